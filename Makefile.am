@@ -1,0 +1,21 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
+
+# Each directory's local.mk adds to these.
+check_PROGRAMS =
+noinst_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = .clang-format LICENSE README.md
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = hantab.pc
+
+include src/local.mk
+include examples/local.mk
+include tests/local.mk
+include stress/local.mk
+include bench/local.mk

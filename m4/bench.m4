@@ -1,0 +1,1 @@
+dnl What only the benchmark needs. The library builds without any of it.
