@@ -1,0 +1,63 @@
+# make stress, stress-tsan or stress-asan. STRESS_FLAGS passes options; try STRESS_FLAGS=--help.
+EXTRA_PROGRAMS += stress/stress
+stress_stress_SOURCES = stress/stress.h $(stress_parts)
+stress_stress_LDADD = libhantab.la
+
+stress_parts = \
+	stress/audit.c \
+	stress/configurations.c \
+	stress/entries.c \
+	stress/ledger.c \
+	stress/main.c \
+	stress/mix.c \
+	stress/operations.c \
+	stress/references.c \
+	stress/round.c \
+	stress/settings.c \
+	stress/support.c \
+	stress/tables.c
+
+stress_sanitized = stress/stress-tsan stress/stress-asan
+stress_controls = stress/controls-tsan stress/controls-tsan-relaxed
+CLEANFILES += stress/stress$(EXEEXT) $(stress_sanitized) $(stress_controls)
+EXTRA_DIST += stress/controls/controls.c stress/controls/relaxed_release.h stress/controls/run.sh
+
+# The sanitizers must see the library too, so these programs compile it in.
+stress_tsan = -fsanitize=thread
+stress_asan = -fsanitize=address,undefined -fno-sanitize-recover=all
+stress_clang = $(MKDIR_P) stress && $(CLANG) $(AM_CFLAGS) -O1 -g -fno-omit-frame-pointer \
+	$(LIBRARY_FLAGS) -o $@ $(LIBRARY_SOURCE)
+stress_paths = $(addprefix $(top_srcdir)/,$(stress_parts))
+stress_control_path = $(top_srcdir)/stress/controls/controls.c
+
+$(stress_sanitized): $(stress_stress_SOURCES) $(LIBRARY_FILES) | stress-needs-clang
+$(stress_controls): stress/controls/controls.c stress/controls/relaxed_release.h \
+	$(LIBRARY_FILES) | stress-needs-clang
+
+stress/stress-tsan:
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_paths) $(LIBRARY_LINK)
+stress/stress-asan:
+	$(AM_V_CCLD)$(stress_clang) $(stress_asan) $(stress_paths) $(LIBRARY_LINK)
+stress/controls-tsan:
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_path) $(LIBRARY_LINK)
+stress/controls-tsan-relaxed:
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_path) $(LIBRARY_LINK) \
+		-include $(top_srcdir)/stress/controls/relaxed_release.h
+
+.PHONY: stress stress-tsan stress-asan stress-needs-clang
+
+stress-needs-clang:
+	@command -v $(firstword $(CLANG) no-clang) >/dev/null || { \
+		echo "clang is missing: install the Debian packages clang, libclang-rt-dev and llvm," \
+			"then run configure again" >&2; \
+		exit 1; }
+
+stress: stress/stress$(EXEEXT)
+	stress/stress$(EXEEXT) $(STRESS_FLAGS)
+
+stress-tsan: stress/stress-tsan $(stress_controls)
+	$(SHELL) $(top_srcdir)/stress/controls/run.sh $(stress_controls)
+	TSAN_OPTIONS="halt_on_error=1 $$TSAN_OPTIONS" stress/stress-tsan $(STRESS_FLAGS)
+
+stress-asan: stress/stress-asan
+	UBSAN_OPTIONS="print_stacktrace=1 $$UBSAN_OPTIONS" stress/stress-asan $(STRESS_FLAGS)

@@ -1,0 +1,71 @@
+/* How often each operation is drawn. */
+#include "stress.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	MAX_WEIGHT = 1000000
+};
+
+static void set_weight(struct mix *mix, size_t row, unsigned weight)
+{
+	mix->total = mix->total - mix->weights[row] + weight;
+	mix->weights[row] = weight;
+}
+
+struct mix default_mix(void)
+{
+	struct mix mix = { 0 };
+
+	for (size_t row = 0; row < operation_count; row++)
+		set_weight(&mix, row, operations[row].weight);
+	return mix;
+}
+
+static bool is_name(const char *text, size_t length, const char *name)
+{
+	return strlen(name) == length && strncmp(text, name, length) == 0;
+}
+
+static bool set_named_weight(struct mix *mix, const char *text, size_t length, unsigned weight)
+{
+	bool known = false;
+
+	for (size_t row = 0; row < operation_count; row++) {
+		if (is_name(text, length, "all") || is_name(text, length, operations[row].name)) {
+			set_weight(mix, row, weight);
+			known = true;
+		}
+	}
+	return known;
+}
+
+/* Applies "name=weight,...". False if that is malformed, or leaves nothing to draw. */
+bool adjust_mix(struct mix *mix, const char *text)
+{
+	for (;;) {
+		size_t length = strcspn(text, "=");
+		char *end;
+
+		if (!text[length] || !isdigit((unsigned char)text[length + 1]))
+			return false;
+		unsigned long weight = strtoul(text + length + 1, &end, 10);
+		if (weight > MAX_WEIGHT || !set_named_weight(mix, text, length, (unsigned)weight))
+			return false;
+		if (*end != ',')
+			return !*end && mix->total > 0;
+		text = end + 1;
+	}
+}
+
+size_t draw_operation(const struct mix *mix, uint64_t *random)
+{
+	uint64_t ticket = random_below(random, mix->total);
+	size_t row = 0;
+
+	while (ticket >= mix->weights[row])
+		ticket -= mix->weights[row++];
+	return row;
+}

@@ -1,0 +1,52 @@
+/* Operations on counted references, which a worker keeps across its other operations. */
+#include "stress.h"
+
+static struct held_reference *pick_held(struct worker *worker)
+{
+	return &worker->held[random_below(&worker->random, HELD_REFERENCES)];
+}
+
+static void hold(struct worker *worker, struct held_reference *held, struct record *record)
+{
+	verify_value(worker, held->ref.value, peek(&record->handle));
+	add(&record->references, 1);
+	held->record = record;
+}
+
+void stress_acquire(struct worker *worker)
+{
+	struct held_reference *held = pick_held(worker);
+	struct record *record = pick_record(worker);
+
+	if (!record)
+		return;
+	release_held(worker, held);
+
+	hantab_status status =
+		hantab_acquire(worker->round->table, peek(&record->handle), &held->ref);
+	if (status == HANTAB_OK) {
+		hold(worker, held, record);
+		return;
+	}
+	require(is_miss(status), "an acquire fails only by missing");
+	require(!held->ref.value, "a failed acquire gives no value");
+	worker->totals.missed++;
+}
+
+void stress_copy(struct worker *worker)
+{
+	struct held_reference *original = pick_held(worker);
+	struct held_reference *copy = pick_held(worker);
+
+	if (original == copy || !original->record)
+		return;
+	release_held(worker, copy);
+	require_status(hantab_ref_copy(&original->ref, &copy->ref), HANTAB_OK);
+	hold(worker, copy, original->record);
+}
+
+/* Often of a reference that is already released, which must do nothing. */
+void stress_release(struct worker *worker)
+{
+	release_held(worker, pick_held(worker));
+}
