@@ -1,0 +1,34 @@
+# Built only by "make bench". BENCH_FLAGS=--help lists the options.
+EXTRA_PROGRAMS += bench/hantab-bench
+CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv
+
+bench_hantab_bench_SOURCES = \
+	bench/contender.h \
+	bench/contenders.c bench/contenders.h \
+	bench/contenders/hantab.c \
+	bench/contenders/loops.h \
+	bench/contenders/mutex.c \
+	bench/contenders/rwlock.c \
+	bench/contenders/slot_map.h \
+	bench/contenders/unsynchronised.c \
+	bench/footprint.c bench/footprint.h \
+	bench/lane.c bench/lane.h \
+	bench/main.c \
+	bench/options.c bench/options.h \
+	bench/population.c bench/population.h \
+	bench/report.c bench/report.h \
+	bench/results.c bench/results.h \
+	bench/system.c bench/system.h \
+	bench/targets.c bench/targets.h \
+	bench/timing.c bench/timing.h \
+	bench/workloads.c bench/workloads.h
+bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS)
+bench_hantab_bench_LDADD = libhantab.la $(RCULFHASH_LIBS)
+
+if HAVE_RCULFHASH
+bench_hantab_bench_SOURCES += bench/contenders/rculfhash.c
+endif
+
+.PHONY: bench
+bench: bench/hantab-bench$(EXEEXT)
+	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv $(BENCH_FLAGS)

@@ -1,0 +1,85 @@
+/*
+ * What a table supplies to be measured. The harness calls it once per batch of operations, never
+ * once per operation. Only plain C types cross this line, so another language can implement it.
+ */
+#ifndef BENCH_CONTENDER_H
+#define BENCH_CONTENDER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* What the tables hold. Every lookup reads the id, so that it can be verified. */
+struct object {
+	uint32_t id;	     /* from 1, dense, and unique among a table's live entries */
+	uint32_t references; /* for tables that do not count references themselves */
+	uint64_t *destroyed; /* shared by one thread's objects, whose destructors must take turns */
+};
+
+enum lifetime {
+	LIFETIME_BORROWED, /* no destructor */
+	LIFETIME_COUNTED,  /* a destructor that only counts: the cost of the table alone */
+	LIFETIME_HEAP,	   /* each insert allocates a copy, which the destructor counts and frees */
+};
+
+static inline void object_count_destroyed(const struct object *object)
+{
+	++*object->destroyed;
+}
+
+/* The value to insert for an object; NULL if there is no memory. */
+static inline struct object *object_for_insert(struct object *object, enum lifetime lifetime)
+{
+	if (lifetime != LIFETIME_HEAP)
+		return object;
+	struct object *copy = (struct object *)malloc(sizeof *copy);
+
+	if (copy)
+		*copy = *object;
+	return copy;
+}
+
+struct table_spec {
+	enum lifetime lifetime;
+	size_t entries;
+	unsigned threads;
+};
+
+struct batch {
+	void *table;
+	enum lifetime lifetime;
+	size_t count;
+	uint64_t *handles;
+	struct object *objects; /* beside handles; only for loops that write */
+	const uint32_t *order;	/* only for LOOP_CHURN */
+};
+
+/* Each makes batch->count steps, and returns the sum of the ids or successes. */
+enum loop {
+	LOOP_GET,	 /* reads the id behind handles[i], all in one section; a miss adds 0 */
+	LOOP_LOCKED_GET, /* the same, each in a section of its own */
+	LOOP_ACQUIRE,	 /* the same, each through a counted reference, outside any section */
+	LOOP_INSERT,	 /* inserts objects[i] and sets handles[i] */
+	LOOP_REMOVE,	 /* removes handles[i] */
+	LOOP_CHURN,	 /* removes handles[order[i]] and inserts its object again */
+	LOOP_COUNT
+};
+
+typedef uint64_t loop_function(const struct batch *batch);
+
+struct contender {
+	const char *name;
+	bool single_writer;  /* gets a table per thread in workloads that write */
+	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
+	void *(*create)(const struct table_spec *spec); /* NULL on failure */
+	void (*destroy)(void *table);			/* the table is empty */
+	/* These three are optional. */
+	void (*drain)(void *table); /* waits for every deferred destructor */
+	void (*thread_begin)(void);
+	void (*thread_end)(void);
+	/* LOOP_COUNT of them. A workload whose loop is NULL leaves this contender out. */
+	loop_function *const *loops;
+};
+
+#endif

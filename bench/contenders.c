@@ -1,0 +1,14 @@
+#include "contenders.h"
+
+#include "config.h"
+
+extern const struct contender contender_hantab, contender_unsynchronised, contender_mutex,
+	contender_rwlock, contender_rculfhash;
+
+const struct contender *const contenders[] = {
+	&contender_hantab,    &contender_unsynchronised, &contender_mutex, &contender_rwlock,
+#ifdef HAVE_RCULFHASH
+	&contender_rculfhash,
+#endif
+};
+const size_t contender_count = sizeof contenders / sizeof contenders[0];

@@ -1,0 +1,165 @@
+/*
+ * liburcu's lock-free hash table, given every advantage: the memb flavour with inline sections;
+ * the object inside its node; a table of the final size, with no resizing or accounting; a
+ * perfect hash that costs nothing; and keys that need no shared counter.
+ *
+ * A removed node may still have readers, so even with no destructor it goes through call_rcu.
+ */
+#define _LGPL_SOURCE
+#include <urcu/urcu-memb.h>
+
+#include <urcu/rculfhash.h>
+
+#include "loops.h"
+
+enum {
+	ID_BITS = 32
+};
+
+struct entry {
+	struct cds_lfht_node node;
+	uint64_t key; /* a serial number above the id */
+	struct object object;
+	struct rcu_head rcu;
+};
+
+static _Thread_local uint32_t serial_number;
+
+OPERATION unsigned long hash(uint64_t key)
+{
+	return (uint32_t)key - 1;
+}
+
+static int has_key(struct cds_lfht_node *node, const void *key)
+{
+	return caa_container_of(node, struct entry, node)->key == *(const uint64_t *)key;
+}
+
+OPERATION struct entry *find(void *table, uint64_t key)
+{
+	struct cds_lfht_iter iter;
+
+	cds_lfht_lookup(table, hash(key), has_key, &key, &iter);
+	struct cds_lfht_node *node = cds_lfht_iter_get_node(&iter);
+
+	return node ? caa_container_of(node, struct entry, node) : NULL;
+}
+
+OPERATION void section_begin(void *table)
+{
+	(void)table;
+	urcu_memb_read_lock();
+}
+
+OPERATION void section_end(void *table)
+{
+	(void)table;
+	urcu_memb_read_unlock();
+}
+
+OPERATION const struct object *get(void *table, uint64_t handle)
+{
+	const struct entry *entry = find(table, handle);
+
+	return entry ? &entry->object : NULL;
+}
+
+/* A plain increment, as suits a table whose own reference outlasts the grace period. */
+OPERATION uint32_t read_by_reference(void *table, uint64_t handle)
+{
+	urcu_memb_read_lock();
+	struct entry *entry = find(table, handle);
+
+	if (entry)
+		uatomic_inc(&entry->object.references);
+	urcu_memb_read_unlock();
+	if (!entry)
+		return 0;
+	uint32_t id = entry->object.id;
+
+	(void)uatomic_sub_return(&entry->object.references, 1);
+	return id;
+}
+
+/* The node is the heap object, so LIFETIME_HEAP costs no second allocation. */
+OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime, uint64_t *handle)
+{
+	struct entry *entry = malloc(sizeof *entry);
+
+	(void)lifetime;
+	if (!entry)
+		return false;
+	cds_lfht_node_init(&entry->node);
+	entry->object = *object;
+	entry->key = (uint64_t)++serial_number << ID_BITS | object->id;
+	*handle = entry->key;
+	urcu_memb_read_lock();
+	cds_lfht_add(table, hash(entry->key), &entry->node);
+	urcu_memb_read_unlock();
+	return true;
+}
+
+static void free_entry(struct rcu_head *head)
+{
+	free(caa_container_of(head, struct entry, rcu));
+}
+
+static void count_and_free_entry(struct rcu_head *head)
+{
+	object_count_destroyed(&caa_container_of(head, struct entry, rcu)->object);
+	free_entry(head);
+}
+
+OPERATION bool erase(void *table, uint64_t handle, enum lifetime lifetime)
+{
+	urcu_memb_read_lock();
+	struct entry *entry = find(table, handle);
+	bool removed = entry && cds_lfht_del(table, &entry->node) == 0;
+
+	urcu_memb_read_unlock();
+	if (removed)
+		urcu_memb_call_rcu(&entry->rcu, lifetime == LIFETIME_BORROWED
+							? free_entry
+							: count_and_free_entry);
+	return removed;
+}
+
+static void *create(const struct table_spec *spec)
+{
+	unsigned long buckets = 1;
+
+	while (buckets < spec->entries)
+		buckets *= 2;
+	/*
+	 * Several writers get a call_rcu thread per CPU, as the manual advises. A lone writer is
+	 * better off with the default one, which can use an idle CPU if it is started from here.
+	 */
+	urcu_memb_get_default_call_rcu_data();
+	if (spec->threads > 1 && urcu_memb_create_all_cpu_call_rcu_data(0) != 0)
+		return NULL;
+	return cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_memb_flavor, NULL);
+}
+
+static void destroy(void *table)
+{
+	if (cds_lfht_destroy(table, NULL) != 0)
+		abort();
+	urcu_memb_free_all_cpu_call_rcu_data();
+}
+
+static void drain(void *table)
+{
+	(void)table;
+	urcu_memb_barrier();
+}
+
+const struct contender contender_rculfhash = {
+	.name = "rculfhash",
+	.embeds_objects = true,
+	.create = create,
+	.destroy = destroy,
+	.drain = drain,
+	.thread_begin = urcu_memb_register_thread,
+	.thread_end = urcu_memb_unregister_thread,
+	.loops = loops,
+};

@@ -1,0 +1,48 @@
+#include "footprint.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "population.h"
+#include "system.h"
+
+static double bytes_per_entry(const struct trial *trial)
+{
+	const struct contender *contender = trial->contender;
+	struct population population;
+
+	population_init(&population, trial, 1);
+	if (contender->thread_begin)
+		contender->thread_begin();
+	uint64_t before = resident_bytes();
+
+	population_insert(&population, trial_create_table(trial, trial->entries));
+	double bytes = (double)(resident_bytes() - before) / (double)trial->entries;
+
+	population_remove(&population);
+	return bytes - (contender->embeds_objects ? (double)sizeof(struct object) : 0);
+}
+
+/* A process of its own, so that no table can use what another has left in the allocator. */
+struct sample measure_bytes(const struct trial *trial)
+{
+	struct sample sample = { 0 };
+	int ends[2];
+
+	if (pipe(ends) != 0)
+		fail("cannot make a pipe: %m");
+	pid_t child = fork();
+
+	if (child < 0)
+		fail("cannot fork: %m");
+	if (child == 0) {
+		sample.value = bytes_per_entry(trial);
+		_exit(write(ends[1], &sample, sizeof sample) != sizeof sample);
+	}
+	close(ends[1]);
+	if (read(ends[0], &sample, sizeof sample) != sizeof sample)
+		fail("cannot measure the memory of %s", trial->contender->name);
+	close(ends[0]);
+	waitpid(child, NULL, 0);
+	return sample;
+}

@@ -1,0 +1,83 @@
+#include "report.h"
+
+#include <hantab.h>
+#include <unistd.h>
+
+#include "contenders.h"
+#include "system.h"
+
+void report_legend(const struct options *options)
+{
+	printf("libhantab %s; CPUs: %u; rounds: %u of %u ms; medians, with quartiles in brackets\n"
+	       "ns/op: wall time per operation on each thread\n"
+	       "cpu:   CPU time per operation, with background threads and deferred destructors\n"
+	       "ratio: hantab's figure over this row's, within a round; below 1, hantab is ahead\n",
+	       hantab_version(), cpu_count(), options->rounds, options->milliseconds);
+}
+
+void report_progress(const struct workload *workload, unsigned done, unsigned rounds)
+{
+	if (!isatty(STDERR_FILENO))
+		return;
+	fputs("\r\033[K", stderr);
+	if (done < rounds)
+		fprintf(stderr, "%s: round %u of %u", workload->name, done + 1, rounds);
+}
+
+static void print_row(const struct results *results, const struct series *series)
+{
+	const struct trial *trial = &series->trial;
+	const struct series *library =
+		results_find(results, trial->workload->name, contenders[0]->name, trial->threads);
+	struct summary value = summarise_values(series);
+	struct summary ratio = summarise_ratios(library, series);
+	bool timed = trial->workload->quantity == QUANTITY_TIME;
+
+	printf("  %7u  %-15s %11.2f", trial->threads, trial->contender->name, value.median);
+	if (timed)
+		printf(" [%7.2f %7.2f] %8.2f", value.low, value.high, summarise_cpu(series).median);
+	if (series != library)
+		printf(" %8.3f", ratio.median);
+	if (series != library && timed)
+		printf(" [%6.3f %6.3f]", ratio.low, ratio.high);
+	if (trial->contender->single_writer && trial->workload->writes && trial->threads > 1)
+		printf("  a table each");
+	putchar('\n');
+}
+
+void report_workload(const struct results *results)
+{
+	const struct trial *trial = &results->series->trial;
+	const struct workload *workload = trial->workload;
+
+	printf("\n%s: %s; %zu entries%s\n", workload->name, workload->title, trial->entries,
+	       workload->entries_per_thread ? " per thread" : "");
+	printf("  %7s  %-15s", "threads", "contender");
+	if (workload->quantity == QUANTITY_TIME)
+		printf(" %11s %26s %8s\n", "ns/op", "cpu", "ratio");
+	else
+		printf(" %11s %8s\n", "bytes/entry", "ratio");
+	for (size_t i = 0; i < results->count; i++)
+		print_row(results, &results->series[i]);
+}
+
+void report_csv(FILE *file, const struct results *results)
+{
+	fputs("workload,entries,threads,contender,round,ns_per_op,cpu_ns_per_op,bytes_per_entry\n",
+	      file);
+	for (size_t i = 0; i < results->count; i++) {
+		const struct series *series = &results->series[i];
+		const struct trial *trial = &series->trial;
+
+		for (unsigned round = 0; round < series->rounds; round++) {
+			struct sample sample = series->samples[round];
+
+			fprintf(file, "%s,%zu,%u,%s,%u,", trial->workload->name, trial->entries,
+				trial->threads, trial->contender->name, round + 1);
+			if (trial->workload->quantity == QUANTITY_TIME)
+				fprintf(file, "%.3f,%.3f,\n", sample.value, sample.cpu);
+			else
+				fprintf(file, ",,%.3f\n", sample.value);
+		}
+	}
+}

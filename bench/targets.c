@@ -1,0 +1,67 @@
+#include "targets.h"
+
+#include <stdio.h>
+
+#include "contenders.h"
+
+struct target {
+	const char *workload;
+	unsigned threads;
+	const char *against; /* NULL: the limit is on the figure itself, not on a ratio */
+	double at_most;
+};
+
+static const struct target targets[] = {
+	{ "get", 1, "unsynchronised", 2.5 },	   { "get", 2, "unsynchronised", 2.5 },
+	{ "locked-get", 1, "rculfhash", 1.0 / 3 }, { "locked-get", 2, "rculfhash", 1.0 / 3 },
+	{ "churn", 2, "mutex", 1.0 / 4 },	   { "bytes", 1, NULL, 17 },
+	{ "bytes-destructor", 1, NULL, 21 },
+};
+
+static bool measure(const struct results *results, const struct target *target,
+		    struct summary *summary)
+{
+	const struct series *library =
+		results_find(results, target->workload, contenders[0]->name, target->threads);
+
+	if (!library || library->trial.entries != library->trial.workload->entries)
+		return false;
+	if (!target->against) {
+		*summary = summarise_values(library);
+		return true;
+	}
+	const struct series *peer =
+		results_find(results, target->workload, target->against, target->threads);
+
+	if (peer)
+		*summary = summarise_ratios(library, peer);
+	return peer != NULL;
+}
+
+void report_targets(const struct results *results)
+{
+	unsigned met = 0;
+	unsigned missed = 0;
+	unsigned unmeasured = 0;
+
+	printf("\nTargets\n  %-18s %7s  %-15s %8s %8s\n", "workload", "threads", "against",
+	       "at most", "measured");
+	for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
+		const struct target *target = &targets[i];
+		struct summary summary;
+
+		if (!measure(results, target, &summary)) {
+			unmeasured++;
+			continue;
+		}
+		bool is_met = summary.median <= target->at_most;
+		bool is_close = summary.low <= target->at_most && target->at_most < summary.high;
+
+		printf("  %-18s %7u  %-15s %8.3f %8.3f  %s%s\n", target->workload, target->threads,
+		       target->against ? target->against : "-", target->at_most, summary.median,
+		       is_met ? "met" : "MISSED", is_close ? ", within the spread" : "");
+		met += is_met;
+		missed += !is_met;
+	}
+	printf("%u met, %u missed, %u not measured\n", met, missed, unmeasured);
+}

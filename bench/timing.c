@@ -1,0 +1,173 @@
+/*
+ * The workers warm up, and go on without a pause into a timed window that is the same for all.
+ * The wall time leaves out destructors that are still pending when it closes, because waiting for
+ * them would charge call_rcu for its sleeps. The CPU time has them, and the warm-up as well.
+ */
+#include "timing.h"
+
+#include <pthread.h>
+
+#include "lane.h"
+#include "system.h"
+
+struct team {
+	const struct trial *trial;
+	struct worker *workers;
+	pthread_barrier_t barrier; /* the workers and the main thread */
+	uint64_t start;
+};
+
+struct worker {
+	_Alignas(CACHE_LINE) struct team *team;
+	pthread_t thread;
+	unsigned number;
+	void *table;
+	struct population population;
+	struct lane lane;
+	uint64_t timed_operations, timed_nanoseconds;
+};
+
+/* Otherwise it uses the first worker's. */
+static bool owns_table(const struct trial *trial, unsigned number)
+{
+	return number == 0 || (trial->contender->single_writer && trial->workload->writes);
+}
+
+static bool owns_entries(const struct trial *trial, unsigned number)
+{
+	return owns_table(trial, number) || trial->workload->entries_per_thread;
+}
+
+static void meet(struct team *team)
+{
+	pthread_barrier_wait(&team->barrier);
+}
+
+static void run_window(struct worker *worker)
+{
+	uint64_t length = worker->team->trial->nanoseconds;
+	uint64_t opens = worker->team->start + length / 2;
+	uint64_t began = lane_run_until(&worker->lane, opens);
+	uint64_t warm_up = worker->lane.operations;
+
+	worker->timed_nanoseconds = lane_run_until(&worker->lane, opens + length) - began;
+	worker->timed_operations = worker->lane.operations - warm_up;
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct team *team = worker->team;
+	const struct trial *trial = team->trial;
+	bool owner = owns_entries(trial, worker->number);
+
+	pin_to_cpu(worker->number);
+	if (trial->contender->thread_begin)
+		trial->contender->thread_begin();
+	if (owner) {
+		population_init(&worker->population, trial,
+				(uint32_t)(1 + worker->number * trial->entries));
+		population_insert(&worker->population, worker->table);
+	}
+	meet(team); /* filled */
+	lane_init(&worker->lane, &(owner ? worker : team->workers)->population,
+		  trial->seed << 32 | worker->number);
+	meet(team); /* ready */
+	meet(team); /* started */
+	run_window(worker);
+	meet(team); /* stopped */
+	meet(team); /* drained */
+	lane_free(&worker->lane);
+	if (owner)
+		population_remove(&worker->population);
+	if (trial->contender->thread_end)
+		trial->contender->thread_end();
+	return NULL;
+}
+
+/* The unpinned main thread creates the tables, so that their own threads may use any CPU. */
+static void start_workers(struct team *team)
+{
+	const struct trial *trial = team->trial;
+	size_t entries =
+		trial->entries * (trial->workload->entries_per_thread ? trial->threads : 1);
+
+	for (unsigned i = 0; i < trial->threads; i++) {
+		struct worker *worker = &team->workers[i];
+
+		worker->team = team;
+		worker->number = i;
+		worker->table = owns_table(trial, i) ? trial_create_table(trial, entries)
+						     : team->workers->table;
+		if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+			fail("cannot start %u threads", trial->threads);
+	}
+}
+
+static void drain_tables(const struct team *team)
+{
+	const struct trial *trial = team->trial;
+
+	for (unsigned i = 0; i < trial->threads; i++)
+		if (trial->contender->drain && owns_table(trial, i))
+			trial->contender->drain(team->workers[i].table);
+}
+
+/* Returns the CPU time used. */
+static uint64_t conduct(struct team *team)
+{
+	meet(team); /* filled */
+	meet(team); /* ready */
+	uint64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+
+	team->start = nanoseconds(CLOCK_MONOTONIC);
+	meet(team); /* started */
+	meet(team); /* stopped */
+	if (team->trial->workload->writes)
+		drain_tables(team);
+	cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+	meet(team); /* drained */
+	return cpu;
+}
+
+static void finish_workers(struct team *team)
+{
+	const struct trial *trial = team->trial;
+
+	for (unsigned i = 0; i < trial->threads; i++)
+		pthread_join(team->workers[i].thread, NULL);
+	drain_tables(team);
+	for (unsigned i = 0; i < trial->threads; i++) {
+		struct worker *worker = &team->workers[i];
+
+		if (owns_table(trial, i))
+			trial->contender->destroy(worker->table);
+		if (owns_entries(trial, i))
+			population_free(&worker->population, trial->workload->loop == LOOP_CHURN
+								     ? worker->lane.operations
+								     : 0);
+	}
+}
+
+struct sample measure_time(const struct trial *trial)
+{
+	struct team team = { .trial = trial,
+			     .workers = allocate_lines(trial->threads, sizeof(struct worker)) };
+	double operations = 0;
+	double timed_operations = 0;
+	double timed_nanoseconds = 0;
+
+	pthread_barrier_init(&team.barrier, NULL, trial->threads + 1);
+	start_workers(&team);
+	double cpu = (double)conduct(&team);
+
+	finish_workers(&team);
+	for (unsigned i = 0; i < trial->threads; i++) {
+		operations += (double)team.workers[i].lane.operations;
+		timed_operations += (double)team.workers[i].timed_operations;
+		timed_nanoseconds += (double)team.workers[i].timed_nanoseconds;
+	}
+	pthread_barrier_destroy(&team.barrier);
+	free(team.workers);
+	return (struct sample){ timed_nanoseconds / timed_operations, cpu / operations };
+}

@@ -1,0 +1,44 @@
+#include "workloads.h"
+
+#include <inttypes.h>
+
+#include "system.h"
+
+#define BYTES(lifetime_) \
+	.quantity = QUANTITY_BYTES, .loop = LOOP_INSERT, .lifetime = (lifetime_), .entries = 1000000
+#define LOOKUP(loop_) .loop = (loop_), .entries = 4096
+#define CHURN(lifetime_)                                                                         \
+	.loop = LOOP_CHURN, .lifetime = (lifetime_), .entries = 256, .entries_per_thread = true, \
+	.writes = true
+
+/* Bytes come first: they are measured in a forked child, which needs a parent with no threads. */
+const struct workload workloads[] = {
+	{ "bytes", "resident memory", BYTES(LIFETIME_BORROWED) },
+	{ "bytes-destructor", "resident memory, with a destructor", BYTES(LIFETIME_COUNTED) },
+	{ "get", "get in a held section", LOOKUP(LOOP_GET) },
+	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET) },
+	{ "acquire", "acquire + release", LOOKUP(LOOP_ACQUIRE), .writes = true },
+	{ "churn", "remove + insert", CHURN(LIFETIME_BORROWED) },
+	{ "churn-destructor", "remove + insert, with a destructor", CHURN(LIFETIME_COUNTED) },
+	{ "churn-heap", "remove + malloc + insert, with a destructor that frees",
+	  CHURN(LIFETIME_HEAP) },
+};
+const size_t workload_count = sizeof workloads / sizeof workloads[0];
+
+void trial_expect(const struct trial *trial, const char *what, uint64_t got, uint64_t expected)
+{
+	if (got != expected)
+		fail("%s is wrong in %s, %u-threaded: %s: got %" PRIu64 ", expected %" PRIu64,
+		     trial->contender->name, trial->workload->name, trial->threads, what, got,
+		     expected);
+}
+
+void *trial_create_table(const struct trial *trial, size_t entries)
+{
+	struct table_spec spec = { trial->workload->lifetime, entries, trial->threads };
+	void *table = trial->contender->create(&spec);
+
+	if (!table)
+		fail("cannot create a table of %s", trial->contender->name);
+	return table;
+}

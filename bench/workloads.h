@@ -1,0 +1,45 @@
+/* What is measured. */
+#ifndef BENCH_WORKLOADS_H
+#define BENCH_WORKLOADS_H
+
+#include "contender.h"
+
+enum quantity {
+	QUANTITY_TIME,
+	QUANTITY_BYTES
+};
+
+struct workload {
+	const char *name;
+	const char *title;
+	enum quantity quantity;
+	enum loop loop;
+	enum lifetime lifetime;
+	size_t entries;
+	bool entries_per_thread; /* else all threads use the same ones */
+	bool writes;
+};
+
+extern const struct workload workloads[];
+extern const size_t workload_count;
+
+/* One workload on one contender. */
+struct trial {
+	const struct workload *workload;
+	const struct contender *contender;
+	unsigned threads;
+	size_t entries;
+	uint64_t nanoseconds;
+	uint64_t seed;
+};
+
+struct sample {
+	double value; /* nanoseconds per operation on each thread, or bytes per entry */
+	double cpu;   /* nanoseconds per operation in the whole process, deferred work included */
+};
+
+/* Ends the run, naming the trial, unless the two are equal. */
+void trial_expect(const struct trial *trial, const char *what, uint64_t got, uint64_t expected);
+void *trial_create_table(const struct trial *trial, size_t entries);
+
+#endif
