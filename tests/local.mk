@@ -1,0 +1,49 @@
+if HAVE_CHECK
+check_PROGRAMS += tests/interface tests/resources
+TESTS += tests/interface tests/resources
+
+# The harness counts programs; Check's own totals count the tests in them.
+check-local: check-TESTS
+	@grep -s 'Checks: ' $(TEST_LOGS) /dev/null | sed 's/\.log:/: /'
+else
+check-local:
+	@echo 'make check needs Check: install the Debian package check, then configure again' >&2
+	@exit 1
+endif
+
+test_support = tests/suites.h tests/support.c tests/support.h
+
+tests_interface_SOURCES = \
+	$(test_support) \
+	tests/bad_input.c \
+	tests/callbacks.c \
+	tests/capacity.c \
+	tests/destructors.c \
+	tests/entries.c \
+	tests/interface.c \
+	tests/references.c \
+	tests/sections.c \
+	tests/tables.c
+tests_interface_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_interface_LDADD = libhantab.la $(CHECK_LIBS)
+tests_interface_LDFLAGS = -no-install
+
+# The library is compiled in, because --wrap does not reach into a shared one.
+tests_resources_SOURCES = \
+	$(test_support) \
+	src/hantab.c \
+	tests/library_thread.c \
+	tests/no_memory.c \
+	tests/resources.c \
+	tests/system.c \
+	tests/system.h
+tests_resources_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) $(URCU_CFLAGS)
+tests_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
+tests_resources_LDFLAGS = \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
+	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join
+
+TESTS += tests/workers.sh
+EXTRA_DIST += tests/workers.sh
+
+EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/test

@@ -1,0 +1,175 @@
+/* When, where and how often destructors run. */
+#include "suites.h"
+
+#include <sched.h>
+
+static pthread_t destroying_thread;
+
+static void check_arguments(void *value, hantab_handle handle, void *context)
+{
+	expect(value == &values[0]);
+	expect(handle == values[0].handle);
+	expect(context == &destroying_thread);
+	destroying_thread = pthread_self();
+	count_destruction(value, handle, context);
+}
+
+START_TEST(destructor_runs_on_another_thread_with_no_further_call)
+{
+	OPEN_TABLE(.destructor = check_arguments, .context = &destroying_thread);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for(&destructions, 1);
+	ck_assert(!pthread_equal(destroying_thread, pthread_self()));
+}
+END_TEST
+
+START_TEST(destroy_passes_the_same_arguments)
+{
+	OPEN_TABLE(.destructor = check_arguments, .context = &destroying_thread);
+	insert_value(0);
+	close_table();
+	ck_assert_uint_eq(destructions, 1);
+}
+END_TEST
+
+START_TEST(every_remove_wakes_the_library_thread)
+{
+	OPEN_TABLE(.destructor = count_destruction);
+	for (unsigned i = 0; i < 100; i++) {
+		assert_ok(hantab_remove(table, insert_value(i)));
+		wait_for(&destructions, i + 1);
+	}
+}
+END_TEST
+
+START_TEST(collect_finishes_every_earlier_remove)
+{
+	OPEN_TABLE(.destructor = count_destruction);
+	insert_values(VALUE_COUNT);
+	for (unsigned removed = 1; removed <= VALUE_COUNT; removed++) {
+		expect(hantab_remove(table, values[removed - 1].handle) == HANTAB_OK);
+		if (removed % 64)
+			continue;
+		assert_ok(hantab_collect(table));
+		ck_assert_uint_eq(destructions, removed);
+	}
+}
+END_TEST
+
+static atomic_uint destructors_begun;
+
+static void destroy_slowly(void *value, hantab_handle handle, void *context)
+{
+	destructors_begun++;
+	linger();
+	count_destruction(value, handle, context);
+}
+
+START_TEST(collect_and_destroy_wait_for_a_destructor_under_way)
+{
+	OPEN_TABLE(.destructor = destroy_slowly);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for(&destructors_begun, 1);
+	assert_ok(hantab_collect(table));
+	ck_assert_uint_eq(destructions, 1);
+
+	assert_ok(hantab_remove(table, insert_value(1)));
+	wait_for(&destructors_begun, 2);
+	close_table();
+	ck_assert_uint_eq(destructions, 2);
+}
+END_TEST
+
+static atomic_uint leaving;
+
+static void leave_slowly(void)
+{
+	linger();
+	expect(destructions == 0);
+	leaving = 1;
+	hantab_read_unlock();
+}
+
+static void assert_waits_for_reader(hantab_status (*wait)(hantab *table))
+{
+	struct reader reader;
+
+	leaving = 0;
+	insert_value(0);
+	start_reader_with(&reader, hantab_read_lock, leave_slowly);
+	reader.may_leave = 1;
+	assert_ok(wait(table));
+	ck_assert(leaving);
+	stop_reader(&reader);
+}
+
+START_TEST(collect_waits_for_readers_even_with_nothing_to_destroy)
+{
+	open_table(NULL);
+	assert_waits_for_reader(hantab_collect);
+}
+END_TEST
+
+START_TEST(destroy_waits_for_readers)
+{
+	OPEN_TABLE(.destructor = count_destruction);
+	assert_waits_for_reader(hantab_destroy);
+	table = NULL;
+	ck_assert_uint_eq(destructions, 1);
+}
+END_TEST
+
+START_TEST(destroy_destroys_live_and_removed_values_once)
+{
+	OPEN_TABLE(.destructor = count_destruction);
+	insert_values(VALUE_COUNT);
+	for (size_t i = 0; i < VALUE_COUNT; i += 3)
+		expect(hantab_remove(table, values[i].handle) == HANTAB_OK);
+	close_table();
+	ck_assert_uint_eq(destructions, VALUE_COUNT);
+}
+END_TEST
+
+static void destroy_alone(void *value, hantab_handle handle, void *context)
+{
+	static atomic_uint running;
+
+	expect(atomic_fetch_add(&running, 1) == 0);
+	sched_yield();
+	count_destruction(value, handle, context);
+	running--;
+}
+
+enum {
+	COLLECTORS = 4,
+	COLLECTED = 200
+};
+
+static void remove_and_collect(unsigned thread)
+{
+	for (size_t i = thread; i < COLLECTED; i += COLLECTORS) {
+		expect(hantab_remove(table, values[i].handle) == HANTAB_OK);
+		expect(hantab_collect(table) == HANTAB_OK);
+		expect(values[i].destructions == 1);
+	}
+}
+
+START_TEST(destructors_of_one_table_never_overlap)
+{
+	OPEN_TABLE(.destructor = destroy_alone);
+	insert_values(COLLECTED);
+	run_threads(COLLECTORS, remove_and_collect);
+	ck_assert_uint_eq(destructions, COLLECTED);
+}
+END_TEST
+
+Suite *destructors_suite(void)
+{
+	return SUITE_OF("destructors", destructor_runs_on_another_thread_with_no_further_call,
+			destroy_passes_the_same_arguments, every_remove_wakes_the_library_thread,
+			collect_finishes_every_earlier_remove,
+			collect_and_destroy_wait_for_a_destructor_under_way,
+			collect_waits_for_readers_even_with_nothing_to_destroy,
+			destroy_waits_for_readers, destroy_destroys_live_and_removed_values_once,
+			destructors_of_one_table_never_overlap);
+}

@@ -1,0 +1,100 @@
+/* The life of the one thread that runs destructors. */
+#include "suites.h"
+#include "system.h"
+
+static const hantab_options with_destructor = { .destructor = count_destruction };
+
+static unsigned running_threads(void)
+{
+	return threads_started - threads_joined;
+}
+
+START_TEST(table_without_a_destructor_needs_no_thread)
+{
+	unsigned started = threads_started;
+
+	open_table(NULL);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	assert_ok(hantab_collect(table));
+	close_table();
+	ck_assert_uint_eq(threads_started, started);
+}
+END_TEST
+
+START_TEST(one_thread_serves_from_the_first_table_to_the_last)
+{
+	hantab *earlier[10];
+
+	for (size_t i = 0; i < LENGTH(earlier); i++) {
+		assert_ok(hantab_create(&with_destructor, &earlier[i]));
+		ck_assert_uint_eq(running_threads(), 1);
+	}
+	open_table(&with_destructor);
+	for (size_t i = 0; i < LENGTH(earlier); i++)
+		assert_ok(hantab_destroy(earlier[i]));
+	ck_assert_uint_eq(running_threads(), 1);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for(&destructions, 1);
+	close_table();
+	ck_assert_uint_eq(running_threads(), 0);
+}
+END_TEST
+
+START_TEST(thread_starts_again_for_a_later_table)
+{
+	for (unsigned i = 0; i < 3; i++) {
+		open_table(&with_destructor);
+		assert_ok(hantab_remove(table, insert_value(i)));
+		wait_for(&destructions, i + 1);
+		close_table();
+		ck_assert_uint_eq(running_threads(), 0);
+	}
+}
+END_TEST
+
+static void use_short_lived_tables(unsigned thread)
+{
+	for (size_t i = thread; i < 100; i += 4) {
+		hantab *own;
+
+		expect(hantab_create(&with_destructor, &own) == HANTAB_OK);
+		expect(hantab_insert(own, &values[i], &values[i].handle) == HANTAB_OK);
+		expect(hantab_remove(own, values[i].handle) == HANTAB_OK);
+		wait_for(&values[i].destructions, 1);
+		expect(hantab_destroy(own) == HANTAB_OK);
+	}
+}
+
+START_TEST(racing_creates_and_destroys_leave_no_thread)
+{
+	run_threads(4, use_short_lived_tables);
+	ck_assert_uint_eq(destructions, 100);
+	ck_assert_uint_eq(running_threads(), 0);
+}
+END_TEST
+
+START_TEST(create_without_a_thread_fails_and_may_be_retried)
+{
+	hantab *created = (hantab *)values;
+
+	refuse_threads = true;
+	assert_status(hantab_create(&with_destructor, &created), HANTAB_ENOMEM);
+	ck_assert_ptr_null(created);
+
+	refuse_threads = false;
+	open_table(&with_destructor);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for(&destructions, 1);
+	close_table();
+	ck_assert_uint_eq(running_threads(), 0);
+}
+END_TEST
+
+Suite *library_thread_suite(void)
+{
+	return SUITE_OF("library_thread", table_without_a_destructor_needs_no_thread,
+			one_thread_serves_from_the_first_table_to_the_last,
+			thread_starts_again_for_a_later_table,
+			racing_creates_and_destroys_leave_no_thread,
+			create_without_a_thread_fails_and_may_be_retried);
+}

@@ -1,0 +1,213 @@
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+	TIMEOUT_SECONDS = 120,
+	STACK_BYTES = 1024 * 1024
+};
+
+hantab *table;
+struct value values[VALUE_COUNT];
+atomic_uint destructions;
+
+static const char *_Atomic first_unmet;
+
+void check_status(hantab_status status, hantab_status expected, const char *call, const char *file,
+		  int line)
+{
+	ck_assert_msg(status == expected, "%s:%d: %s gave \"%s\", not \"%s\"", file, line, call,
+		      hantab_strerror(status), hantab_strerror(expected));
+}
+
+void note_expectation(bool met, const char *description)
+{
+	const char *none = NULL;
+
+	if (!met)
+		atomic_compare_exchange_strong(&first_unmet, &none, description);
+}
+
+void open_table(const hantab_options *options)
+{
+	assert_ok(hantab_create(options, &table));
+}
+
+void close_table(void)
+{
+	assert_ok(hantab_destroy(table));
+	table = NULL;
+}
+
+static void set_up(void)
+{
+	memset(values, 0, sizeof values);
+	destructions = 0;
+	first_unmet = NULL;
+}
+
+static void tear_down(void)
+{
+	close_table();
+
+	const char *unmet = first_unmet;
+
+	ck_assert_msg(!unmet, "expected in %s", unmet);
+}
+
+Suite *suite_of(const char *name, const TTest *const *tests)
+{
+	Suite *suite = suite_create(name);
+	TCase *group = tcase_create(name);
+
+	tcase_add_checked_fixture(group, set_up, tear_down);
+	tcase_set_timeout(group, TIMEOUT_SECONDS);
+	for (; *tests; tests++)
+		tcase_add_test(group, *tests);
+	suite_add_tcase(suite, group);
+	return suite;
+}
+
+int run_suites(Suite *const *suites)
+{
+	SRunner *runner = srunner_create(NULL);
+
+	for (; *suites; suites++)
+		srunner_add_suite(runner, *suites);
+	srunner_run_all(runner, CK_ENV);
+
+	int failed = srunner_ntests_failed(runner);
+
+	srunner_free(runner);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void count_destruction(void *value, hantab_handle handle, void *context)
+{
+	struct value *counted = value;
+
+	(void)handle;
+	(void)context;
+	expect(atomic_fetch_add(&counted->destructions, 1) == 0);
+	destructions++;
+}
+
+hantab_handle insert_value(size_t index)
+{
+	assert_ok(hantab_insert(table, &values[index], &values[index].handle));
+	return values[index].handle;
+}
+
+void insert_values(size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		insert_value(i);
+}
+
+void assert_holds_values(size_t count)
+{
+	size_t intact = 0;
+
+	for (size_t i = 0; i < count; i++)
+		intact += look_up(values[i].handle) == &values[i] && !values[i].destructions;
+	ck_assert_uint_eq(intact, count);
+	ck_assert_uint_eq(hantab_count(table), count);
+}
+
+void *look_up(hantab_handle handle)
+{
+	hantab_read_lock();
+	void *value = hantab_get(table, handle);
+	hantab_read_unlock();
+	return value;
+}
+
+uint64_t capacity(void)
+{
+	return hantab_stat(table, HANTAB_STAT_CAPACITY);
+}
+
+struct worker {
+	pthread_t thread;
+	pthread_barrier_t *start;
+	void (*work)(unsigned thread);
+	unsigned number;
+};
+
+static void *worker_main(void *arg)
+{
+	struct worker *worker = arg;
+
+	pthread_barrier_wait(worker->start);
+	worker->work(worker->number);
+	return NULL;
+}
+
+void run_threads(unsigned count, void (*work)(unsigned thread))
+{
+	struct worker *workers = calloc(count, sizeof *workers);
+	pthread_barrier_t start;
+	pthread_attr_t small_stack; /* hundreds of default stacks would not fit in 32 bits */
+
+	ck_assert_ptr_nonnull(workers);
+	pthread_barrier_init(&start, NULL, count);
+	pthread_attr_init(&small_stack);
+	pthread_attr_setstacksize(&small_stack, STACK_BYTES);
+	for (unsigned i = 0; i < count; i++) {
+		workers[i] = (struct worker){ .start = &start, .work = work, .number = i };
+		ck_assert(!pthread_create(&workers[i].thread, &small_stack, worker_main,
+					  &workers[i]));
+	}
+	for (unsigned i = 0; i < count; i++)
+		pthread_join(workers[i].thread, NULL);
+	pthread_attr_destroy(&small_stack);
+	pthread_barrier_destroy(&start);
+	free(workers);
+}
+
+static void sleep_ms(long milliseconds)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = milliseconds * 1000 * 1000 }, NULL);
+}
+
+void wait_for(atomic_uint *counter, unsigned target)
+{
+	while (*counter < target)
+		sleep_ms(1);
+}
+
+void linger(void)
+{
+	sleep_ms(50);
+}
+
+static void *reader_main(void *arg)
+{
+	struct reader *reader = arg;
+
+	reader->enter();
+	reader->entered = 1;
+	wait_for(&reader->may_leave, 1);
+	reader->leave();
+	return NULL;
+}
+
+void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void))
+{
+	*reader = (struct reader){ .enter = enter, .leave = leave };
+	ck_assert(!pthread_create(&reader->thread, NULL, reader_main, reader));
+	wait_for(&reader->entered, 1);
+}
+
+void start_reader(struct reader *reader)
+{
+	start_reader_with(reader, hantab_read_lock, hantab_read_unlock);
+}
+
+void stop_reader(struct reader *reader)
+{
+	reader->may_leave = 1;
+	pthread_join(reader->thread, NULL);
+}

@@ -1,0 +1,107 @@
+/* What every suite shares: the fixture, counted values, threads and waits. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include <check.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include <hantab.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* ---- Suites ---- */
+
+#define SUITE_OF(name, ...) suite_of(name, (const TTest *const[]){ __VA_ARGS__, NULL })
+Suite *suite_of(const char *name, const TTest *const *tests);
+
+/* Runs a list that ends with NULL, and returns the program's exit status. */
+int run_suites(Suite *const *suites);
+
+/* ---- Assertions ---- */
+
+#define assert_status(call, expected) check_status(call, expected, #call, __FILE__, __LINE__)
+#define assert_ok(call) check_status(call, HANTAB_OK, #call, __FILE__, __LINE__)
+#define assert_zeroed(object) \
+	ck_assert_mem_eq(&(object), (char[sizeof(object)]){ 0 }, sizeof(object))
+void check_status(hantab_status status, hantab_status expected, const char *call, const char *file,
+		  int line);
+
+/*
+ * For workers and destructors, where Check's assertions would take a global mutex and so hide
+ * races. The fixture reports the first unmet expectation after the test.
+ */
+#define expect(condition) note_expectation(condition, __FILE__ ": " #condition)
+void note_expectation(bool met, const char *description);
+
+/* ---- The fixture ---- */
+
+/* After each test the fixture destroys this table, if it is still open. */
+extern hantab *table;
+#define OPEN_TABLE(...) open_table(&(hantab_options){ __VA_ARGS__ })
+void open_table(const hantab_options *options);
+void close_table(void);
+
+struct value {
+	hantab_handle handle;
+	atomic_uint destructions;
+};
+
+enum {
+	VALUE_COUNT = 4096
+};
+extern struct value values[VALUE_COUNT];
+extern atomic_uint destructions;
+
+/* A destructor for values[]. The fixture fails the test if it runs twice for one of them. */
+void count_destruction(void *value, hantab_handle handle, void *context);
+
+hantab_handle insert_value(size_t index);
+/* Inserts the first count of values[]. */
+void insert_values(size_t count);
+/* The table holds the first count of values[], none of them destroyed, and nothing else. */
+void assert_holds_values(size_t count);
+
+/* A lookup in a section of its own: the result may be compared, not followed. */
+void *look_up(hantab_handle handle);
+uint64_t capacity(void);
+
+/* ---- The default layout of a handle ---- */
+
+#define ONE_GENERATION (UINT64_C(1) << 32)
+
+static inline uint32_t index_of(hantab_handle handle)
+{
+	return (uint32_t)handle;
+}
+
+static inline uint32_t generation_of(hantab_handle handle)
+{
+	return (uint32_t)(handle >> 32);
+}
+
+/* ---- Threads ---- */
+
+/* Runs work(0) to work(count - 1) at once, and joins them. */
+void run_threads(unsigned count, void (*work)(unsigned thread));
+
+/* Waits until the counter reaches the target. The test's timeout is the deadline. */
+void wait_for(atomic_uint *counter, unsigned target);
+/* Gives something that must not happen the time to happen. */
+void linger(void);
+
+/* Another thread, which stays inside a read section from start to stop. */
+struct reader {
+	pthread_t thread;
+	void (*enter)(void);
+	void (*leave)(void);
+	atomic_uint entered;
+	atomic_uint may_leave;
+};
+
+void start_reader(struct reader *reader);
+/* The same, with the caller's way into and out of the section. */
+void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void));
+void stop_reader(struct reader *reader);
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * Stands between the library and the system, through the linker's --wrap. Unlike a resource limit
+ * or a replaced malloc, that works under qemu and the sanitizers too.
+ */
+#ifndef TESTS_SYSTEM_H
+#define TESTS_SYSTEM_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* The calling thread gets this many more allocations. Check allocates: assert only afterwards. */
+void limit_allocations(unsigned allowed);
+/* Lifts the limit, and returns whether it refused anything. */
+bool unlimit_allocations(void);
+
+extern atomic_bool refuse_threads;
+extern atomic_uint threads_started;
+extern atomic_uint threads_joined;
+
+#endif
