@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Set-up shared by the scripts here, which source it from the top of the source tree.
 
+# shellcheck disable=SC2034 # used by those scripts
+build_packages=(autoconf automake gcc libc6-dev libck-dev libtool liburcu-dev make pkg-config)
+
 is_installed() {
 	[[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
@@ -30,10 +33,6 @@ install_packages() {
 	"${as_root[@]}" apt-get update -qq || true
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq --no-install-recommends "${missing[@]}"
-}
-
-install_build_packages() {
-	install_packages autoconf automake gcc libc6-dev libck-dev libtool liburcu-dev make pkg-config "$@"
 }
 
 # Clang's sanitizer runtimes are a package of their own in newer releases only.

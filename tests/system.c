@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/types.h>
 
 atomic_bool refuse_threads;
 atomic_uint threads_started;
