@@ -7,7 +7,37 @@ LIBRARY_FLAGS = $(AM_CPPFLAGS) -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS)
 LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) -pthread
 LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
 
-library_parts =
+library_parts = \
+	src/atomics.h \
+	src/claim.c src/claim.h \
+	src/collect.c \
+	src/create.c src/create.h \
+	src/destroy.c \
+	src/directory.c src/directory.h \
+	src/dispose.h \
+	src/entry.c src/entry.h \
+	src/free_list.c src/free_list.h \
+	src/grow.c src/grow.h \
+	src/insert.c \
+	src/inspect.c \
+	src/internal.h \
+	src/layout.c src/layout.h \
+	src/list.h \
+	src/lookup.c \
+	src/memory.c src/memory.h \
+	src/options.c src/options.h \
+	src/os.c src/os.h \
+	src/rcu.c src/rcu.h \
+	src/reclaim.c src/reclaim.h \
+	src/reclaimer.c src/reclaimer.h \
+	src/reference.c \
+	src/remove.c \
+	src/sanitizer.h \
+	src/slot.h \
+	src/stack.h \
+	src/stripe.c src/stripe.h \
+	src/table.h \
+	src/thread.c src/thread.h
 
 libhantab_la_SOURCES = src/hantab.c
 libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden

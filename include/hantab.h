@@ -1,0 +1,220 @@
+/*
+ * libhantab: a lock-free generational handle table.
+ * Every function may be called from any thread at any time, unless it says otherwise.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef HANTAB_H
+#define HANTAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+#define HANTAB_VERSION_MAJOR 1
+#define HANTAB_VERSION_MINOR 0
+#define HANTAB_VERSION_PATCH 0
+
+/* The version of the library that is running, such as "1.0.0". */
+const char *hantab_version(void);
+
+typedef struct hantab hantab;
+
+/*
+ * From the low bit up: | index | generation | tag | zeros |, by default 32 + 32 + 0 bits.
+ * Generation 0 is never issued, so 0 is never a handle. Every 64-bit value is safe to pass.
+ * Handles can be guessed: they catch mistakes and are no secret.
+ */
+typedef uint64_t hantab_handle;
+#define HANTAB_NONE UINT64_C(0)
+
+/*
+ * A call that fails changes no entry, and the caller still owns what it passed in. It sets the
+ * handle, reference, key or table that it would have returned to zero. Every enum is int-sized.
+ */
+typedef enum hantab_status {
+	HANTAB_OK = 0,
+	HANTAB_ESTALE = 1,   /* the entry has been removed */
+	HANTAB_EUNKNOWN = 2, /* certainly not this table's, such as zero or another tag */
+	HANTAB_EPENDING = 3, /* prepared, not yet published */
+	HANTAB_EFULL = 4,    /* no slot left, and none on its way back */
+	HANTAB_EAGAIN = 5,   /* no slot left until removed entries are collected */
+	HANTAB_ENOMEM = 6,   /* no memory, or no thread, to be had */
+	HANTAB_EBUSY = 7,    /* referenced, or in another call; or too many references */
+	HANTAB_EOWNED = 8,   /* only the entry's key may do this */
+	HANTAB_EDEADLK = 9,  /* would wait for the caller itself */
+	HANTAB_EINVAL = 10,  /* a bad argument or option; the wrong kind of table; the wrong size */
+	HANTAB_STATUS_INT_SIZED_ = 0x7fffffff
+} hantab_status;
+
+/* A constant string, for any value. */
+const char *hantab_strerror(hantab_status status);
+
+/* ---- Tables ---- */
+
+typedef enum hantab_reuse {
+	HANTAB_REUSE_RETIRE = 0, /* until the slot's generations run out: no handle ever repeats */
+	HANTAB_REUSE_WRAP = 1,	 /* for ever; free slots take turns, so a handle repeats late */
+	HANTAB_REUSE_NEVER = 2,	 /* for finding stale handles and double removes */
+	HANTAB_REUSE_INT_SIZED_ = 0x7fffffff
+} hantab_reuse;
+
+enum {
+	HANTAB_MANUAL_COLLECT = 1 << 0, /* destructors run only in collect, poll and destroy */
+	HANTAB_NO_THREAD = 1 << 1, /* uses no library thread: only collect and destroy reclaim */
+	HANTAB_DEBUG = 1 << 2	   /* remembers who inserted and removed; reports misuse */
+};
+
+/* Zero means default in every field. Fixed at creation. What it does not know gets EINVAL. */
+typedef struct hantab_options {
+	const char *name; /* copied, up to 63 bytes */
+	/* 0: a pointer table. Else a value table, which stores copies this big. */
+	size_t value_size;
+	size_t value_align; /* a power of two; default: enough for any ordinary type of that size */
+	uint64_t initial_capacity;
+	uint64_t max_capacity; /* exact; counts prepared, uncollected and retired slots too */
+	void (*destructor)(void *value, hantab_handle handle, void *context);
+	void *context; /* passed to every callback here */
+	uint32_t flags;
+	hantab_reuse reuse;
+	uint32_t index_bits, generation_bits; /* both or neither; index <= 32 */
+	uint32_t tag_bits, tag; /* generation + tag <= 32; alone, taken from generation */
+	/*
+	 * Where each slot starts counting; it gets every non-zero generation all the same. The
+	 * default differs from table to table, so that another table's handles almost surely miss.
+	 */
+	uint64_t first_generation;
+	/* Heapless: the table lives here, at any alignment. Needs max_capacity; has NO_THREAD. */
+	void *memory;
+	size_t memory_size;
+	void *(*allocate)(size_t size, size_t align, void *context); /* both or neither */
+	void (*deallocate)(void *block, size_t size, void *context);
+	void (*report)(const char *message, void *context); /* HANTAB_DEBUG; default: stderr */
+} hantab_options;
+
+/*
+ * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
+ * call this one. Starts the library's thread if the table needs it. The allocator and report
+ * callbacks must not call this library.
+ */
+hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table);
+/* hantab_create_sized with the size that the caller was compiled with, so not a symbol. */
+static inline hantab_status hantab_create(const hantab_options *options, hantab **table)
+{
+	return hantab_create_sized(options, sizeof *options, table);
+}
+
+/* ---- Calls that wait for readers. EDEADLK inside a read section or a callback. ---- */
+
+/*
+ * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
+ * while references are held. No new call on the table may start meanwhile, except releases and
+ * calls from its destructors; keys end with the table. The one wait that a destructor may make
+ * is to destroy another table.
+ */
+hantab_status hantab_destroy(hantab *table);
+/*
+ * Waits for every read section that has begun. On return, each value whose remove and last
+ * release had returned before the call is destroyed, and its slot is free. What those
+ * destructors remove may need another collect.
+ */
+hantab_status hantab_collect(hantab *table);
+
+/* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
+
+/*
+ * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
+ * may wait for another grower or pause for destructors to catch up, never for a reader. What the
+ * caller wrote before an insert is visible to whoever resolves the handle.
+ *
+ * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
+ * the bytes are the pointer itself.
+ */
+
+/* Pointer tables. NULL is allowed, which makes the table a plain ID allocator. */
+hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle);
+/* Allocates until the table has this many slots. EFULL if it never can. */
+hantab_status hantab_reserve(hantab *table, uint64_t capacity);
+
+/*
+ * The handle is dead on return; of racing removers exactly one gets OK. Never allocates or waits.
+ *
+ * The destructor runs once, after the last reader and reference: on the library's thread, with
+ * no further call needed, or in collect, poll or destroy. Destructors of one table never run at
+ * the same time. They may insert, remove and look up, in their own table too.
+ *
+ * In a pointer table with no destructor, an unreferenced slot is free on return.
+ */
+hantab_status hantab_remove(hantab *table, hantab_handle handle);
+
+/* ---- Read sections: wait-free after a thread's first call; they write no shared memory ---- */
+
+/* One section covers all tables. Sections nest. Threads need no registration. */
+void hantab_read_lock(void);
+void hantab_read_unlock(void);
+
+/* Inside a section. The pointer, or the address of the copy, valid until it ends; or NULL. */
+void *hantab_get(const hantab *table, hantab_handle handle);
+
+/* ---- Access that needs no read section ---- */
+
+bool hantab_contains(const hantab *table, hantab_handle handle);
+/* OK if live. Else why not: a removed handle of this table gets ESTALE; others may get either. */
+hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
+
+/*
+ * A counted reference: keeps the value past a remove, may be held while blocking, and may change
+ * threads. Assignment moves it; only hantab_ref_copy makes a second one.
+ */
+typedef struct hantab_ref {
+	void *value;
+	hantab_handle handle;
+	hantab *table;
+	uint64_t reserved;
+} hantab_ref;
+
+hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref);
+/* Also after a remove; not of a prepared reference. */
+hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
+/* Zeroes it; a zeroed reference does nothing. */
+void hantab_release(hantab_ref *ref);
+
+/* ---- Inspection: exact while no writer is active ---- */
+
+uint64_t hantab_count(const hantab *table); /* live entries */
+
+typedef enum hantab_statistic {
+	HANTAB_STAT_CAPACITY = 0,    /* slots allocated */
+	HANTAB_STAT_UNCOLLECTED = 1, /* removed, waiting for readers, references or a destructor */
+	HANTAB_STAT_RETIRED = 2,     /* slots that will never be used again */
+	HANTAB_STAT_BYTES = 3,	     /* memory that the table has allocated */
+	HANTAB_STAT_INT_SIZED_ = 0x7fffffff
+} hantab_statistic;
+/* 0 for a statistic that this release does not know. */
+uint64_t hantab_stat(const hantab *table, hantab_statistic which);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Define HANTAB_NO_INLINE to make every call a call into the library. */
+#if defined(__GNUC__) && !defined(HANTAB_NO_INLINE)
+#include "hantab_inline.h"
+#define hantab_read_lock() hantab_inline_read_lock()
+#define hantab_read_unlock() hantab_inline_read_unlock()
+#define hantab_get(table, handle) hantab_inline_get(table, handle)
+#endif
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * The only part that names C11's atomics, so that a test build can take over every shared access.
+ * Nothing in the library needs sequential consistency.
+ */
+#ifndef HANTAB_ATOMICS_H
+#define HANTAB_ATOMICS_H
+
+#include <ck_backoff.h>
+#include <ck_md.h>
+#include <ck_pr.h>
+#include <stdatomic.h>
+
+#define CACHE_LINE CK_MD_CACHELINE
+
+#define load_relaxed(word) atomic_load_explicit(word, memory_order_relaxed)
+#define load_acquire(word) atomic_load_explicit(word, memory_order_acquire)
+#define store_relaxed(word, value) atomic_store_explicit(word, value, memory_order_relaxed)
+#define store_release(word, value) atomic_store_explicit(word, value, memory_order_release)
+
+#define add_relaxed(word, value) atomic_fetch_add_explicit(word, value, memory_order_relaxed)
+#define add_release(word, value) atomic_fetch_add_explicit(word, value, memory_order_release)
+#define swap_acquire(word, value) atomic_exchange_explicit(word, value, memory_order_acquire)
+#define swap_acq_rel(word, value) atomic_exchange_explicit(word, value, memory_order_acq_rel)
+
+/* Compare and swap. It may fail for no reason, and on failure updates *seen. */
+#define cas_ordered(word, seen, value, success, failure)                                 \
+	atomic_compare_exchange_weak_explicit(word, seen, value, memory_order_##success, \
+					      memory_order_##failure)
+#define cas_relaxed(word, seen, value) cas_ordered(word, seen, value, relaxed, relaxed)
+#define cas_acquire(word, seen, value) cas_ordered(word, seen, value, acquire, acquire)
+#define cas_release(word, seen, value) cas_ordered(word, seen, value, release, relaxed)
+#define cas_acq_rel(word, seen, value) cas_ordered(word, seen, value, acq_rel, acquire)
+
+/* Concurrency Kit's own range, 0.4 to 870 microseconds, is too long for a few instructions. */
+#define BACKOFF_START 16U
+#define BACKOFF_LIMIT 4096U
+
+static inline void back_off(ck_backoff_t *delay)
+{
+	ck_pr_stall();
+	ck_backoff_eb(delay);
+	if (*delay > BACKOFF_LIMIT)
+		*delay = BACKOFF_LIMIT;
+}
+
+#endif

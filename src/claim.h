@@ -1,0 +1,18 @@
+/* Getting a free slot for a new entry: from the caller's stripe, another's, or by growing. */
+#ifndef HANTAB_CLAIM_H
+#define HANTAB_CLAIM_H
+
+#include "free_list.h"
+
+INTERNAL hantab_status claim_slot_slowly(hantab *table, struct claim *claim);
+
+HOT_PATH hantab_status claim_slot(hantab *table, struct claim *claim)
+{
+	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
+
+	if (likely(stripe && free_list_pop(table, stripe, claim)))
+		return HANTAB_OK;
+	return claim_slot_slowly(table, claim);
+}
+
+#endif

@@ -1,0 +1,83 @@
+/*
+ * From an index to its slot: pages that never move, behind one RCU-published array.
+ *
+ * Readers must be inside a section. Writers must hold the table's growth lock. The limit only
+ * rises, and is published after an array that covers it, so a reader who loads the limit first
+ * never indexes past the array that it loads next.
+ */
+#ifndef HANTAB_DIRECTORY_H
+#define HANTAB_DIRECTORY_H
+
+#include "memory.h"
+#include "slot.h"
+
+/* One block holds a page's slots, and after them the arrays that only some tables need. */
+struct page_format {
+	uint32_t shift;
+	uint32_t slots; /* 2^shift, or fewer if the whole table is */
+	size_t links_offset;
+	size_t size;
+	size_t align;
+};
+
+struct page_array;
+
+struct directory {
+	/* These three are struct hantab_inline_table. */
+	_Atomic uint32_t inline_limit;
+	uint32_t shift;
+	/* Each entry is biased by the page's first index, which saves a lookup from masking. */
+	_Atomic(_Atomic uintptr_t *) entries;
+
+	_Atomic uint32_t limit;
+	uint32_t max_slots;
+	bool serves_inline_paths;
+	struct page_format format;
+	struct page_array *array;
+	struct page_array *outgrown; /* readers may still be in these */
+	uint32_t page_count;
+};
+
+_Static_assert(offsetof(struct directory, shift) ==
+			       offsetof(struct hantab_inline_table, page_shift) &&
+		       offsetof(struct directory, entries) ==
+			       offsetof(struct hantab_inline_table, pages),
+	       "the inline paths read the directory");
+
+/* For an index that the table has handed out. */
+HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t index)
+{
+	/* Acquire twice, for directory_add_page: the array and the page are filled in. */
+	_Atomic uintptr_t *entries = load_acquire(&directory->entries);
+	uintptr_t page = load_acquire(&entries[index >> directory->shift]);
+
+	return (struct slot *)(page + (uintptr_t)index * sizeof(struct slot));
+}
+
+HOT_PATH uint32_t directory_limit(const struct directory *directory)
+{
+	/* Acquire, for directory_add_page: the array is long enough. */
+	return load_acquire(&directory->limit);
+}
+
+/* The address of a slot's element in one of its page's other arrays. Needs no section. */
+HOT_PATH void *directory_beside(const struct directory *directory, const struct slot *slot,
+				uint32_t index, size_t offset, size_t element_size)
+{
+	size_t position = index & ((UINT32_C(1) << directory->shift) - 1);
+
+	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
+}
+
+INTERNAL void directory_init(struct directory *directory, const struct page_format *format,
+			     uint32_t max_slots, bool serves_inline_paths);
+INTERNAL void directory_finish(struct directory *directory, struct memory *memory);
+
+/* Adds a page of unused slots after the last. */
+INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
+
+/* Take the outgrown arrays, wait for readers, and then free them. */
+INTERNAL struct page_array *directory_take_outgrown(struct directory *directory);
+INTERNAL void directory_free_arrays(struct page_array *arrays, struct memory *memory);
+
+#endif

@@ -1,0 +1,32 @@
+/* From a handle to its slot, and to the reason when it has none. All inside a section. */
+#ifndef HANTAB_ENTRY_H
+#define HANTAB_ENTRY_H
+
+#include "table.h"
+
+/* Where a handle points. It is the slot's state that says whether the entry is there. */
+struct entry {
+	struct claim at;
+	uint64_t stamp;
+};
+
+HOT_PATH bool entry_locate(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	entry->at.index = layout_index(&table->layout, handle);
+	entry->stamp = layout_stamp(&table->layout, handle);
+	if (unlikely(entry->at.index >= directory_limit(&table->directory)))
+		return false;
+	entry->at.slot = directory_slot(&table->directory, entry->at.index);
+	return true;
+}
+
+/* For a handle that did not match its slot: ESTALE, or EUNKNOWN if it was surely never issued. */
+INTERNAL hantab_status entry_why_missing(const hantab *table, hantab_handle handle);
+
+/* Passes a transition's status on, telling a stale handle from one that was never issued. */
+HOT_PATH hantab_status entry_status(const hantab *table, hantab_handle handle, hantab_status status)
+{
+	return unlikely(status == HANTAB_ESTALE) ? entry_why_missing(table, handle) : status;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/*
+ * The library as one translation unit. The compiler can then inline across parts at plain -O2,
+ * and a static link sees no name but the public ones. Each part also compiles by itself.
+ */
+#define INTERNAL static __attribute__((unused))
+
+/* NOLINTBEGIN(bugprone-suspicious-include) */
+#include "claim.c"
+#include "collect.c"
+#include "create.c"
+#include "destroy.c"
+#include "directory.c"
+#include "entry.c"
+#include "free_list.c"
+#include "grow.c"
+#include "insert.c"
+#include "inspect.c"
+#include "layout.c"
+#include "lookup.c"
+#include "memory.c"
+#include "options.c"
+#include "os.c"
+#include "rcu.c"
+#include "reclaim.c"
+#include "reclaimer.c"
+#include "reference.c"
+#include "remove.c"
+#include "stripe.c"
+#include "thread.c"
+/* NOLINTEND(bugprone-suspicious-include) */

@@ -1,0 +1,30 @@
+/*
+ * Read sections and grace periods, on liburcu's "bulletproof" flavour: the one that needs no
+ * thread registration, and so the one that a library can share with its host.
+ */
+#ifndef HANTAB_RCU_H
+#define HANTAB_RCU_H
+
+#include "internal.h"
+
+INTERNAL void rcu_enter_slowly(void);
+INTERNAL void rcu_leave_slowly(void);
+
+HOT_PATH void rcu_enter(void)
+{
+	if (unlikely(!hantab_inline_try_lock()))
+		rcu_enter_slowly();
+}
+
+HOT_PATH void rcu_leave(void)
+{
+	if (unlikely(!hantab_inline_try_unlock()))
+		rcu_leave_slowly();
+}
+
+INTERNAL bool rcu_in_section(void);
+
+/* Returns once every section that had begun has ended. Never call it inside one. */
+INTERNAL void rcu_wait_for_readers(void);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * From dead slots to destructors and back to the free list, in steps that collect, destroy and the
+ * library's thread share:
+ *
+ *   dead --gather--> waiting --(a grace period) promote--> ready --drain--> free
+ *
+ * Every step needs the table's reclaim lock, and leaves its batch in the table. So whoever holds
+ * the lock has all outstanding work within reach, and destructors never run side by side.
+ */
+#ifndef HANTAB_RECLAIM_H
+#define HANTAB_RECLAIM_H
+
+#include "table.h"
+
+struct harvest {
+	bool any;
+	bool from_this_thread; /* some were removed by the caller, or by the destructors it ran */
+};
+
+INTERNAL struct harvest reclaim_gather(hantab *table);
+
+/* The caller vouches that a grace period began and ended after the last gather. */
+INTERNAL void reclaim_promote(hantab *table);
+
+/* Outside any section. Runs at most limit destructors, and returns how many. */
+INTERNAL size_t reclaim_drain(hantab *table, size_t limit);
+
+INTERNAL bool reclaim_has_ready(const hantab *table);
+
+/* All of the steps, waiting for readers even if there is nothing to do. Was there anything? */
+INTERNAL bool reclaim_all(hantab *table);
+
+#endif

@@ -1,0 +1,205 @@
+/*
+ * The thread works in rounds. A round visits each table that has work once, and ends with one
+ * grace period for all that it gathered; so what a visit finds waiting has had its grace period.
+ *
+ * The thread reaches a table only by taking its reclaim lock while it holds its own. Destroy
+ * takes the two in the other order to unlist the table, so the thread only ever tries.
+ */
+#include "reclaimer.h"
+
+#include "rcu.h"
+#include "reclaim.h"
+
+/* How long one table's destructors may run while other tables wait. */
+#define TIME_SLICE MILLISECOND
+#define MOST_BETWEEN_CLOCK_READS 1024U
+/* A grace period interrupts every running thread, so under load they are spaced out. */
+#define ROUND_INTERVAL MILLISECOND
+
+static struct {
+	_Atomic(hantab *) callers;
+	_Atomic uint32_t bell; /* changes whenever the thread should look again */
+
+	struct mutex lock; /* never held during a callback or a wait */
+	struct list due;   /* tables for the next round */
+	struct list visiting;
+	size_t table_count;
+	pthread_t thread;
+	uintptr_t shift; /* which thread is meant: one that was told to stop may linger */
+} reclaimer = { .lock = MUTEX_INITIALIZER,
+		.due = { &reclaimer.due, &reclaimer.due },
+		.visiting = { &reclaimer.visiting, &reclaimer.visiting } };
+
+struct round {
+	bool gathered;
+	bool urgent; /* there is work that no pause would batch up */
+};
+
+static void ring_bell(void)
+{
+	/* Release, for serve: a thread that sees the new value sees what it was rung for. */
+	add_release(&reclaimer.bell, 1);
+	os_wake(&reclaimer.bell);
+}
+
+SLOW_PATH void reclaimer_call(hantab *table)
+{
+	hantab *earlier;
+
+	/* With the swap in answer_calls: either that one sees our work, or we call again. */
+	if (!table->uses_thread || swap_acq_rel(&table->service.is_calling, true))
+		return;
+	earlier = load_relaxed(&reclaimer.callers);
+	/* Release, for answer_calls: the link is set. */
+	do
+		table->service.next_caller = earlier;
+	while (!cas_release(&reclaimer.callers, &earlier, table));
+	if (!earlier)
+		ring_bell();
+}
+
+static void answer_calls(void)
+{
+	hantab *table = swap_acquire(&reclaimer.callers, NULL);
+
+	while (table) {
+		hantab *next = table->service.next_caller;
+
+		swap_acq_rel(&table->service.is_calling, false);
+		if (list_is_alone(&table->service.node))
+			list_move_to_end(&reclaimer.due, &table->service.node);
+		table = next;
+	}
+}
+
+static void drain_for_a_slice(hantab *table)
+{
+	uint64_t deadline = os_now() + TIME_SLICE;
+	size_t step = 1;
+
+	while (reclaim_drain(table, step) == step && os_now() < deadline)
+		step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS);
+}
+
+/* Does the table need another visit? */
+static bool visit(hantab *table, struct round *round)
+{
+	struct harvest harvest;
+
+	reclaim_promote(table);
+	drain_for_a_slice(table);
+	if (reclaim_has_ready(table)) {
+		round->urgent = true;
+		return true;
+	}
+	harvest = reclaim_gather(table);
+	round->gathered |= harvest.any;
+	/* A chain of destructors, each removing the next entry, needs a round for every link. */
+	round->urgent |= harvest.from_this_thread;
+	return harvest.any;
+}
+
+static hantab *table_of_node(struct list *node)
+{
+	return (hantab *)((uintptr_t)node - offsetof(hantab, service.node));
+}
+
+/* With the lock held, which it drops during each visit. */
+static struct round run_round(void)
+{
+	struct round round = { false, false };
+
+	while (!list_is_alone(&reclaimer.due))
+		list_move_to_end(&reclaimer.visiting, reclaimer.due.next);
+	while (!list_is_alone(&reclaimer.visiting)) {
+		hantab *table = table_of_node(reclaimer.visiting.next);
+		bool unfinished;
+
+		if (!mutex_try_lock(&table->reclaim.lock)) {
+			list_move_to_end(&reclaimer.due, &table->service.node);
+			continue;
+		}
+		/* Unlisted during the visit, so that a call that is answered meanwhile is kept. */
+		list_remove(&table->service.node);
+		mutex_unlock(&reclaimer.lock);
+		unfinished = visit(table, &round);
+		mutex_lock(&reclaimer.lock);
+		if (unfinished)
+			list_move_to_end(&reclaimer.due, &table->service.node);
+		mutex_unlock(&table->reclaim.lock);
+	}
+	return round;
+}
+
+static void *serve(void *shift)
+{
+	uint64_t next_round = 0;
+
+	os_thread_name("hantab-reclaim");
+	for (;;) {
+		/* Acquire, for ring_bell. Before looking, so that no later ring is slept through.
+		 */
+		uint32_t bell = load_acquire(&reclaimer.bell);
+		struct round round;
+		uint64_t now;
+		bool idle;
+
+		mutex_lock(&reclaimer.lock);
+		if (reclaimer.shift != (uintptr_t)shift)
+			break;
+		answer_calls();
+		round = run_round();
+		idle = list_is_alone(&reclaimer.due);
+		mutex_unlock(&reclaimer.lock);
+
+		if (idle && !round.gathered) {
+			os_wait(&reclaimer.bell, bell);
+			continue;
+		}
+		now = os_now();
+		if (!round.urgent && now < next_round)
+			os_sleep(next_round - now);
+		if (round.gathered)
+			rcu_wait_for_readers();
+		next_round = os_now() + ROUND_INTERVAL;
+	}
+	mutex_unlock(&reclaimer.lock);
+	return NULL;
+}
+
+bool reclaimer_add_table(hantab *table)
+{
+	bool running;
+
+	list_init(&table->service.node);
+	mutex_lock(&reclaimer.lock);
+	running = reclaimer.table_count > 0 ||
+		  os_thread_start(&reclaimer.thread, serve, (void *)reclaimer.shift);
+	if (running)
+		reclaimer.table_count++;
+	mutex_unlock(&reclaimer.lock);
+	return running;
+}
+
+void reclaimer_remove_table(hantab *table)
+{
+	pthread_t thread;
+	bool was_last;
+
+	mutex_lock(&reclaimer.lock);
+	/* This leaves the other callers due. The bell has been rung for them, or is about to be. */
+	answer_calls();
+	list_remove(&table->service.node);
+	thread = reclaimer.thread;
+	was_last = --reclaimer.table_count == 0;
+	if (was_last)
+		reclaimer.shift++;
+	mutex_unlock(&reclaimer.lock);
+
+	/* The thread cannot be the caller: it runs user code only for a table that is still there.
+	 */
+	if (was_last) {
+		ring_bell();
+		os_thread_join(thread);
+	}
+}

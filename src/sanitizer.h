@@ -1,0 +1,38 @@
+/*
+ * Sanitizers that the program was linked with, whether or not this library was built for them.
+ * The references are weak, so they cost an ordinary program nothing.
+ */
+#ifndef HANTAB_SANITIZER_H
+#define HANTAB_SANITIZER_H
+
+#include "internal.h"
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+extern void __tsan_acquire(void *address) __attribute__((weak));
+extern void __tsan_release(void *address) __attribute__((weak));
+extern void __lsan_do_leak_check(void) __attribute__((weak));
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+static inline bool tsan_present(void)
+{
+	return __tsan_acquire != NULL;
+}
+
+static inline void tsan_release(void *token)
+{
+	if (tsan_present())
+		__tsan_release(token);
+}
+
+static inline void tsan_acquire(void *token)
+{
+	if (tsan_present())
+		__tsan_acquire(token);
+}
+
+static inline bool lsan_present(void)
+{
+	return __lsan_do_leak_check != NULL;
+}
+
+#endif

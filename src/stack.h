@@ -1,0 +1,107 @@
+/*
+ * A Treiber stack of free slots, linked by index. Its head is one word:
+ *
+ *   | tag:32 | index of the top slot:32 |
+ *
+ * The tag counts pops. A pop that has read the top slot's link succeeds only if no other pop came
+ * between, so the link is still right. That fails only if a thread sleeps through an exact
+ * multiple of 2^32 pops of one stack, and then finds the same slot on top.
+ */
+#ifndef HANTAB_STACK_H
+#define HANTAB_STACK_H
+
+#include "directory.h"
+
+struct stack {
+	_Alignas(8) _Atomic uint64_t head;
+};
+
+/* A slot, for a thread that owns it. Its page cannot go away, so it needs no section. */
+struct claim {
+	struct slot *slot;
+	uint32_t index;
+};
+
+/* Owned slots, linked from first to last. Empty if last is null. */
+struct run {
+	uint32_t first;
+	struct slot *last;
+};
+
+HOT_PATH uint64_t head_make(uint32_t tag, uint32_t top)
+{
+	return (uint64_t)tag << 32 | top;
+}
+
+HOT_PATH uint32_t head_tag(uint64_t head)
+{
+	return (uint32_t)(head >> 32);
+}
+
+HOT_PATH uint32_t head_top(uint64_t head)
+{
+	return (uint32_t)head;
+}
+
+HOT_PATH struct run run_of(struct claim claim)
+{
+	return (struct run){ claim.index, claim.slot };
+}
+
+HOT_PATH void run_append(struct run *run, struct claim claim)
+{
+	if (run->last)
+		slot_set_value(run->last, claim.index);
+	else
+		run->first = claim.index;
+	run->last = claim.slot;
+}
+
+static inline void stack_init(struct stack *stack)
+{
+	store_relaxed(&stack->head, head_make(0, NO_INDEX));
+}
+
+HOT_PATH uint64_t stack_head(const struct stack *stack)
+{
+	/* Acquire, for stack_push: the top slot's page and link are there to be read. */
+	return load_acquire(&stack->head);
+}
+
+HOT_PATH void stack_push(struct stack *stack, struct run run)
+{
+	ck_backoff_t delay = BACKOFF_START;
+
+	for (;;) {
+		uint64_t head = load_relaxed(&stack->head);
+
+		slot_set_value(run.last, head_top(head));
+		/* Release, for stack_head: the next owner comes after this one. */
+		if (likely(cas_release(&stack->head, &head, head_make(head_tag(head), run.first))))
+			return;
+		back_off(&delay);
+	}
+}
+
+/* Inside a section. False if the stack was empty. */
+HOT_PATH bool stack_pop(struct stack *stack, const struct directory *directory, struct claim *claim)
+{
+	ck_backoff_t delay = BACKOFF_START;
+
+	for (;;) {
+		uint64_t head = stack_head(stack);
+		uint64_t popped;
+
+		if (unlikely(head_top(head) == NO_INDEX))
+			return false;
+		claim->index = head_top(head);
+		claim->slot = directory_slot(directory, claim->index);
+		popped = head_make(head_tag(head) + 1, slot_link(claim->slot));
+		/* Release, for free_list_is_empty: who sees this pop sees our earlier pushes. */
+		if (likely(cas_release(&stack->head, &head, popped)))
+			return true;
+		back_off(&delay);
+	}
+}
+
+#endif

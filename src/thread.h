@@ -1,0 +1,39 @@
+/* What the library keeps for each thread that calls it. */
+#ifndef HANTAB_THREAD_H
+#define HANTAB_THREAD_H
+
+#include "internal.h"
+
+/* No two running threads have the same number below this. Above it, they may. */
+#define UNIQUE_THREAD_NUMBERS 256U
+#define UNNUMBERED UINT32_MAX
+
+/* On the stack while a thread runs a table's destructors. */
+struct destructor_frame {
+	const hantab *table;
+	const struct destructor_frame *outer;
+};
+
+struct thread_state {
+	uint32_t number;
+	const struct destructor_frame *destructors;
+};
+
+extern __thread struct thread_state hantab_this_thread
+	__attribute__((visibility("hidden"), tls_model("initial-exec")));
+
+HOT_PATH struct thread_state *this_thread(void)
+{
+	return &hantab_this_thread;
+}
+
+/* The lowest that was free when the thread first asked. It is given back when the thread ends. */
+INTERNAL uint32_t thread_number(void);
+
+INTERNAL bool thread_in_callback(void);
+INTERNAL bool thread_in_destructor_of(const hantab *table);
+
+/* False inside a section, where the wait would never end, and inside a callback. */
+INTERNAL bool thread_may_wait(void);
+
+#endif
