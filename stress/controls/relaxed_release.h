@@ -1,5 +1,4 @@
-/* Given to the compiler with -include, this turns the library's release stores into relaxed ones.
- */
+/* Given to the compiler with -include, this makes the library's release stores relaxed. */
 #include <stdatomic.h>
 
 #define memory_order_release memory_order_relaxed
