@@ -36,6 +36,8 @@ int main(int argc, char **argv)
 	struct settings settings = parse_settings(argc, argv);
 	struct totals totals = { 0 };
 	double deadline = now() + settings.seconds;
+	/* However slow the build, long rounds must not keep any kind of table from its turns. */
+	double round_seconds = settings.seconds / (double)(MIN_TURNS * configuration_count);
 	uint64_t random = settings.seed;
 	uint64_t rounds = 0;
 
@@ -50,8 +52,9 @@ int main(int argc, char **argv)
 
 		name_round(++rounds, configuration->name);
 		alarm(HANG_SECONDS);
-		run_round(&settings, configuration, next_random(&random), deadline, &totals);
-	} while (now() < deadline);
+		run_round(&settings, configuration, next_random(&random), now() + round_seconds,
+			  &totals);
+	} while (now() < deadline || rounds < configuration_count);
 	report(&totals, rounds);
 	return EXIT_SUCCESS;
 }
