@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 enum {
-	HANG_SECONDS = 120
+	HANG_SECONDS = 120,
+	MIN_TURNS = 8
 };
 
 static void report_hang(int signal_number)
