@@ -15,8 +15,14 @@ static double bytes_per_entry(const struct trial *trial)
 	if (contender->thread_begin)
 		contender->thread_begin();
 	uint64_t before = resident_bytes();
+	void *table = trial_create_table(trial, trial->entries);
 
-	population_insert(&population, trial_create_table(trial, trial->entries));
+	/* Filled twice, since memory that only a remove touches is not resident before one. */
+	population_insert(&population, table);
+	population_remove(&population);
+	if (contender->drain)
+		contender->drain(table);
+	population_insert(&population, table);
 	double bytes = (double)(resident_bytes() - before) / (double)trial->entries;
 
 	population_remove(&population);

@@ -38,6 +38,16 @@ static bool measure(const struct results *results, const struct target *target,
 	return peer != NULL;
 }
 
+/* Threads that take turns on a CPU do not contend, which makes any lock look good. */
+static bool lacked_cpus(const struct results *results, const struct target *target)
+{
+	const struct series *library =
+		results_find(results, target->workload, contenders[0]->name, target->threads);
+
+	return library->trial.workload->quantity == QUANTITY_TIME &&
+	       summarise_cpu(library).median < 0.9 * summarise_values(library).median;
+}
+
 void report_targets(const struct results *results)
 {
 	unsigned met = 0;
@@ -57,9 +67,12 @@ void report_targets(const struct results *results)
 		bool is_met = summary.median <= target->at_most;
 		bool is_close = summary.low <= target->at_most && target->at_most < summary.high;
 
-		printf("  %-18s %7u  %-15s %8.3f %8.3f  %s%s\n", target->workload, target->threads,
-		       target->against ? target->against : "-", target->at_most, summary.median,
-		       is_met ? "met" : "MISSED", is_close ? ", within the spread" : "");
+		printf("  %-18s %7u  %-15s %8.3f %8.3f  %s%s%s\n", target->workload,
+		       target->threads, target->against ? target->against : "-", target->at_most,
+		       summary.median, is_met ? "met" : "MISSED",
+		       is_close ? ", within the spread" : "",
+		       lacked_cpus(results, target) ? " (threads waited: is the machine busy?)"
+						    : "");
 		met += is_met;
 		missed += !is_met;
 	}
