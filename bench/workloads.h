@@ -12,10 +12,10 @@ enum quantity {
 struct workload {
 	const char *name;
 	const char *title;
+	size_t entries;
 	enum quantity quantity;
 	enum loop loop;
 	enum lifetime lifetime;
-	size_t entries;
 	bool entries_per_thread; /* else all threads use the same ones */
 	bool writes;
 };
