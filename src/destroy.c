@@ -41,19 +41,6 @@ static bool settle_holds(hantab *table)
 	return true;
 }
 
-/* No reader is left who could see a value, so a destructor's removes need no grace period. */
-static bool drain_unread(hantab *table)
-{
-	bool any = false;
-
-	while (reclaim_gather(table).any) {
-		reclaim_promote(table);
-		reclaim_drain(table, SIZE_MAX);
-		any = true;
-	}
-	return any;
-}
-
 /* Kills the first live entry at or after *index. */
 static bool kill_next(hantab *table, uint32_t *index)
 {
@@ -76,11 +63,12 @@ static bool kill_next(hantab *table, uint32_t *index)
 /* One at a time, so that a destructor finds the other entries as it would at any other time. */
 static bool destroy_entries(hantab *table)
 {
-	bool any = drain_unread(table);
 	uint32_t index = 0;
+	bool any = false;
 
-	while (kill_next(table, &index)) {
-		drain_unread(table);
+	reclaim_own_unread(table);
+	while (table->destructor && kill_next(table, &index)) {
+		reclaim_own_unread(table);
 		any = true;
 	}
 	return any;
@@ -88,11 +76,19 @@ static bool destroy_entries(hantab *table)
 
 static hantab_status empty_table(hantab *table)
 {
+	bool ran_destructors;
+
 	/* Destructors may insert and acquire, so this goes on until a pass has run none. */
 	do {
 		if (!settle_holds(table))
 			return HANTAB_EBUSY;
-	} while (reclaim_all(table) || (table->destructor && destroy_entries(table)));
+		/* Lets releases finish. After that, nobody is left who could see a value. */
+		rcu_wait_for_readers();
+		ran_destructors = reclaim_gather(table).any;
+		reclaim_promote(table);
+		reclaim_drain(table, SIZE_MAX);
+		ran_destructors |= destroy_entries(table);
+	} while (ran_destructors);
 	return HANTAB_OK;
 }
 

@@ -42,6 +42,18 @@ static struct queue reverse_stack(const hantab *table, uint32_t top)
 	return queue;
 }
 
+static bool gather_stripe(const hantab *table, struct stripe *stripe, struct queue *into)
+{
+	struct queue gathered;
+
+	if (load_relaxed(&stripe->dead) == NO_INDEX)
+		return false;
+	/* Acquire, for dispose_later. */
+	gathered = reverse_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
+	queue_join(table, into, &gathered);
+	return true;
+}
+
 struct harvest reclaim_gather(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
@@ -49,15 +61,11 @@ struct harvest reclaim_gather(hantab *table)
 
 	for (uint32_t i = 0; i < stripes; i++) {
 		struct stripe *stripe = &table->stripes.array[i];
-		struct queue gathered;
 
-		if (load_relaxed(&stripe->dead) == NO_INDEX)
-			continue;
-		/* Acquire, for dispose_later. */
-		gathered = reverse_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
-		queue_join(table, &stripe->waiting, &gathered);
-		harvest.any = true;
-		harvest.from_this_thread |= i == this_thread()->number;
+		if (gather_stripe(table, stripe, &stripe->waiting)) {
+			harvest.any = true;
+			harvest.from_this_thread |= i == this_thread()->number;
+		}
 	}
 	return harvest;
 }
@@ -73,9 +81,11 @@ void reclaim_promote(hantab *table)
 /* Slots return to the stripe that they were removed on, where they are most likely wanted. */
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
+	struct destructor_frame frame = { table, this_thread()->destructors };
 	struct run run = { 0 };
 	size_t count = 0;
 
+	this_thread()->destructors = &frame;
 	for (; count < limit && stripe->ready.first != NO_INDEX; count++) {
 		struct claim dead = find_dead(table, stripe->ready.first);
 		uint32_t stamp = slot_stamp(dead.slot);
@@ -86,6 +96,7 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 		if (vacate(table, dead.slot, stamp))
 			run_append(&run, dead);
 	}
+	this_thread()->destructors = frame.outer;
 	if (run.last)
 		free_list_push(stripe, run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
@@ -94,23 +105,31 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 
 size_t reclaim_drain(hantab *table, size_t limit)
 {
-	struct destructor_frame frame = { table, this_thread()->destructors };
 	uint32_t stripes = stripes_count(&table->stripes);
+	uint32_t idle = 0;
 	size_t count = 0;
 
-	this_thread()->destructors = &frame;
 	/* Stripes take turns, across calls too, until a whole lap finds nothing. */
-	for (uint32_t idle = 0; idle < stripes && count < limit; idle++) {
+	while (idle < stripes && count < limit) {
 		struct stripe *stripe =
 			&table->stripes.array[table->reclaim.next_stripe++ % stripes];
 
-		if (stripe->ready.first == NO_INDEX)
+		if (stripe->ready.first == NO_INDEX) {
+			idle++;
 			continue;
+		}
 		count += drain_run(table, stripe, (size_t)min_u64(limit - count, LONGEST_RUN));
-		idle = UINT32_MAX;
+		idle = 0;
 	}
-	this_thread()->destructors = frame.outer;
 	return count;
+}
+
+void reclaim_own_unread(hantab *table)
+{
+	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
+
+	while (stripe && gather_stripe(table, stripe, &stripe->ready))
+		drain_run(table, stripe, SIZE_MAX);
 }
 
 bool reclaim_has_ready(const hantab *table)

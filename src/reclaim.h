@@ -27,6 +27,12 @@ INTERNAL size_t reclaim_drain(hantab *table, size_t limit);
 
 INTERNAL bool reclaim_has_ready(const hantab *table);
 
+/*
+ * For a table that has no readers left: destroys what the caller has removed, and what those
+ * destructors remove in turn, with no grace period.
+ */
+INTERNAL void reclaim_own_unread(hantab *table);
+
 /* All of the steps, waiting for readers even if there is nothing to do. Was there anything? */
 INTERNAL bool reclaim_all(hantab *table);
 
