@@ -7,7 +7,7 @@
 #include "config.h"
 #include "sanitizer.h"
 
-__thread struct hantab_inline_thread hantab_inline_self;
+FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self;
 
 /*
  * ThreadSanitizer cannot see into liburcu, so it is told the one edge that a grace period gives:

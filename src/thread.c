@@ -5,7 +5,7 @@
 #include "atomics.h"
 #include "rcu.h"
 
-__thread struct thread_state hantab_this_thread = { .number = UNNUMBERED };
+FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
 
 static _Atomic uint32_t number_taken[UNIQUE_THREAD_NUMBERS];
 static pthread_key_t exit_key;

@@ -19,8 +19,8 @@ struct thread_state {
 	const struct destructor_frame *destructors;
 };
 
-extern __thread struct thread_state hantab_this_thread
-	__attribute__((visibility("hidden"), tls_model("initial-exec")));
+extern FAST_THREAD_LOCAL struct thread_state hantab_this_thread
+	__attribute__((visibility("hidden")));
 
 HOT_PATH struct thread_state *this_thread(void)
 {
