@@ -101,6 +101,15 @@ typedef struct hantab_options {
 } hantab_options;
 
 /*
+ * Enough memory for a heapless table, in this and every later release. A constant expression if its
+ * arguments are; it evaluates them more than once. SIZE_MAX if no memory could be enough.
+ */
+#define HANTAB_MEMORY_SIZE(max_capacity, value_size, value_align)    \
+	HANTAB_MEMORY_SIZE_(HANTAB_CONVERT_(uint64_t, max_capacity), \
+			    HANTAB_CONVERT_(uint64_t, value_size),   \
+			    HANTAB_CONVERT_(uint64_t, value_align))
+
+/*
  * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
  * call this one. Starts the library's thread if the table needs it. The allocator and report
  * callbacks must not call this library.
@@ -127,6 +136,8 @@ hantab_status hantab_destroy(hantab *table);
  * destructors remove may need another collect.
  */
 hantab_status hantab_collect(hantab *table);
+/* Removes the entry and hands its value over, with no destructor; the slot is free on return. */
+hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
 
 /* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
 
@@ -141,6 +152,12 @@ hantab_status hantab_collect(hantab *table);
 
 /* Pointer tables. NULL is allowed, which makes the table a plain ID allocator. */
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle);
+/* Value tables. The copy never moves. */
+hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
+				 hantab_handle *handle);
+/* Both kinds: count values side by side. All are inserted, or none. */
+hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
+				 hantab_handle *handles);
 /* Allocates until the table has this many slots. EFULL if it never can. */
 hantab_status hantab_reserve(hantab *table, uint64_t capacity);
 
@@ -154,6 +171,26 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */
 hantab_status hantab_remove(hantab *table, hantab_handle handle);
+/*
+ * As take, without the wait: readers may still see the value. If there can be any, call collect
+ * before freeing it. Both get EBUSY while the entry is referenced.
+ */
+hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
+/*
+ * Pointer tables: same handle, new value; may allocate. The old value is destroyed after its
+ * readers, once the entry has been seen with no reference. The same pointer again does nothing.
+ * A heapless table with a destructor needs a spare slot for it.
+ */
+hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
+/* Removes, one by one, every entry that has no key. Keeps storage and generations. How many? */
+uint64_t hantab_clear(hantab *table);
+
+/*
+ * Runs at most limit destructors whose readers have left, here and now; never waits for readers.
+ * Returns how many: 0 inside a read section or a callback, with HANTAB_NO_THREAD, and while another
+ * thread is reclaiming the table. For a frame loop or an event loop.
+ */
+size_t hantab_poll(hantab *table, size_t limit);
 
 /* ---- Read sections: wait-free after a thread's first call; they write no shared memory ---- */
 
@@ -163,12 +200,30 @@ void hantab_read_unlock(void);
 
 /* Inside a section. The pointer, or the address of the copy, valid until it ends; or NULL. */
 void *hantab_get(const hantab *table, hantab_handle handle);
+/* Inside a section. Fills values[i] as hantab_get would; returns how many handles were live. */
+size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
+		       void **values);
+
+/*
+ * Inside a section; a walk may span several. Start from {0}. Slot order. An entry that is live
+ * throughout is seen exactly once.
+ */
+typedef struct hantab_cursor {
+	hantab_handle handle;
+	void *value;
+	uint64_t position;
+} hantab_cursor;
+bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
 /* ---- Access that needs no read section ---- */
 
 bool hantab_contains(const hantab *table, hantab_handle handle);
 /* OK if live. Else why not: a removed handle of this table gets ESTALE; others may get either. */
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
+/* The live handle at an index, or HANTAB_NONE. */
+hantab_handle hantab_at(const hantab *table, uint64_t index);
+/* For an issued handle: below max_capacity and dense, so fit to index the caller's own arrays. */
+uint32_t hantab_index(const hantab *table, hantab_handle handle);
 
 /*
  * A counted reference: keeps the value past a remove, may be held while blocking, and may change
@@ -187,6 +242,44 @@ hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
 /* Zeroes it; a zeroed reference does nothing. */
 void hantab_release(hantab_ref *ref);
 
+/*
+ * Insert in two steps, for a value that holds its own handle, is built in place, or loads later.
+ * ref->handle is final; in a value table ref->value is zeroed storage. Until it is published the
+ * entry does not resolve, count or show in a walk. Release, remove and clear cancel it, with no
+ * destructor. Publish uses the reference up; if it was cancelled, publish gets ESTALE and the
+ * caller, who still owns the value, releases. pointer is NULL in a value table.
+ */
+hantab_status hantab_prepare(hantab *table, hantab_ref *ref);
+hantab_status hantab_publish(hantab_ref *ref, void *pointer);
+
+/*
+ * A lock per entry, which excludes other modify and copy_out calls only: reading through
+ * hantab_get what change writes is a data race. Inside change, both get EDEADLK on any entry.
+ */
+hantab_status hantab_modify(hantab *table, hantab_handle handle,
+			    void (*change)(void *value, void *arg), void *arg);
+hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, size_t size);
+
+/* ---- Owner keys: lend the handle for reading; only the key modifies or removes ---- */
+
+typedef struct hantab_key {
+	void *value; /* valid for as long as the key, with no section */
+	hantab_handle handle;
+	hantab *table;
+	uint64_t reserved;
+} hantab_key;
+
+/*
+ * From then on remove, take, detach, replace, modify and own get EOWNED through the handle. EBUSY
+ * during a modify or copy_out, and from a replace until the entry has next had no reference.
+ */
+hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key);
+hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *value, void *arg),
+				void *arg);
+/* On success these zero the key. A zeroed key gets EINVAL; a leftover copy gets ESTALE. */
+hantab_status hantab_key_remove(hantab_key *key);
+hantab_status hantab_key_take(hantab_key *key, void *out, size_t size);
+
 /* ---- Inspection: exact while no writer is active ---- */
 
 uint64_t hantab_count(const hantab *table); /* live entries */
@@ -200,6 +293,34 @@ typedef enum hantab_statistic {
 } hantab_statistic;
 /* 0 for a statistic that this release does not know. */
 uint64_t hantab_stat(const hantab *table, hantab_statistic which);
+
+/* As snprintf. One line on the table, never its values. */
+int hantab_describe(const hantab *table, char *buffer, size_t size);
+/* As snprintf. One line on a handle, and why it does not resolve. */
+int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);
+
+/* ---- Names that end in an underscore serve the macros above, and are not for direct use ---- */
+
+#ifdef __cplusplus
+#define HANTAB_CONVERT_(type, value) static_cast<type>(value)
+#else
+#define HANTAB_CONVERT_(type, value) ((type)(value))
+#endif
+
+#define HANTAB_LARGEST_VALUE_ (SIZE_MAX / 8)
+#define HANTAB_AT_LEAST_(least, number) ((number) > (least) ? (number) : (least))
+#define HANTAB_ROUND_UP_(size, align) (((size) + (align)-1) & ~((align)-1))
+#define HANTAB_FIXED_SIZE_(align) (1536 + 2 * HANTAB_AT_LEAST_(64U, align))
+#define HANTAB_SLOT_SIZE_(size, align) \
+	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 8))
+#define HANTAB_MEMORY_SIZE_(capacity, size, align)                                            \
+	HANTAB_CONVERT_(size_t,                                                               \
+			(size) > HANTAB_LARGEST_VALUE_ || (align) > HANTAB_LARGEST_VALUE_ ||  \
+					(capacity) > (SIZE_MAX - HANTAB_FIXED_SIZE_(align)) / \
+							     HANTAB_SLOT_SIZE_(size, align)   \
+				? SIZE_MAX                                                    \
+				: HANTAB_FIXED_SIZE_(align) +                                 \
+					  (capacity)*HANTAB_SLOT_SIZE_(size, align))
 
 #ifdef __GNUC__
 #pragma GCC visibility pop
@@ -216,5 +337,8 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which);
 #define hantab_read_unlock() hantab_inline_read_unlock()
 #define hantab_get(table, handle) hantab_inline_get(table, handle)
 #endif
+
+/* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle or value does not compile. */
+#include "hantab_typed.h"
 
 #endif

@@ -16,11 +16,9 @@
 #define HANTAB_INLINE_H
 
 #ifdef __cplusplus
-#define HANTAB_CONVERT_(type, value) static_cast<type>(value)
 #define HANTAB_REINTERPRET_(type, value) reinterpret_cast<type>(value)
 extern "C" {
 #else
-#define HANTAB_CONVERT_(type, value) ((type)(value))
 #define HANTAB_REINTERPRET_(type, value) ((type)(value))
 #endif
 

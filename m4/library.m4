@@ -31,3 +31,6 @@ return !urcu_bp_has_sys_membarrier;
 	CPPFLAGS=$saved_CPPFLAGS])
 AS_IF([test "$hantab_cv_urcu_layout" = yes],
 	[AC_DEFINE([HAVE_URCU_COUNTER_LAYOUT], [1], [Read sections may be inline.])])
+
+dnl Debug mode names the places where entries were inserted and removed.
+AC_SEARCH_LIBS([dladdr], [dl])

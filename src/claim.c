@@ -12,32 +12,46 @@ static bool find_slot(hantab *table, struct claim *claim)
 
 /*
  * The verdict on a table that cannot grow, or OK to look again. A free slot can move past a single
- * scan, so the verdict needs a second one that finds nothing changed, and rests on what was read
+ * survey, so the verdict needs a second one that finds nothing changed, and rests on what was read
  * between the two.
  */
-static hantab_status confirm_full(const hantab *table, uint32_t pops)
+static hantab_status confirm_full(const hantab *table, const struct survey *first, size_t needed)
 {
 	size_t uncollected = tally_uncollected(&table->stripes);
-	uint32_t pops_now;
+	struct survey second = free_list_survey(table);
 
-	if (!free_list_is_empty(table, &pops_now) || pops_now != pops)
+	if (second.any_usable || second.any_resting || second.pops != first->pops)
 		return HANTAB_OK;
-	return uncollected > 0 ? HANTAB_EAGAIN : HANTAB_EFULL;
+	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
-SLOW_PATH hantab_status claim_slot_slowly(hantab *table, struct claim *claim)
+/* OK means that it is worth looking again. */
+static hantab_status make_room(hantab *table, size_t needed)
+{
+	struct survey survey = free_list_survey(table);
+	hantab_status status = HANTAB_EFULL;
+
+	if (survey.any_usable)
+		return HANTAB_OK;
+	if (survey.any_resting && free_list_round_is_long(&survey)) {
+		free_list_end_round(table, &survey);
+		return HANTAB_OK;
+	}
+	if (!grow_is_finished(table))
+		status = grow_if_still_empty(table, survey.pops);
+	/* A short round is better than no slot. */
+	if (status != HANTAB_OK && survey.any_resting) {
+		free_list_end_round(table, &survey);
+		return HANTAB_OK;
+	}
+	return status == HANTAB_EFULL ? confirm_full(table, &survey, needed) : status;
+}
+
+SLOW_PATH hantab_status claim_slot_slowly(hantab *table, size_t needed, struct claim *claim)
 {
 	hantab_status status = HANTAB_OK;
 
-	while (status == HANTAB_OK && !find_slot(table, claim)) {
-		uint32_t pops;
-
-		if (!free_list_is_empty(table, &pops))
-			continue;
-		if (grow_is_finished(table))
-			status = confirm_full(table, pops);
-		else
-			status = grow_if_still_empty(table, pops);
-	}
+	while (status == HANTAB_OK && !find_slot(table, claim))
+		status = make_room(table, needed);
 	return status;
 }

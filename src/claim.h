@@ -4,15 +4,16 @@
 
 #include "free_list.h"
 
-INTERNAL hantab_status claim_slot_slowly(hantab *table, struct claim *claim);
+INTERNAL hantab_status claim_slot_slowly(hantab *table, size_t needed, struct claim *claim);
 
-HOT_PATH hantab_status claim_slot(hantab *table, struct claim *claim)
+/* Claims one slot. How many the caller still needs decides between EAGAIN and EFULL. */
+HOT_PATH hantab_status claim_slot(hantab *table, size_t needed, struct claim *claim)
 {
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
 	if (likely(stripe && free_list_pop(table, stripe, claim)))
 		return HANTAB_OK;
-	return claim_slot_slowly(table, claim);
+	return claim_slot_slowly(table, needed, claim);
 }
 
 #endif

@@ -24,3 +24,23 @@ hantab_status hantab_collect(hantab *table)
 	os_restore_cancel(cancel);
 	return HANTAB_OK;
 }
+
+size_t hantab_poll(hantab *table, size_t limit)
+{
+	size_t count = 0;
+	size_t before;
+	int cancel;
+
+	/* Whoever has the lock may be waiting for readers. */
+	if (!table || !table->uses_thread || !thread_may_wait() ||
+	    !mutex_try_lock(&table->reclaim.lock))
+		return 0;
+	cancel = os_defer_cancel();
+	before = table->reclaim.destructors_run;
+	/* A detached copy has no destructor, and so does not count. */
+	while (count < limit && reclaim_drain(table, limit - count) > 0)
+		count = table->reclaim.destructors_run - before;
+	mutex_unlock(&table->reclaim.lock);
+	os_restore_cancel(cancel);
+	return count;
+}

@@ -3,44 +3,56 @@
 
 #include <string.h>
 
+#include "debug.h"
 #include "grow.h"
 #include "options.h"
 #include "reclaimer.h"
+#include "sanitizer.h"
 
-#define PAGE_SHIFT 12U
-
-static struct page_format choose_format(const hantab_options *options)
+/* So that it can stand in a line of text. */
+static void copy_name(char *name, const char *given)
 {
-	struct page_format format = { .shift = PAGE_SHIFT, .align = CACHE_LINE };
+	for (size_t i = 0; given && given[i] && i < NAME_SIZE - 1; i++)
+		name[i] = (char)((unsigned char)given[i] < ' ' || given[i] == '\x7f' ? '?'
+										     : given[i]);
+}
 
-	format.slots = (uint32_t)min_u64(1U << format.shift, options->max_capacity);
-	format.links_offset = format.slots * sizeof(struct slot);
-	format.size =
-		format.links_offset + (options->destructor ? format.slots * sizeof(uint32_t) : 0);
-	return format;
+static void apply_options(hantab *table, const hantab_options *options)
+{
+	struct page_format format = page_format_for(options);
+
+	if (options->flags & HANTAB_DEBUG)
+		table->report = options->report ? options->report : debug_print;
+	directory_init(&table->directory, &format, (uint32_t)options->max_capacity,
+		       options->index_bits == 32 && !debugging(table));
+	layout_init(&table->layout, options);
+	table->value_size = options->value_size;
+	table->destructor = options->destructor;
+	table->context = options->context;
+	table->takes_turns = options->reuse == HANTAB_REUSE_WRAP;
+	table->defers_reuse = options_defer_reuse(options);
+	table->uses_thread = table->defers_reuse && !(options->flags & HANTAB_NO_THREAD);
+	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
+	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	copy_name(table->name, options->name);
 }
 
 static hantab *allocate_table(const hantab_options *options)
 {
-	struct page_format format = choose_format(options);
-	struct memory memory = { 0 };
-	hantab *table = memory_allocate(&memory, sizeof *table, _Alignof(hantab));
+	struct memory memory;
+	hantab *table;
 
+	memory_init(&memory, options);
+	table = memory_allocate(&memory, sizeof *table, _Alignof(hantab));
 	if (!table)
 		return NULL;
 	memset(table, 0, sizeof *table);
 	table->memory = memory;
-	directory_init(&table->directory, &format, (uint32_t)options->max_capacity, true);
-	layout_init(&table->layout, options);
-	table->destructor = options->destructor;
-	table->context = options->context;
-	table->defers_reuse = options->destructor != NULL;
-	table->uses_thread = table->defers_reuse;
-	if (options->name)
-		memcpy(table->name, options->name, strnlen(options->name, NAME_SIZE - 1));
+	apply_options(table, options);
 	stack_init(&table->reserve);
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->reclaim.lock);
+	mutex_init(&table->debug.lock);
 	return table;
 }
 
@@ -50,6 +62,7 @@ void table_free(hantab *table)
 
 	mutex_finish(&table->growth.lock);
 	mutex_finish(&table->reclaim.lock);
+	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
 	stripes_finish(&table->stripes, &memory);
 	memory_free(&memory, table, sizeof *table);
@@ -58,13 +71,18 @@ void table_free(hantab *table)
 hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table)
 {
 	hantab_options resolved;
+	const char *fault;
 	hantab *created;
 
 	if (!table)
 		return HANTAB_EINVAL;
 	*table = NULL;
-	if (options_resolve(&resolved, options, size))
+	fault = options_resolve(&resolved, options, size);
+	if (fault) {
+		if (resolved.flags & HANTAB_DEBUG)
+			debug_report_options(&resolved, fault);
 		return HANTAB_EINVAL;
+	}
 	created = allocate_table(&resolved);
 	if (!created)
 		return HANTAB_ENOMEM;

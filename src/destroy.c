@@ -6,15 +6,11 @@
  * are inside sections. So: wait for readers, look for holds, and wait for readers again.
  */
 #include "create.h"
-#include "dispose.h"
+#include "debug.h"
+#include "rcu.h"
 #include "reclaim.h"
-
-/* Inside a section, as are all reads of the directory. */
-static uint64_t state_at(const hantab *table, uint32_t index)
-{
-	/* Acquire, for slot_drop: a holder's last touch of the slot comes before it is freed. */
-	return load_acquire(&directory_slot(&table->directory, index)->state);
-}
+#include "reclaimer.h"
+#include "remove.h"
 
 /* Moves *index up to the first slot that is held, if there is one. */
 static bool find_hold(const hantab *table, uint32_t *index)
@@ -22,7 +18,8 @@ static bool find_hold(const hantab *table, uint32_t *index)
 	uint32_t limit = directory_limit(&table->directory);
 
 	rcu_enter();
-	while (*index < limit && !state_is_held(state_at(table, *index)))
+	while (*index < limit &&
+	       !state_is_held(slot_state(directory_slot(&table->directory, *index))))
 		++*index;
 	rcu_leave();
 	return *index < limit;
@@ -41,54 +38,35 @@ static bool settle_holds(hantab *table)
 	return true;
 }
 
-/* Kills the first live entry at or after *index. */
-static bool kill_next(hantab *table, uint32_t *index)
+/* For a table with no holds. Did it run a destructor? */
+static bool destroy_values(hantab *table)
 {
-	uint32_t limit = directory_limit(&table->directory);
-	bool killed = false;
-
-	rcu_enter();
-	for (; !killed && *index < limit; ++*index) {
-		struct claim entry = { directory_slot(&table->directory, *index), *index };
-		uint64_t state;
-
-		killed = slot_kill(entry.slot, slot_stamp(entry.slot), &state) == HANTAB_OK;
-		if (killed)
-			dispose_killed(table, entry, state);
-	}
-	rcu_leave();
-	return killed;
-}
-
-/* One at a time, so that a destructor finds the other entries as it would at any other time. */
-static bool destroy_entries(hantab *table)
-{
+	size_t before = table->reclaim.destructors_run;
 	uint32_t index = 0;
-	bool any = false;
 
-	reclaim_own_unread(table);
-	while (table->destructor && kill_next(table, &index)) {
+	/* Lets releases finish. After that, nobody is left who could see a value. */
+	rcu_wait_for_readers();
+	reclaim_gather(table);
+	reclaim_promote(table);
+	reclaim_drain(table, SIZE_MAX);
+	/* One at a time, so that a destructor finds the other entries as it would at any time. */
+	do
 		reclaim_own_unread(table);
-		any = true;
-	}
-	return any;
+	while (table->destructor && remove_next(table, &index, ACCESS_ANY, NULL));
+	return table->reclaim.destructors_run != before;
 }
 
 static hantab_status empty_table(hantab *table)
 {
-	bool ran_destructors;
-
+	if (!settle_holds(table))
+		return HANTAB_EBUSY;
+	if (debugging(table))
+		debug_report_live_entries(table);
 	/* Destructors may insert and acquire, so this goes on until a pass has run none. */
-	do {
+	while (destroy_values(table)) {
 		if (!settle_holds(table))
 			return HANTAB_EBUSY;
-		/* Lets releases finish. After that, nobody is left who could see a value. */
-		rcu_wait_for_readers();
-		ran_destructors = reclaim_gather(table).any;
-		reclaim_promote(table);
-		reclaim_drain(table, SIZE_MAX);
-		ran_destructors |= destroy_entries(table);
-	} while (ran_destructors);
+	}
 	return HANTAB_OK;
 }
 
@@ -99,7 +77,7 @@ hantab_status hantab_destroy(hantab *table)
 
 	if (!table)
 		return HANTAB_OK;
-	if (rcu_in_section() || thread_in_destructor_of(table))
+	if (rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table))
 		return HANTAB_EDEADLK;
 
 	cancel = os_defer_cancel();

@@ -65,11 +65,17 @@ static void set_entry(struct directory *directory, uint32_t number, const struct
 		      (uintptr_t)slots - first_index * sizeof *slots);
 }
 
-static void raise_limit(struct directory *directory)
+uint32_t directory_page_end(const struct directory *directory, uint32_t index)
 {
-	uint64_t end = (uint64_t)directory->page_count << directory->shift;
-	uint32_t limit = (uint32_t)min_u64(end, directory->max_slots);
+	uint64_t end = round_up((uint64_t)index + 1, UINT64_C(1) << directory->shift);
 
+	return (uint32_t)min_u64(end, directory->max_slots);
+}
+
+void directory_raise_limit(struct directory *directory, uint32_t limit)
+{
+	if (limit <= load_relaxed(&directory->limit))
+		return;
 	/* Release, for directory_limit and for the inline paths. */
 	store_release(&directory->limit, limit);
 	if (directory->serves_inline_paths)
@@ -86,13 +92,12 @@ bool directory_add_page(struct directory *directory, struct memory *memory)
 	if ((!directory->array || number == directory->array->length) &&
 	    !double_array(directory, memory))
 		return false;
-	slots = memory_map(memory, format->size, format->align, format->slots * sizeof *slots);
+	slots = memory_map(memory, format->size, format->align, format->links_offset);
 	if (!slots)
 		return false;
 	directory->array->pages[number] = (struct page){ .slots = slots };
 	directory->page_count++;
 	set_entry(directory, number, slots);
-	raise_limit(directory);
 	return true;
 }
 

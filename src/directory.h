@@ -9,16 +9,8 @@
 #define HANTAB_DIRECTORY_H
 
 #include "memory.h"
+#include "page_format.h"
 #include "slot.h"
-
-/* One block holds a page's slots, and after them the arrays that only some tables need. */
-struct page_format {
-	uint32_t shift;
-	uint32_t slots; /* 2^shift, or fewer if the whole table is */
-	size_t links_offset;
-	size_t size;
-	size_t align;
-};
 
 struct page_array;
 
@@ -29,7 +21,7 @@ struct directory {
 	/* Each entry is biased by the page's first index, which saves a lookup from masking. */
 	_Atomic(_Atomic uintptr_t *) entries;
 
-	_Atomic uint32_t limit;
+	_Atomic uint32_t limit; /* above every index that has been on the free list */
 	uint32_t max_slots;
 	bool serves_inline_paths;
 	struct page_format format;
@@ -56,7 +48,7 @@ HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t
 
 HOT_PATH uint32_t directory_limit(const struct directory *directory)
 {
-	/* Acquire, for directory_add_page: the array is long enough. */
+	/* Acquire, for directory_raise_limit: the array is long enough. */
 	return load_acquire(&directory->limit);
 }
 
@@ -75,6 +67,12 @@ INTERNAL void directory_finish(struct directory *directory, struct memory *memor
 
 /* Adds a page of unused slots after the last. */
 INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
+
+/* The index after the last one on the same page. */
+INTERNAL uint32_t directory_page_end(const struct directory *directory, uint32_t index);
+
+/* Before the slots below the limit go on the free list. They all have their pages. */
+INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
 
 /* Take the outgrown arrays, wait for readers, and then free them. */
 INTERNAL struct page_array *directory_take_outgrown(struct directory *directory);

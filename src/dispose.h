@@ -9,6 +9,7 @@
 
 #include "free_list.h"
 #include "reclaimer.h"
+#include "storage.h"
 
 /* A dead slot keeps its pointer for the destructor, so its link lies beside the page's slots. */
 HOT_PATH uint32_t *dead_link(const hantab *table, struct claim dead)
@@ -18,9 +19,10 @@ HOT_PATH uint32_t *dead_link(const hantab *table, struct claim dead)
 }
 
 /* DEAD -> FREE. False if that was its last generation: then it is retired, and on no list. */
-HOT_PATH bool vacate(hantab *table, struct slot *slot, uint32_t stamp)
+HOT_PATH bool vacate(hantab *table, struct claim dead, uint32_t stamp)
 {
-	slot_vacate(slot, stamp);
+	storage_close(table, dead);
+	slot_vacate(dead.slot, stamp);
 	if (likely(!layout_is_last(&table->layout, stamp)))
 		return true;
 	add_relaxed(&table->retired, 1);
@@ -29,8 +31,8 @@ HOT_PATH bool vacate(hantab *table, struct slot *slot, uint32_t stamp)
 
 HOT_PATH void dispose_now(hantab *table, struct seat seat, struct claim dead, uint32_t stamp)
 {
-	if (likely(vacate(table, dead.slot, stamp)))
-		free_list_push(seat.stripe, run_of(dead));
+	if (likely(vacate(table, dead, stamp)))
+		free_list_push(table, seat.stripe, run_of(dead));
 }
 
 HOT_PATH void dispose_later(hantab *table, struct seat seat, struct claim dead)
@@ -48,32 +50,50 @@ HOT_PATH void dispose_later(hantab *table, struct seat seat, struct claim dead)
 		reclaimer_call(table);
 }
 
-/* After a step that killed an entry and left this state. */
-HOT_PATH void dispose_killed(hantab *table, struct claim dead, uint64_t state)
+/* For a slot that the caller has come to own by this step. */
+HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
+{
+	if (likely(!state_has(change.after, STATE_NO_DESTRUCTOR)))
+		return table->defers_reuse;
+	/* Only a detached copy: readers have their own pointer, and never saw a prepared entry. */
+	return stores_copies(table) && state_phase(change.before) == PHASE_LIVE;
+}
+
+/* After a step that killed an entry. */
+HOT_PATH void dispose_killed(hantab *table, struct claim dead, struct change change)
 {
 	struct seat seat = stripes_seat(&table->stripes);
+	bool is_owner = !state_is_held(change.after);
 
-	tally_add(seat, TALLY_LIVE, -1);
-	if (likely(!state_is_held(state)) && !table->defers_reuse) {
-		dispose_now(table, seat, dead, state_stamp(state));
+	if (likely(state_phase(change.before) == PHASE_LIVE))
+		tally_add(seat, TALLY_LIVE, -1);
+	if (likely(is_owner) && !must_wait_for_readers(table, change)) {
+		dispose_now(table, seat, dead, state_stamp(change.after));
 		return;
 	}
 	tally_add(seat, TALLY_DOOMED, 1);
-	if (likely(!state_is_held(state)))
+	if (likely(is_owner))
 		dispose_later(table, seat, dead);
 }
 
-/* After a step that dropped the last hold on an entry that was killed earlier. */
-static inline void dispose_abandoned(hantab *table, struct claim dead, uint64_t state)
+/* After a step that dropped a hold. */
+HOT_PATH void dispose_released(hantab *table, struct claim at, struct change change)
 {
-	struct seat seat = stripes_seat(&table->stripes);
+	struct seat seat;
 
-	if (table->defers_reuse) {
-		dispose_later(table, seat, dead);
+	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
+		reclaimer_call(table);
+	if (likely(!state_is_abandoned(change.after)))
+		return;
+	seat = stripes_seat(&table->stripes);
+	if (must_wait_for_readers(table, change)) {
+		dispose_later(table, seat, at);
 		return;
 	}
-	dispose_now(table, seat, dead, state_stamp(state));
-	tally_add(seat, TALLY_RECLAIMED, 1);
+	dispose_now(table, seat, at, state_stamp(change.after));
+	/* An entry that this very step cancelled was never counted as doomed. */
+	if (state_phase(change.before) == PHASE_DEAD)
+		tally_add(seat, TALLY_RECLAIMED, 1);
 }
 
 #endif

@@ -8,9 +8,9 @@ SLOW_PATH hantab_status entry_why_missing(const hantab *table, hantab_handle han
 
 	if (!entry_locate(table, handle, &entry) || !layout_could_issue(layout, entry.stamp))
 		return HANTAB_EUNKNOWN;
-	latest = slot_stamp(entry.at.slot);
+	latest = state_stamp(slot_peek(entry.at.slot));
 	/* A slot that wraps, or whose page has been given back, may have had any generation. */
-	if (latest == 0 || layout->last_stamp == NO_STAMP)
+	if (latest == 0 || table->takes_turns)
 		return HANTAB_ESTALE;
 	if (layout_age(layout, (uint32_t)entry.stamp) > layout_age(layout, latest))
 		return HANTAB_EUNKNOWN;

@@ -20,6 +20,36 @@ HOT_PATH bool entry_locate(const hantab *table, hantab_handle handle, struct ent
 	return true;
 }
 
+HOT_PATH hantab_handle entry_handle(const hantab *table, const struct entry *entry)
+{
+	return layout_handle(&table->layout, entry->at.index, (uint32_t)entry->stamp);
+}
+
+/* Finds the first live or prepared entry at or after *index, and moves *index past it. */
+HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *entry)
+{
+	uint32_t limit = directory_limit(&table->directory);
+
+	while (*index < limit) {
+		uint32_t end =
+			(uint32_t)min_u64(directory_page_end(&table->directory, *index), limit);
+		struct slot *slot = directory_slot(&table->directory, *index);
+
+		for (uint32_t at = *index; at < end; at++, slot++) {
+			uint64_t state = slot_peek(slot);
+
+			if (state_phase(state) == PHASE_LIVE ||
+			    state_phase(state) == PHASE_PENDING) {
+				*entry = (struct entry){ { slot, at }, state_stamp(state) };
+				*index = at + 1;
+				return true;
+			}
+		}
+		*index = end;
+	}
+	return false;
+}
+
 /* For a handle that did not match its slot: ESTALE, or EUNKNOWN if it was surely never issued. */
 INTERNAL hantab_status entry_why_missing(const hantab *table, hantab_handle handle);
 

@@ -6,7 +6,8 @@
 /* The stacks are numbered by stripe, and the reserve comes last. */
 static struct stack *numbered_stack(hantab *table, uint32_t number, uint32_t stripes)
 {
-	return number < stripes ? &table->stripes.array[number].free : &table->reserve;
+	return number < stripes ? free_list_usable(table, &table->stripes.array[number])
+				: &table->reserve;
 }
 
 bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
@@ -33,22 +34,43 @@ bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
 	return true;
 }
 
-static bool stack_is_empty(const struct stack *stack, uint32_t *pops)
+static bool has_slot(const struct stack *stack, struct survey *survey)
 {
 	uint64_t head = stack_head(stack);
 
-	*pops += head_tag(head);
-	return head_top(head) == NO_INDEX;
+	survey->pops += head_tag(head);
+	return head_top(head) != NO_INDEX;
 }
 
-bool free_list_is_empty(const hantab *table, uint32_t *pops)
+struct survey free_list_survey(const hantab *table)
 {
+	struct survey survey = { .round = load_relaxed(&table->round) };
 	uint32_t stripes = stripes_count(&table->stripes);
+	size_t usable = survey.round & 1;
 
-	*pops = 0;
 	for (uint32_t i = 0; i < stripes; i++) {
-		if (!stack_is_empty(&table->stripes.array[i].free, pops))
-			return false;
+		const struct stack *stacks = table->stripes.array[i].free;
+
+		survey.any_usable |= has_slot(&stacks[usable], &survey);
+		if (table->takes_turns)
+			survey.any_resting |= has_slot(&stacks[!usable], &survey);
 	}
-	return stack_is_empty(&table->reserve, pops);
+	survey.any_usable |= has_slot(&table->reserve, &survey);
+	return survey;
+}
+
+/* The round word is | pops when it began:32 | its number:32 |. */
+bool free_list_round_is_long(const struct survey *survey)
+{
+	uint32_t length = survey->pops - (uint32_t)(survey->round >> 32);
+
+	/* A survey of stale heads can seem to come before its round. */
+	return length >= SHORTEST_ROUND && length <= UINT32_MAX - SHORTEST_ROUND;
+}
+
+void free_list_end_round(hantab *table, const struct survey *survey)
+{
+	uint64_t round = survey->round;
+
+	cas_relaxed(&table->round, &round, (uint64_t)survey->pops << 32 | (uint32_t)(round + 1));
 }

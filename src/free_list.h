@@ -3,6 +3,9 @@
  *
  * A slot is moved only by a thread that is using it for an entry, and one at a time. Nothing
  * carries a batch from stack to stack, so a thread that stops hides no slot but its own.
+ *
+ * With HANTAB_REUSE_WRAP, free slots take turns. Each stripe then has a second stack, where freed
+ * slots rest until the round ends and the two change roles. A slot is used once in a round.
  */
 #ifndef HANTAB_FREE_LIST_H
 #define HANTAB_FREE_LIST_H
@@ -10,9 +13,46 @@
 #include "rcu.h"
 #include "table.h"
 
-HOT_PATH void free_list_push(struct stripe *stripe, struct run run)
+/*
+ * A table that can grow ends a round only after this many inserts. It makes a handle with 8 bits
+ * of generation last 254 * 1024 inserts, or half of that if shrinks give its slot extra turns.
+ */
+#define SHORTEST_ROUND 1024U
+
+/* One look at every stack. If two agree and found no slot, there was none between them. */
+struct survey {
+	bool any_usable;
+	bool any_resting;
+	uint32_t pops; /* wraps around */
+	uint64_t round;
+};
+
+/* Any round will do, since a late thread only makes one slot's turn come early or late. */
+HOT_PATH struct stack *free_list_usable(const hantab *table, struct stripe *stripe)
 {
-	stack_push(&stripe->free, run);
+	return &stripe->free[load_relaxed(&table->round) & 1];
+}
+
+/* Where freed slots go. Without turns, that is the usable stack. */
+HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *stripe)
+{
+	return &stripe->free[(load_relaxed(&table->round) + table->takes_turns) & 1];
+}
+
+HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct run run)
+{
+	stack_push(free_list_resting(table, stripe), run);
+}
+
+/* The slot at an index that the caller owns. */
+HOT_PATH struct claim claim_at(const hantab *table, uint32_t index)
+{
+	struct claim claim = { .index = index };
+
+	rcu_enter();
+	claim.slot = directory_slot(&table->directory, index);
+	rcu_leave();
+	return claim;
 }
 
 /* From the caller's own stripe only. */
@@ -21,18 +61,18 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct claim *
 	bool found;
 
 	rcu_enter();
-	found = stack_pop(&stripe->free, &table->directory, claim);
+	found = stack_pop(free_list_usable(table, stripe), &table->directory, claim);
 	rcu_leave();
 	return found;
 }
 
-/* From any stack. It can miss a slot that moves while it looks. */
+/* From any usable stack. It can miss a slot that moves while it looks. */
 INTERNAL bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim);
 
-/*
- * Were all the stacks empty? If two calls both say so with the same *pops, they all were at once,
- * from the end of the first call to the start of the second.
- */
-INTERNAL bool free_list_is_empty(const hantab *table, uint32_t *pops);
+INTERNAL struct survey free_list_survey(const hantab *table);
+
+INTERNAL bool free_list_round_is_long(const struct survey *survey);
+/* Does nothing if the round has ended since the survey. */
+INTERNAL void free_list_end_round(hantab *table, const struct survey *survey);
 
 #endif

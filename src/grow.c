@@ -22,7 +22,7 @@ static bool open_page(hantab *table)
 		return false;
 	if (!directory_add_page(&table->directory, &table->memory))
 		return false;
-	table->growth.end_index = directory_limit(&table->directory);
+	table->growth.end_index = directory_page_end(&table->directory, table->growth.next_index);
 	return true;
 }
 
@@ -42,6 +42,7 @@ static hantab_status extend_run(hantab *table, struct run *run, uint64_t wanted)
 	for (uint32_t i = 0; i < count; i++)
 		run_append(run, (struct claim){ &slots[i], index + i });
 	table->growth.next_index += count;
+	directory_raise_limit(&table->directory, index + count);
 	store_relaxed(&table->growth.capacity, load_relaxed(&table->growth.capacity) + count);
 	return HANTAB_OK;
 }
@@ -62,17 +63,18 @@ static hantab_status add_batch(hantab *table)
 
 	if (extend_run(table, &run, batch) == HANTAB_ENOMEM)
 		return HANTAB_ENOMEM;
-	publish_growth(table, &stripes_seat(&table->stripes).stripe->free, run);
+	publish_growth(table, free_list_usable(table, stripes_seat(&table->stripes).stripe), run);
 	return HANTAB_OK;
 }
 
 hantab_status grow_if_still_empty(hantab *table, uint32_t pops)
 {
 	hantab_status status = HANTAB_OK;
-	uint32_t pops_now;
+	struct survey survey;
 
 	mutex_lock(&table->growth.lock);
-	if (free_list_is_empty(table, &pops_now) && pops_now == pops)
+	survey = free_list_survey(table);
+	if (!survey.any_usable && survey.pops == pops)
 		status = add_batch(table);
 	mutex_unlock(&table->growth.lock);
 	return status;

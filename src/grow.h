@@ -6,7 +6,7 @@
 
 /*
  * Adds a batch of slots to the caller's stripe, unless the free list has changed since
- * free_list_is_empty gave pops. OK means only that it is worth looking again.
+ * a survey counted these pops. OK means only that it is worth looking again.
  */
 INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops);
 

@@ -1,26 +1,154 @@
 /* The calls that add entries. */
 #include "claim.h"
+#include "debug.h"
+#include "entry.h"
 #include "grow.h"
+#include "storage.h"
 
-HOT_PATH hantab_handle fill_slot(hantab *table, struct claim claim, void *value)
+HOT_PATH uint32_t begin_entry(hantab *table, struct claim claim, const void *caller)
 {
-	uint32_t stamp = layout_next_stamp(&table->layout, slot_stamp(claim.slot));
+	if (debugging(table))
+		debug_note_insert(table, claim, caller);
+	return layout_next_stamp(&table->layout, state_stamp(slot_peek(claim.slot)));
+}
+
+HOT_PATH hantab_handle fill_slot(hantab *table, struct claim claim, const void *bytes,
+				 const void *caller)
+{
+	uint32_t stamp = begin_entry(table, claim, caller);
 	hantab_handle handle = layout_handle(&table->layout, claim.index, stamp);
 
 	tally_add(stripes_seat(&table->stripes), TALLY_LIVE, 1);
-	slot_fill(claim.slot, stamp, value);
+	slot_fill(claim.slot, stamp, storage_write(table, claim, bytes));
 	return handle;
+}
+
+static hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
+				const void *caller)
+{
+	struct claim claim;
+	hantab_status status = claim_slot(table, 1, &claim);
+
+	*handle =
+		likely(status == HANTAB_OK) ? fill_slot(table, claim, bytes, caller) : HANTAB_NONE;
+	return status;
+}
+
+static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)
+{
+	for (size_t i = 0; handles && i < count; i++)
+		handles[i] = HANTAB_NONE;
+	return status;
 }
 
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 {
-	struct claim claim;
+	if (unlikely(!table || !handle || stores_copies(table)))
+		return refuse_insert(handle, 1, HANTAB_EINVAL);
+	return insert_one(table, (const void *)&pointer, handle, CALLER);
+}
+
+hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
+				 hantab_handle *handle)
+{
+	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
+		     size != table->value_size))
+		return refuse_insert(handle, 1, HANTAB_EINVAL);
+	return insert_one(table, bytes, handle, CALLER);
+}
+
+static void return_slots(hantab *table, const hantab_handle *indexes, size_t count)
+{
+	struct run run = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		run_append(&run, claim_at(table, (uint32_t)indexes[i]));
+	if (run.last)
+		free_list_push(table, stripes_seat(&table->stripes).stripe, run);
+}
+
+/* Claims all the slots or none, and notes their indexes. */
+static hantab_status claim_slots(hantab *table, hantab_handle *indexes, size_t count)
+{
+	if (count > table->directory.max_slots)
+		return HANTAB_EFULL;
+	for (size_t i = 0; i < count; i++) {
+		struct claim claim;
+		hantab_status status = claim_slot(table, count - i, &claim);
+
+		if (status != HANTAB_OK) {
+			return_slots(table, indexes, i);
+			return status;
+		}
+		indexes[i] = claim.index;
+	}
+	return HANTAB_OK;
+}
+
+hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
+				 hantab_handle *handles)
+{
 	hantab_status status;
 
-	if (unlikely(!handle))
+	/* No such arrays can exist, so the handles are left alone. */
+	if (count > PTRDIFF_MAX / sizeof *handles)
 		return HANTAB_EINVAL;
-	status = likely(table) ? claim_slot(table, &claim) : HANTAB_EINVAL;
-	*handle = likely(status == HANTAB_OK) ? fill_slot(table, claim, pointer) : HANTAB_NONE;
+	if (!table || size != storage_size(table) || count > PTRDIFF_MAX / size ||
+	    (count > 0 && (!values || !handles)))
+		return refuse_insert(handles, count, HANTAB_EINVAL);
+	status = claim_slots(table, handles, count);
+	if (status != HANTAB_OK)
+		return refuse_insert(handles, count, status);
+	for (size_t i = 0; i < count; i++)
+		handles[i] = fill_slot(table, claim_at(table, (uint32_t)handles[i]),
+				       (const char *)values + i * size, CALLER);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
+{
+	hantab_status status;
+	struct claim claim;
+	uint32_t stamp;
+
+	if (!ref)
+		return HANTAB_EINVAL;
+	*ref = (hantab_ref){ 0 };
+	status = table ? claim_slot(table, 1, &claim) : HANTAB_EINVAL;
+	if (status != HANTAB_OK)
+		return status;
+	stamp = begin_entry(table, claim, CALLER);
+	if (stores_copies(table))
+		ref->value = memset(storage_open(table, claim), 0, table->value_size);
+	ref->handle = layout_handle(&table->layout, claim.index, stamp);
+	ref->table = table;
+	slot_prepare(claim.slot, stamp);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_publish(hantab_ref *ref, void *pointer)
+{
+	hantab_status status = HANTAB_EINVAL;
+	hantab_ref prepared;
+	struct entry entry;
+	hantab *table;
+
+	if (!ref || !ref->table || (pointer && stores_copies(ref->table)))
+		return HANTAB_EINVAL;
+	/* First, because the reference may live inside the value, which others are about to see. */
+	prepared = *ref;
+	*ref = (hantab_ref){ 0 };
+	table = prepared.table;
+
+	rcu_enter();
+	if (entry_locate(table, prepared.handle, &entry))
+		status = slot_publish(entry.at.slot, entry.stamp,
+				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
+	if (status == HANTAB_OK)
+		tally_add(stripes_seat(&table->stripes), TALLY_LIVE, 1);
+	else
+		*ref = prepared;
+	rcu_leave();
 	return status;
 }
 

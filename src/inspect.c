@@ -43,7 +43,8 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which)
 	case HANTAB_STAT_CAPACITY:
 		return load_relaxed(&table->growth.capacity);
 	case HANTAB_STAT_UNCOLLECTED:
-		return tally_uncollected(&table->stripes);
+		return tally_uncollected(&table->stripes) +
+		       load_relaxed(&table->old_values.allocated);
 	case HANTAB_STAT_RETIRED:
 		return load_relaxed(&table->retired);
 	case HANTAB_STAT_BYTES:

@@ -37,6 +37,11 @@ HOT_PATH uint64_t layout_stamp(const struct layout *layout, hantab_handle handle
 	return handle >> layout->index_bits;
 }
 
+static inline uint32_t layout_generation(const struct layout *layout, uint64_t stamp)
+{
+	return (uint32_t)stamp & layout->generation_mask;
+}
+
 HOT_PATH hantab_handle layout_handle(const struct layout *layout, uint32_t index, uint32_t stamp)
 {
 	return (uint64_t)stamp << layout->index_bits | index;

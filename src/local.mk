@@ -1,10 +1,10 @@
 lib_LTLIBRARIES = libhantab.la
-include_HEADERS = include/hantab.h include/hantab_inline.h
+include_HEADERS = include/hantab.h include/hantab_inline.h include/hantab_typed.h
 
 # For programs that compile the library into themselves, as the sanitizer builds do.
 LIBRARY_SOURCE = $(top_srcdir)/src/hantab.c
 LIBRARY_FLAGS = $(AM_CPPFLAGS) -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS)
-LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) -pthread
+LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
 LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
 
 library_parts = \
@@ -12,12 +12,15 @@ library_parts = \
 	src/claim.c src/claim.h \
 	src/collect.c \
 	src/create.c src/create.h \
+	src/debug.c src/debug.h \
+	src/describe.c \
 	src/destroy.c \
 	src/directory.c src/directory.h \
 	src/dispose.h \
 	src/entry.c src/entry.h \
 	src/free_list.c src/free_list.h \
 	src/grow.c src/grow.h \
+	src/hold.h \
 	src/insert.c \
 	src/inspect.c \
 	src/internal.h \
@@ -25,16 +28,22 @@ library_parts = \
 	src/list.h \
 	src/lookup.c \
 	src/memory.c src/memory.h \
+	src/modify.c \
+	src/old_value.c src/old_value.h \
 	src/options.c src/options.h \
 	src/os.c src/os.h \
+	src/own.c \
+	src/page_format.c src/page_format.h \
 	src/rcu.c src/rcu.h \
 	src/reclaim.c src/reclaim.h \
 	src/reclaimer.c src/reclaimer.h \
 	src/reference.c \
-	src/remove.c \
+	src/remove.c src/remove.h \
+	src/replace.c \
 	src/sanitizer.h \
 	src/slot.h \
 	src/stack.h \
+	src/storage.h \
 	src/stripe.c src/stripe.h \
 	src/table.h \
 	src/thread.c src/thread.h

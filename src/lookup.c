@@ -1,4 +1,5 @@
 /* The calls that read entries and write nothing. All are wait-free. */
+#include "debug.h"
 #include "entry.h"
 #include "rcu.h"
 
@@ -12,17 +13,66 @@ void hantab_read_unlock(void)
 	rcu_leave();
 }
 
-void *hantab_get(const hantab *table, hantab_handle handle)
+HOT_PATH bool resolve(const hantab *table, hantab_handle handle, void **value)
 {
 	struct entry entry;
-	void *value;
 
-	if (unlikely(!table) || !entry_locate(table, handle, &entry))
-		return NULL;
-	return slot_resolve(entry.at.slot, entry.stamp, &value) ? value : NULL;
+	return entry_locate(table, handle, &entry) &&
+	       slot_resolve(entry.at.slot, entry.stamp, value);
 }
 
-hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
+void *hantab_get(const hantab *table, hantab_handle handle)
+{
+	void *value;
+
+	if (unlikely(!table))
+		return NULL;
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get", CALLER);
+	return resolve(table, handle, &value) ? value : NULL;
+}
+
+size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
+		       void **values)
+{
+	size_t live = 0;
+
+	if (unlikely(!values))
+		return 0;
+	if (table && debugging(table))
+		debug_expect_section(table, "hantab_get_many", CALLER);
+	for (size_t i = 0; i < count; i++) {
+		void *value;
+		bool found = table && handles && resolve(table, handles[i], &value);
+
+		values[i] = found ? value : NULL;
+		live += found;
+	}
+	return live;
+}
+
+bool hantab_next(const hantab *table, hantab_cursor *cursor)
+{
+	struct entry entry;
+	uint32_t index;
+	void *value;
+
+	if (!table || !cursor)
+		return false;
+	if (debugging(table))
+		debug_expect_section(table, "hantab_next", CALLER);
+	index = (uint32_t)min_u64(cursor->position, NO_INDEX);
+	while (entry_next(table, &index, &entry)) {
+		if (slot_resolve(entry.at.slot, entry.stamp, &value)) {
+			*cursor = (hantab_cursor){ entry_handle(table, &entry), value, index };
+			return true;
+		}
+	}
+	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, index };
+	return false;
+}
+
+static hantab_status status_of(const hantab *table, hantab_handle handle)
 {
 	hantab_status status = HANTAB_ESTALE;
 	struct entry entry;
@@ -30,15 +80,38 @@ hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
 	if (unlikely(!table))
 		return HANTAB_EINVAL;
 	rcu_enter();
-	if (entry_locate(table, handle, &entry) &&
-	    state_is_live(load_acquire(&entry.at.slot->state), entry.stamp))
-		status = HANTAB_OK;
+	if (entry_locate(table, handle, &entry))
+		status = state_admits(slot_state(entry.at.slot), entry.stamp, ACCESS_ANY);
 	status = entry_status(table, handle, status);
 	rcu_leave();
 	return status;
 }
 
+hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
+{
+	return status_of(table, handle);
+}
+
 bool hantab_contains(const hantab *table, hantab_handle handle)
 {
-	return hantab_status_of(table, handle) == HANTAB_OK;
+	return status_of(table, handle) == HANTAB_OK;
+}
+
+hantab_handle hantab_at(const hantab *table, uint64_t index)
+{
+	uint64_t state;
+
+	if (!table || index >= directory_limit(&table->directory))
+		return HANTAB_NONE;
+	rcu_enter();
+	state = slot_state(directory_slot(&table->directory, (uint32_t)index));
+	rcu_leave();
+	if (state_phase(state) != PHASE_LIVE)
+		return HANTAB_NONE;
+	return layout_handle(&table->layout, (uint32_t)index, state_stamp(state));
+}
+
+uint32_t hantab_index(const hantab *table, hantab_handle handle)
+{
+	return table ? layout_index(&table->layout, handle) : NO_INDEX;
 }

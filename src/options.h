@@ -8,4 +8,13 @@
 INTERNAL const char *options_resolve(hantab_options *options, const hantab_options *given,
 				     size_t size);
 
+/* HANTAB_MEMORY_SIZE for these options. */
+INTERNAL size_t options_least_memory(const hantab_options *options);
+
+/* Must a dead slot wait for its readers? Otherwise they have all they need: the pointer. */
+static inline bool options_defer_reuse(const hantab_options *options)
+{
+	return options->destructor || options->value_size;
+}
+
 #endif

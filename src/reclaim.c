@@ -1,19 +1,10 @@
 #include "reclaim.h"
 
 #include "dispose.h"
+#include "old_value.h"
 
 /* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
 #define LONGEST_RUN 256U
-
-static struct claim find_dead(const hantab *table, uint32_t index)
-{
-	struct claim dead = { .index = index };
-
-	rcu_enter();
-	dead.slot = directory_slot(&table->directory, index);
-	rcu_leave();
-	return dead;
-}
 
 static void queue_join(const hantab *table, struct queue *queue, struct queue *tail)
 {
@@ -22,7 +13,7 @@ static void queue_join(const hantab *table, struct queue *queue, struct queue *t
 	if (queue->first == NO_INDEX)
 		queue->first = tail->first;
 	else
-		*dead_link(table, find_dead(table, queue->last)) = tail->first;
+		*dead_link(table, claim_at(table, queue->last)) = tail->first;
 	queue->last = tail->last;
 	tail->first = NO_INDEX;
 }
@@ -32,7 +23,7 @@ static struct queue reverse_stack(const hantab *table, uint32_t top)
 	struct queue queue = { NO_INDEX, top };
 
 	while (top != NO_INDEX) {
-		uint32_t *link = dead_link(table, find_dead(table, top));
+		uint32_t *link = dead_link(table, claim_at(table, top));
 		uint32_t below = *link;
 
 		*link = queue.first;
@@ -57,7 +48,7 @@ static bool gather_stripe(const hantab *table, struct stripe *stripe, struct que
 struct harvest reclaim_gather(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
-	struct harvest harvest = { false, false };
+	struct harvest harvest = { .any = old_value_gather(table) };
 
 	for (uint32_t i = 0; i < stripes; i++) {
 		struct stripe *stripe = &table->stripes.array[i];
@@ -74,40 +65,67 @@ void reclaim_promote(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 
+	old_value_promote(table);
 	for (uint32_t i = 0; i < stripes; i++)
 		queue_join(table, &table->stripes.array[i].ready, &table->stripes.array[i].waiting);
+}
+
+static void run_destructor(hantab *table, void *value, hantab_handle handle)
+{
+	struct destructor_frame frame = { table, this_thread()->destructors };
+
+	this_thread()->destructors = &frame;
+	table->destructor(value, handle, table->context);
+	this_thread()->destructors = frame.outer;
+	table->reclaim.destructors_run++;
 }
 
 /* Slots return to the stripe that they were removed on, where they are most likely wanted. */
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
-	struct destructor_frame frame = { table, this_thread()->destructors };
 	struct run run = { 0 };
 	size_t count = 0;
 
-	this_thread()->destructors = &frame;
 	for (; count < limit && stripe->ready.first != NO_INDEX; count++) {
-		struct claim dead = find_dead(table, stripe->ready.first);
-		uint32_t stamp = slot_stamp(dead.slot);
+		struct claim dead = claim_at(table, stripe->ready.first);
+		uint64_t state = slot_peek(dead.slot);
+		uint32_t stamp = state_stamp(state);
 
 		stripe->ready.first = *dead_link(table, dead);
-		table->destructor(slot_value(dead.slot),
-				  layout_handle(&table->layout, dead.index, stamp), table->context);
-		if (vacate(table, dead.slot, stamp))
+		if (table->destructor && !state_has(state, STATE_NO_DESTRUCTOR))
+			run_destructor(table, slot_value(dead.slot),
+				       layout_handle(&table->layout, dead.index, stamp));
+		if (vacate(table, dead, stamp))
 			run_append(&run, dead);
 	}
-	this_thread()->destructors = frame.outer;
 	if (run.last)
-		free_list_push(stripe, run);
+		free_list_push(table, stripe, run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
+	return count;
+}
+
+static size_t drain_old_values(hantab *table, size_t limit)
+{
+	size_t count = 0;
+
+	for (; count < limit; count++) {
+		hantab_handle handle;
+		void *value;
+		record_id record = old_value_take(table, &value, &handle);
+
+		if (!record)
+			break;
+		run_destructor(table, value, handle);
+		old_value_destroyed(table, record);
+	}
 	return count;
 }
 
 size_t reclaim_drain(hantab *table, size_t limit)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
+	size_t count = drain_old_values(table, limit);
 	uint32_t idle = 0;
-	size_t count = 0;
 
 	/* Stripes take turns, across calls too, until a whole lap finds nothing. */
 	while (idle < stripes && count < limit) {
@@ -140,7 +158,7 @@ bool reclaim_has_ready(const hantab *table)
 		if (table->stripes.array[i].ready.first != NO_INDEX)
 			return true;
 	}
-	return false;
+	return table->old_values.ready != 0;
 }
 
 bool reclaim_all(hantab *table)

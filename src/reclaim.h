@@ -22,7 +22,7 @@ INTERNAL struct harvest reclaim_gather(hantab *table);
 /* The caller vouches that a grace period began and ended after the last gather. */
 INTERNAL void reclaim_promote(hantab *table);
 
-/* Outside any section. Runs at most limit destructors, and returns how many. */
+/* Outside any section. Deals with at most limit values, and returns how many. */
 INTERNAL size_t reclaim_drain(hantab *table, size_t limit);
 
 INTERNAL bool reclaim_has_ready(const hantab *table);

@@ -72,13 +72,15 @@ static void answer_calls(void)
 	}
 }
 
-static void drain_for_a_slice(hantab *table)
+/* Did it finish? */
+static bool drain_for_a_slice(hantab *table)
 {
 	uint64_t deadline = os_now() + TIME_SLICE;
 	size_t step = 1;
 
 	while (reclaim_drain(table, step) == step && os_now() < deadline)
 		step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS);
+	return !reclaim_has_ready(table);
 }
 
 /* Does the table need another visit? */
@@ -87,8 +89,7 @@ static bool visit(hantab *table, struct round *round)
 	struct harvest harvest;
 
 	reclaim_promote(table);
-	drain_for_a_slice(table);
-	if (reclaim_has_ready(table)) {
+	if (!table->is_polled && !drain_for_a_slice(table)) {
 		round->urgent = true;
 		return true;
 	}

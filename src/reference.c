@@ -1,24 +1,19 @@
 /* Counted references. */
-#include "dispose.h"
-#include "entry.h"
+#include "hold.h"
 
 hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
 {
-	hantab_status status = HANTAB_ESTALE;
+	hantab_status status = HANTAB_EINVAL;
 	struct entry entry;
 
 	if (unlikely(!ref))
 		return HANTAB_EINVAL;
-	*ref = (hantab_ref){ 0 };
-	if (unlikely(!table))
-		return HANTAB_EINVAL;
-	rcu_enter();
-	if (likely(entry_locate(table, handle, &entry)))
-		status = slot_hold(entry.at.slot, entry.stamp);
+	if (likely(table))
+		status = hold_take(table, handle, ACCESS_ANY, HOLD_REFERENCE, &entry);
 	if (likely(status == HANTAB_OK))
 		*ref = (hantab_ref){ slot_value(entry.at.slot), handle, table, 0 };
-	status = entry_status(table, handle, status);
-	rcu_leave();
+	else
+		*ref = (hantab_ref){ 0 };
 	return status;
 }
 
@@ -42,7 +37,6 @@ void hantab_release(hantab_ref *ref)
 {
 	struct entry entry;
 	hantab_ref held;
-	uint64_t state;
 
 	if (unlikely(!ref || !ref->table))
 		return;
@@ -50,8 +44,7 @@ void hantab_release(hantab_ref *ref)
 	held = *ref;
 	*ref = (hantab_ref){ 0 };
 	rcu_enter();
-	if (likely(entry_locate(held.table, held.handle, &entry)) &&
-	    slot_drop(entry.at.slot, entry.stamp, &state) && unlikely(state_is_abandoned(state)))
-		dispose_abandoned(held.table, entry.at, state);
+	if (likely(entry_locate(held.table, held.handle, &entry)))
+		hold_drop(held.table, &entry, HOLD_REFERENCE);
 	rcu_leave();
 }

@@ -1,21 +1,208 @@
 /* The calls that end entries. */
+#include "remove.h"
+
+#include "debug.h"
 #include "dispose.h"
 #include "entry.h"
 
-hantab_status hantab_remove(hantab *table, hantab_handle handle)
+enum ending {
+	END_BY_REMOVE, /* the value goes to the destructor */
+	END_BY_SEIZE   /* the value goes to the caller */
+};
+
+struct request {
+	enum ending ending;
+	enum access access;
+	const void *caller;
+};
+
+/* Inside a section. */
+HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struct request request,
+				 struct change *change)
+{
+	hantab_status status;
+
+	if (debugging(table))
+		debug_begin_remove(table);
+	if (request.ending == END_BY_SEIZE)
+		status = slot_seize(entry->at.slot, entry->stamp, request.access, change);
+	else
+		status = slot_kill(entry->at.slot, entry->stamp, request.access, change);
+	if (debugging(table)) {
+		if (status == HANTAB_OK && state_phase(change->before) == PHASE_LIVE)
+			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, request.caller);
+		debug_end_remove(table);
+	}
+	return status;
+}
+
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status refuse(hantab *table, hantab_handle handle, hantab_status status,
+				      const void *caller)
+{
+	status = entry_status(table, handle, status);
+	rcu_leave();
+	if (status == HANTAB_ESTALE && debugging(table))
+		debug_report_double_remove(table, handle, caller);
+	return status;
+}
+
+/* On success the caller is inside a section, and ends it once it has disposed of the slot. */
+HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct request request,
+				  struct claim *dead, struct change *change)
 {
 	hantab_status status = HANTAB_ESTALE;
 	struct entry entry;
-	uint64_t state;
+
+	rcu_enter();
+	if (likely(entry_locate(table, handle, &entry)))
+		status = end_entry(table, &entry, request, change);
+	if (unlikely(status != HANTAB_OK))
+		return refuse(table, handle, status, request.caller);
+	*dead = entry.at;
+	return HANTAB_OK;
+}
+
+static hantab_status remove_handle(hantab *table, hantab_handle handle, enum access access,
+				   const void *caller)
+{
+	struct request request = { END_BY_REMOVE, access, caller };
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct claim dead = { NULL, 0 };
 
 	if (unlikely(!table))
 		return HANTAB_EINVAL;
-	rcu_enter();
-	if (likely(entry_locate(table, handle, &entry)))
-		status = slot_kill(entry.at.slot, entry.stamp, &state);
-	if (likely(status == HANTAB_OK))
-		dispose_killed(table, entry.at, state);
-	status = entry_status(table, handle, status);
+	status = end_handle(table, handle, request, &dead, &change);
+	if (unlikely(status != HANTAB_OK))
+		return status;
+	dispose_killed(table, dead, change);
 	rcu_leave();
+	return HANTAB_OK;
+}
+
+hantab_status hantab_remove(hantab *table, hantab_handle handle)
+{
+	return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+}
+
+hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
+{
+	struct request request = { END_BY_SEIZE, ACCESS_HANDLE, CALLER };
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct claim dead = { NULL, 0 };
+
+	if (!table || !out || size != storage_size(table))
+		return HANTAB_EINVAL;
+	status = end_handle(table, handle, request, &dead, &change);
+	if (status != HANTAB_OK)
+		return status;
+	storage_read(table, slot_value(dead.slot), out);
+	dispose_killed(table, dead, change);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
+static hantab_status take(hantab *table, hantab_handle handle, struct request request, void *out,
+			  size_t size)
+{
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct claim dead = { NULL, 0 };
+	struct seat seat;
+	int cancel;
+
+	if (!table || !out || size != storage_size(table))
+		return HANTAB_EINVAL;
+	if (!thread_may_wait())
+		return HANTAB_EDEADLK;
+	status = end_handle(table, handle, request, &dead, &change);
+	if (status != HANTAB_OK)
+		return status;
+	seat = stripes_seat(&table->stripes);
+	tally_add(seat, TALLY_LIVE, -1);
+	tally_add(seat, TALLY_DOOMED, 1);
+	rcu_leave();
+
+	cancel = os_defer_cancel();
+	rcu_wait_for_readers();
+	storage_read(table, slot_value(dead.slot), out);
+	dispose_now(table, seat, dead, state_stamp(change.after));
+	tally_add(seat, TALLY_RECLAIMED, 1);
+	os_restore_cancel(cancel);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size)
+{
+	return take(table, handle, (struct request){ END_BY_SEIZE, ACCESS_HANDLE, CALLER }, out,
+		    size);
+}
+
+/* The key is zeroed first, because it may live inside the very value that it owns. */
+static hantab_key use_key(hantab_key *key)
+{
+	hantab_key used = *key;
+
+	*key = (hantab_key){ 0 };
+	return used;
+}
+
+static hantab_status return_key_on_failure(hantab_key *key, hantab_key used, hantab_status status)
+{
+	if (status != HANTAB_OK)
+		*key = used;
 	return status;
+}
+
+hantab_status hantab_key_remove(hantab_key *key)
+{
+	hantab_key used;
+
+	if (!key)
+		return HANTAB_EINVAL;
+	used = use_key(key);
+	return return_key_on_failure(key, used,
+				     remove_handle(used.table, used.handle, ACCESS_KEY, CALLER));
+}
+
+hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
+{
+	struct request request = { END_BY_SEIZE, ACCESS_KEY, CALLER };
+	hantab_key used;
+
+	if (!key)
+		return HANTAB_EINVAL;
+	used = use_key(key);
+	return return_key_on_failure(key, used, take(used.table, used.handle, request, out, size));
+}
+
+bool remove_next(hantab *table, uint32_t *index, enum access access, const void *caller)
+{
+	struct request request = { END_BY_REMOVE, access, caller };
+	bool removed = false;
+	struct entry entry;
+
+	rcu_enter();
+	while (!removed && entry_next(table, index, &entry)) {
+		struct change change = { 0, 0 };
+
+		if (end_entry(table, &entry, request, &change) != HANTAB_OK)
+			continue;
+		dispose_killed(table, entry.at, change);
+		removed = state_phase(change.before) == PHASE_LIVE;
+	}
+	rcu_leave();
+	return removed;
+}
+
+uint64_t hantab_clear(hantab *table)
+{
+	uint64_t count = 0;
+	uint32_t index = 0;
+
+	while (table && remove_next(table, &index, ACCESS_HANDLE, CALLER))
+		count++;
+	return count;
 }

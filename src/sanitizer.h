@@ -10,6 +10,10 @@
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 extern void __tsan_acquire(void *address) __attribute__((weak));
 extern void __tsan_release(void *address) __attribute__((weak));
+extern void __asan_poison_memory_region(const volatile void *start, size_t size)
+	__attribute__((weak));
+extern void __asan_unpoison_memory_region(const volatile void *start, size_t size)
+	__attribute__((weak));
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 /* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
@@ -28,6 +32,26 @@ static inline void tsan_acquire(void *token)
 {
 	if (tsan_present())
 		__tsan_acquire(token);
+}
+
+/* Threads must not poison parts of one granule at the same time. */
+#define ASAN_GRANULE 8U
+
+static inline bool asan_present(void)
+{
+	return __asan_poison_memory_region != NULL;
+}
+
+static inline void asan_poison(const void *start, size_t size)
+{
+	if (asan_present())
+		__asan_poison_memory_region(start, size);
+}
+
+static inline void asan_unpoison(const void *start, size_t size)
+{
+	if (asan_present())
+		__asan_unpoison_memory_region(start, size);
 }
 
 static inline bool lsan_present(void)

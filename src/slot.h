@@ -1,13 +1,16 @@
 /*
  * A slot's state word, and every transition on it.
  *
- *   63      32 31   30 29     25 24         0
- *   |  stamp  | phase |  flags  | references |
+ *   63     32 31   30   29      28       27        26          25        24         0
+ *   | stamp  | phase | owned | locked | waiters | replaced | no destructor | references |
  *
- *   FREE --insert--> LIVE --remove--> DEAD --reclaim--> FREE
+ *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
+ *   FREE --prepare--> PENDING --publish--> LIVE
+ *                     PENDING --remove, release--> DEAD
  *
- * The stamp advances on allocation. Only the owner of a FREE slot, or of a DEAD one that nothing
- * holds, may write to it; every other write is a compare-and-swap that expects the stamp.
+ * The stamp advances on allocation. A reference and the lock are both holds. Only the owner of a
+ * FREE slot, or of a DEAD one with no hold, may store to its state; every other write is a
+ * compare-and-swap that expects the stamp.
  *
  * The one atomic step that leaves a slot DEAD with no hold makes its thread the slot's owner.
  */
@@ -19,7 +22,8 @@
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;
-	/* The entry's pointer; in a free slot, the index of the next. */
+	/* The entry's pointer, or the address of its copy; in a free slot, the index of the next.
+	 */
 	_Atomic uintptr_t value;
 };
 
@@ -35,8 +39,33 @@ enum phase {
 };
 
 #define PHASE_SHIFT 30
+#define STATE_OWNED (UINT64_C(1) << 29)
+#define STATE_LOCKED (UINT64_C(1) << 28)
+#define STATE_WAITERS (UINT64_C(1) << 27)
+/* A holder may have an older value than the slot's. Cleared with the last hold. */
+#define STATE_REPLACED (UINT64_C(1) << 26)
+#define STATE_NO_DESTRUCTOR (UINT64_C(1) << 25)
 #define STATE_REFERENCES ((UINT64_C(1) << 25) - 1)
-#define STATE_HOLDS STATE_REFERENCES
+
+/* What a call shows for its right to an entry. */
+enum access {
+	ACCESS_ANY,    /* owned or not */
+	ACCESS_HANDLE, /* only if not owned */
+	ACCESS_KEY     /* only if owned */
+};
+
+enum hold {
+	HOLD_REFERENCE,
+	HOLD_LOCK
+};
+
+/* One atomic step. */
+struct change {
+	uint64_t before;
+	uint64_t after;
+};
+
+/* ---- Reading a state ---- */
 
 HOT_PATH uint64_t state_make(uint32_t stamp, enum phase phase)
 {
@@ -53,14 +82,24 @@ HOT_PATH enum phase state_phase(uint64_t state)
 	return (enum phase)((uint32_t)state >> PHASE_SHIFT);
 }
 
+HOT_PATH uint64_t state_with_phase(uint64_t state, enum phase phase)
+{
+	return (state & ~state_make(0, PHASE_LIVE)) | state_make(0, phase);
+}
+
 HOT_PATH uint32_t state_references(uint64_t state)
 {
 	return (uint32_t)(state & STATE_REFERENCES);
 }
 
+HOT_PATH bool state_has(uint64_t state, uint64_t flags)
+{
+	return (state & flags) != 0;
+}
+
 HOT_PATH bool state_is_held(uint64_t state)
 {
-	return (state & STATE_HOLDS) != 0;
+	return state_has(state, STATE_REFERENCES | STATE_LOCKED);
 }
 
 HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
@@ -74,27 +113,55 @@ HOT_PATH bool state_is_abandoned(uint64_t state)
 	return state_phase(state) == PHASE_DEAD && !state_is_held(state);
 }
 
-HOT_PATH uint64_t state_with_phase(uint64_t state, enum phase phase)
+/* For a state with a reference: is that one from hantab_prepare, cancelled or not? */
+HOT_PATH bool state_is_unpublished(uint64_t state)
 {
-	return (state & ~state_make(0, PHASE_LIVE)) | state_make(0, phase);
+	return state_phase(state) == PHASE_PENDING || state_has(state, STATE_NO_DESTRUCTOR);
 }
 
-/* For a thread that owns or holds the slot, and so has already seen the value. */
+HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
+{
+	return state_stamp(state) == stamp && state_references(state) > 0;
+}
+
+/* OK if the entry with this stamp is live, and open to this access. */
+HOT_PATH hantab_status state_admits(uint64_t state, uint64_t stamp, enum access access)
+{
+	if (unlikely(!state_is_live(state, stamp))) {
+		bool pending = state_stamp(state) == stamp && state_phase(state) == PHASE_PENDING;
+
+		return pending && access != ACCESS_KEY ? HANTAB_EPENDING : HANTAB_ESTALE;
+	}
+	if (access == ACCESS_HANDLE && unlikely(state_has(state, STATE_OWNED)))
+		return HANTAB_EOWNED;
+	if (access == ACCESS_KEY && !state_has(state, STATE_OWNED))
+		return HANTAB_ESTALE;
+	return HANTAB_OK;
+}
+
+HOT_PATH uint64_t state_cancelled(uint64_t state)
+{
+	return state_with_phase(state, PHASE_DEAD) | STATE_NO_DESTRUCTOR;
+}
+
+/* ---- Reading a slot ---- */
+
+HOT_PATH uint64_t slot_state(const struct slot *slot)
+{
+	/* Acquire: a LIVE state brings the value with it, and a state with no hold their uses. */
+	return load_acquire(&slot->state);
+}
+
+/* For the owner, or as the first guess of a compare-and-swap. */
+HOT_PATH uint64_t slot_peek(const struct slot *slot)
+{
+	return load_relaxed(&slot->state);
+}
+
 HOT_PATH void *slot_value(const struct slot *slot)
 {
-	return (void *)load_relaxed(&slot->value);
-}
-
-HOT_PATH uint32_t slot_stamp(const struct slot *slot)
-{
-	return state_stamp(load_relaxed(&slot->state));
-}
-
-HOT_PATH void slot_set_value(struct slot *slot, uintptr_t value)
-{
-	/* Release, for the second load in slot_resolve: whoever sees this sees the old entry dead.
-	 */
-	store_release(&slot->value, value);
+	/* Acquire, for slot_set_value and slot_swap_value. */
+	return (void *)load_acquire(&slot->value);
 }
 
 /* Any thread may read a link, but it means something only if the slot is still on its list. */
@@ -103,85 +170,209 @@ HOT_PATH uint32_t slot_link(const struct slot *slot)
 	return (uint32_t)load_relaxed(&slot->value);
 }
 
+/* The value, if it belongs to the entry with this stamp. Wait-free. */
+HOT_PATH bool slot_resolve(const struct slot *slot, uint64_t stamp, void **value)
+{
+	if (!state_is_live(slot_state(slot), stamp))
+		return false;
+	*value = slot_value(slot);
+	/* The slot may have been freed and refilled since the first look. */
+	return state_is_live(slot_peek(slot), stamp);
+}
+
+/* ---- Transitions by the owner ---- */
+
+HOT_PATH void slot_set_value(struct slot *slot, uintptr_t value)
+{
+	/* Release, for slot_resolve: whoever sees this value then sees the earlier entry dead. */
+	store_release(&slot->value, value);
+}
+
 /* FREE -> LIVE. */
 HOT_PATH void slot_fill(struct slot *slot, uint32_t stamp, void *value)
 {
 	slot_set_value(slot, (uintptr_t)value);
-	/* Release, for slot_resolve and slot_hold: whoever sees LIVE sees the value. */
+	/* Release, for slot_state and slot_hold: whoever sees LIVE sees the value. */
 	store_release(&slot->state, state_make(stamp, PHASE_LIVE));
 }
 
-/* The value, if it belongs to the entry with this stamp. Wait-free. */
-HOT_PATH bool slot_resolve(const struct slot *slot, uint64_t stamp, void **value)
+/* FREE -> PENDING, with one reference. That keeps the slot ours, so there is nothing to order. */
+static inline void slot_prepare(struct slot *slot, uint32_t stamp)
 {
-	if (!state_is_live(load_acquire(&slot->state), stamp))
-		return false;
-	*value = (void *)load_acquire(&slot->value);
-	/* The slot may have been freed and refilled since the first look. */
-	return state_is_live(load_relaxed(&slot->state), stamp);
+	store_relaxed(&slot->state, state_make(stamp, PHASE_PENDING) + 1);
 }
 
-/* LIVE, one more reference. */
-HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp)
+/* DEAD -> FREE. The free list publishes it. */
+HOT_PATH void slot_vacate(struct slot *slot, uint32_t stamp)
 {
-	uint64_t state = load_relaxed(&slot->state);
+	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
+}
+
+/* ---- Transitions by anyone ---- */
+
+/* PENDING -> LIVE, dropping the reference. */
+static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void *value)
+{
+	uint64_t state = slot_peek(slot);
+
+	if (!state_is_referenced(state, stamp))
+		return HANTAB_ESTALE;
+	if (!state_is_unpublished(state))
+		return HANTAB_EINVAL;
+	slot_set_value(slot, (uintptr_t)value);
+	do {
+		if (state_phase(state) != PHASE_PENDING)
+			return HANTAB_ESTALE;
+		/* Release, as in slot_fill. */
+	} while (!cas_release(&slot->state, &state, state_make(state_stamp(state), PHASE_LIVE)));
+	return HANTAB_OK;
+}
+
+/* LIVE, with one more hold. EBUSY if it is locked already, or can count no more references. */
+HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp, enum access access,
+				 enum hold hold)
+{
+	uint64_t room = hold == HOLD_LOCK ? STATE_LOCKED : STATE_REFERENCES;
+	uint64_t unit = hold == HOLD_LOCK ? STATE_LOCKED : 1;
+	uint64_t state = slot_peek(slot);
 
 	do {
-		if (unlikely(!state_is_live(state, stamp)))
-			return HANTAB_ESTALE;
-		if (unlikely(state_references(state) == STATE_REFERENCES))
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (unlikely(status != HANTAB_OK))
+			return status;
+		if (unlikely((state & room) == room))
 			return HANTAB_EBUSY;
-		/* Acquire, for slot_fill. */
-	} while (unlikely(!cas_acquire(&slot->state, &state, state + 1)));
+		/* Acquire, for slot_fill, and for the last holder of the lock in slot_let_go. */
+	} while (unlikely(!cas_acquire(&slot->state, &state, state + unit)));
 	return HANTAB_OK;
 }
 
 /* LIVE or DEAD, one more reference, for a thread that has one. Which is why it orders nothing. */
 static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp)
 {
-	uint64_t state = load_relaxed(&slot->state);
+	uint64_t state = slot_peek(slot);
 
 	do {
-		if (state_stamp(state) != stamp || state_references(state) == 0)
+		if (!state_is_referenced(state, stamp))
 			return HANTAB_ESTALE;
+		if (state_is_unpublished(state))
+			return HANTAB_EINVAL;
 		if (state_references(state) == STATE_REFERENCES)
 			return HANTAB_EBUSY;
 	} while (!cas_relaxed(&slot->state, &state, state + 1));
 	return HANTAB_OK;
 }
 
-/* One reference less. False if there was none to drop. */
-HOT_PATH bool slot_drop(struct slot *slot, uint64_t stamp, uint64_t *after)
+/* One hold less; PENDING -> DEAD. False if there was no such reference to drop. */
+HOT_PATH bool slot_let_go(struct slot *slot, uint64_t stamp, enum hold hold, struct change *change)
 {
-	uint64_t state = load_relaxed(&slot->state);
+	uint64_t state = slot_peek(slot);
+	uint64_t next;
 
 	do {
-		if (unlikely(state_stamp(state) != stamp || state_references(state) == 0))
+		if (hold == HOLD_LOCK)
+			next = state & ~(STATE_LOCKED | STATE_WAITERS);
+		else if (likely(state_is_referenced(state, stamp)))
+			next = state - 1;
+		else
 			return false;
-		*after = state - 1;
+		if (!state_is_held(next))
+			next &= ~STATE_REPLACED;
+		if (unlikely(state_phase(next) == PHASE_PENDING))
+			next = state_cancelled(next);
 		/* Release and acquire: every holder's use of the value comes before the owner's. */
-	} while (unlikely(!cas_acq_rel(&slot->state, &state, *after)));
+	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
+	*change = (struct change){ state, next };
 	return true;
 }
 
-/* LIVE -> DEAD, keeping its holds. */
-HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, uint64_t *after)
+/* LIVE or PENDING -> DEAD, keeping its holds. */
+HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access access,
+				 struct change *change)
 {
-	uint64_t state = load_relaxed(&slot->state);
+	uint64_t state = slot_peek(slot);
+	uint64_t next;
 
 	do {
-		if (unlikely(!state_is_live(state, stamp)))
-			return HANTAB_ESTALE;
-		*after = state_with_phase(state, PHASE_DEAD);
-		/* As in slot_drop: the remover's use of the value comes before the owner's too. */
-	} while (unlikely(!cas_acq_rel(&slot->state, &state, *after)));
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (likely(status == HANTAB_OK))
+			next = state_with_phase(state, PHASE_DEAD);
+		else if (status == HANTAB_EPENDING)
+			next = state_cancelled(state);
+		else
+			return status;
+		/* As in slot_let_go: the remover's use of the value comes before the owner's too.
+		 */
+	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
+	*change = (struct change){ state, next };
 	return HANTAB_OK;
 }
 
-/* DEAD -> FREE, by the owner. The free list publishes it. */
-HOT_PATH void slot_vacate(struct slot *slot, uint32_t stamp)
+/* LIVE with no hold -> DEAD with no destructor. The caller then owns the slot and the value. */
+static inline hantab_status slot_seize(struct slot *slot, uint64_t stamp, enum access access,
+				       struct change *change)
 {
-	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (status != HANTAB_OK)
+			return status;
+		if (state_is_held(state))
+			return HANTAB_EBUSY;
+		/* Acquire, for slot_fill and slot_let_go. */
+	} while (!cas_acquire(&slot->state, &state, state_cancelled(state)));
+	*change = (struct change){ state, state_cancelled(state) };
+	return HANTAB_OK;
+}
+
+/* LIVE, owned. Not while a replace could still change the value, nor a modify what it points to. */
+static inline hantab_status slot_own(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
+
+		if (status != HANTAB_OK)
+			return status;
+		if (state_has(state, STATE_LOCKED | STATE_REPLACED))
+			return HANTAB_EBUSY;
+		/* Acquire, for slot_fill and slot_let_go. */
+	} while (!cas_acquire(&slot->state, &state, state | STATE_OWNED));
+	return HANTAB_OK;
+}
+
+/* LIVE, replaced. The caller has a reference, or the swap could land in the slot's next entry. */
+static inline hantab_status slot_swap_value(struct slot *slot, uint64_t stamp, void **value)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
+
+		if (status != HANTAB_OK)
+			return status;
+	} while (!cas_relaxed(&slot->state, &state, state | STATE_REPLACED));
+	/* Release for the new value's readers, and acquire for the old one's destructor. */
+	*value = (void *)swap_acq_rel(&slot->value, (uintptr_t)*value);
+	return HANTAB_OK;
+}
+
+/* Asks the holder of the lock for a wake-up. False if it has gone. The caller has a reference. */
+static inline bool slot_await_unlock(struct slot *slot)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (!state_has(state, STATE_LOCKED))
+			return false;
+		/* Release, for slot_let_go: the bell is rung after the caller has read it. */
+	} while (!cas_release(&slot->state, &state, state | STATE_WAITERS));
+	return true;
 }
 
 #endif

@@ -97,7 +97,7 @@ HOT_PATH bool stack_pop(struct stack *stack, const struct directory *directory, 
 		claim->index = head_top(head);
 		claim->slot = directory_slot(directory, claim->index);
 		popped = head_make(head_tag(head) + 1, slot_link(claim->slot));
-		/* Release, for free_list_is_empty: who sees this pop sees our earlier pushes. */
+		/* Release, for free_list_survey: who sees this pop sees our earlier pushes. */
 		if (likely(cas_release(&stack->head, &head, popped)))
 			return true;
 		back_off(&delay);

@@ -9,13 +9,11 @@
 
 static uint32_t choose_stripe_count(uint32_t max_slots)
 {
-	uint32_t count = FEWEST_STRIPES;
+	uint32_t count = 2;
 
-	while (count < UNIQUE_THREAD_NUMBERS &&
-	       count < STRIPES_PER_PROCESSOR * os_processor_count())
+	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= max_slots &&
+	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * os_processor_count()))
 		count *= 2;
-	while (count > 2 && count * SLOTS_PER_STRIPE > max_slots)
-		count /= 2;
 	return count;
 }
 
@@ -31,7 +29,8 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t m
 		array[i] = (struct stripe){ .dead = NO_INDEX,
 					    .waiting.first = NO_INDEX,
 					    .ready.first = NO_INDEX };
-		stack_init(&array[i].free);
+		stack_init(&array[i].free[0]);
+		stack_init(&array[i].free[1]);
 	}
 	stripes->array = array;
 	/* Release, for stripes_count. */

@@ -24,7 +24,7 @@ struct queue {
 };
 
 struct stripe {
-	_Alignas(CACHE_LINE) struct stack free;
+	_Alignas(CACHE_LINE) struct stack free[2];
 	_Atomic uint32_t dead;	      /* the latest dead slot, linked to the earlier ones */
 	_Atomic uint32_t last_lender; /* where this stripe last found a slot when it had none */
 	_Atomic size_t own_counts[TALLY_KINDS];

@@ -10,16 +10,32 @@
 
 #define NAME_SIZE 64
 
+/* Lists of the records in old_value.h. */
+struct old_values {
+	_Atomic uintptr_t fresh;
+	_Atomic size_t allocated;
+	/* Under the reclaim lock. */
+	uintptr_t parked;
+	uintptr_t waiting;
+	uintptr_t ready;
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the gaps keep writers apart */
 struct hantab {
-	/* Constant, or written once a page. */
+	/* Constant, or written once for a batch of inserts. */
 	struct directory directory;
 	struct layout layout;
 	struct stripes stripes;
+	_Alignas(8) _Atomic uint64_t round; /* see free_list.h */
+	size_t value_size;
 	void (*destructor)(void *value, hantab_handle handle, void *context);
 	void *context;
-	bool defers_reuse; /* a dead slot has to wait for its readers */
+	void (*report)(const char *message, void *context); /* null unless debugging */
+	bool takes_turns;
+	bool defers_reuse;
 	bool uses_thread;
+	bool is_polled; /* the thread only waits out grace periods, and runs no destructor */
+	bool poisons;	/* reclaimed copies, for AddressSanitizer */
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */
@@ -37,14 +53,16 @@ struct hantab {
 	struct memory memory;
 
 	struct {
-		_Atomic size_t reclaimed; /* the tally, when an insert last saw it move */
-		_Atomic uint64_t moved_at;
-	} throttle;
+		struct mutex lock;
+		_Atomic(const void *) latest_misuse;
+	} debug;
 
 	_Alignas(CACHE_LINE) struct {
 		struct mutex lock; /* held while the table's destructors run */
 		uint32_t next_stripe;
+		size_t destructors_run;
 	} reclaim;
+	struct old_values old_values;
 
 	struct {
 		_Atomic bool is_calling; /* it is on the stack of calls for the library's thread */

@@ -53,7 +53,7 @@ uint32_t thread_number(void)
 
 bool thread_in_callback(void)
 {
-	return this_thread()->destructors != NULL;
+	return this_thread()->destructors || this_thread()->is_modifying;
 }
 
 bool thread_in_destructor_of(const hantab *table)

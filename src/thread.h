@@ -16,6 +16,7 @@ struct destructor_frame {
 
 struct thread_state {
 	uint32_t number;
+	bool is_modifying; /* inside the callback of a modify */
 	const struct destructor_frame *destructors;
 };
 

@@ -1,0 +1,164 @@
+#include "old_value.h"
+
+#include "claim.h"
+#include "dispose.h"
+#include "entry.h"
+
+struct record {
+	record_id next;
+	void *value;
+	hantab_handle handle;
+};
+
+static bool uses_slots(const hantab *table)
+{
+	return memory_is_heapless(&table->memory);
+}
+
+/* The slot stays FREE, and keeps its generation. */
+static struct claim spare_slot(const hantab *table, record_id id)
+{
+	return claim_at(table, (uint32_t)(id - 1));
+}
+
+static struct record read_record(const hantab *table, record_id id)
+{
+	struct claim spare;
+
+	if (!uses_slots(table))
+		return *(const struct record *)id;
+	spare = spare_slot(table, id);
+	return (struct record){ *dead_link(table, spare), slot_value(spare.slot),
+				*(const hantab_handle *)storage_of(table, spare) };
+}
+
+static void write_record(const hantab *table, record_id id, struct record record)
+{
+	struct claim spare;
+
+	if (!uses_slots(table)) {
+		*(struct record *)id = record;
+		return;
+	}
+	spare = spare_slot(table, id);
+	*dead_link(table, spare) = (uint32_t)record.next;
+	slot_set_value(spare.slot, (uintptr_t)record.value);
+	*(hantab_handle *)storage_of(table, spare) = record.handle;
+}
+
+hantab_status old_value_reserve(hantab *table, record_id *record)
+{
+	struct claim spare;
+	hantab_status status;
+
+	if (!uses_slots(table)) {
+		*record = (record_id)memory_allocate(&table->memory, sizeof(struct record),
+						     _Alignof(struct record));
+		return *record ? HANTAB_OK : HANTAB_ENOMEM;
+	}
+	status = claim_slot(table, 1, &spare);
+	if (status == HANTAB_OK)
+		*record = (record_id)spare.index + 1;
+	return status;
+}
+
+void old_value_unreserve(hantab *table, record_id record)
+{
+	if (uses_slots(table))
+		free_list_push(table, stripes_seat(&table->stripes).stripe,
+			       run_of(spare_slot(table, record)));
+	else
+		memory_free(&table->memory, (void *)record, sizeof(struct record));
+}
+
+/* Only spare slots are tallied, because an insert reads that tally as slots on their way back. */
+static void count_record(hantab *table, enum tally tally)
+{
+	if (uses_slots(table))
+		tally_add(stripes_seat(&table->stripes), tally, 1);
+	else
+		add_relaxed(&table->old_values.allocated, tally == TALLY_DOOMED ? 1 : SIZE_MAX);
+}
+
+void old_value_add(hantab *table, record_id record, void *value, hantab_handle handle)
+{
+	record_id earlier = load_relaxed(&table->old_values.fresh);
+
+	count_record(table, TALLY_DOOMED);
+	/* Release, for old_value_gather. */
+	do
+		write_record(table, record, (struct record){ earlier, value, handle });
+	while (!cas_release(&table->old_values.fresh, &earlier, record));
+}
+
+static void move_first(const hantab *table, record_id *from, record_id *to)
+{
+	record_id id = *from;
+	struct record record = read_record(table, id);
+
+	*from = record.next;
+	record.next = *to;
+	write_record(table, id, record);
+	*to = id;
+}
+
+static bool may_be_held(const hantab *table, record_id id)
+{
+	struct entry entry;
+	uint64_t state = 0;
+
+	rcu_enter();
+	if (entry_locate(table, read_record(table, id).handle, &entry))
+		state = slot_state(entry.at.slot);
+	rcu_leave();
+	return state_has(state, STATE_REPLACED) && state_stamp(state) == entry.stamp;
+}
+
+static void sort_out(hantab *table, record_id list)
+{
+	struct old_values *lists = &table->old_values;
+
+	while (list)
+		move_first(table, &list,
+			   may_be_held(table, list) ? &lists->parked : &lists->waiting);
+}
+
+bool old_value_gather(hantab *table)
+{
+	struct old_values *lists = &table->old_values;
+	record_id parked = lists->parked;
+	record_id waiting = lists->waiting;
+
+	lists->parked = 0;
+	sort_out(table, parked);
+	/* Acquire, for old_value_add. */
+	if (load_relaxed(&lists->fresh))
+		sort_out(table, swap_acquire(&lists->fresh, 0));
+	return lists->waiting != waiting;
+}
+
+void old_value_promote(hantab *table)
+{
+	while (table->old_values.waiting)
+		move_first(table, &table->old_values.waiting, &table->old_values.ready);
+}
+
+record_id old_value_take(hantab *table, void **value, hantab_handle *handle)
+{
+	record_id id = table->old_values.ready;
+
+	if (id) {
+		struct record record = read_record(table, id);
+
+		table->old_values.ready = record.next;
+		*value = record.value;
+		*handle = record.handle;
+	}
+	return id;
+}
+
+void old_value_destroyed(hantab *table, record_id record)
+{
+	old_value_unreserve(table, record);
+	count_record(table, TALLY_RECLAIMED);
+}

@@ -1,0 +1,62 @@
+#include "page_format.h"
+
+#include "debug.h"
+#include "options.h"
+#include "sanitizer.h"
+#include "slot.h"
+
+/* A mapped page costs only what is touched, but a caller's allocator pays for all of it. */
+#define LARGEST_MAPPED_PAGE (UINT64_C(1) << 20)
+#define LARGEST_ALLOCATED_PAGE (UINT64_C(1) << 15)
+
+static size_t storage_stride(const hantab_options *options)
+{
+	uint64_t stride = round_up(options->value_size, max_u64(options->value_align, 1));
+
+	/* In a heapless pointer table, a spare slot stores the handle of a replaced value. */
+	if (options->memory)
+		return stride || !options->destructor ? (size_t)stride : sizeof(hantab_handle);
+	return (size_t)(asan_present() ? round_up(stride, ASAN_GRANULE) : stride);
+}
+
+static bool has_histories(const hantab_options *options)
+{
+	if (!(options->flags & HANTAB_DEBUG))
+		return false;
+	return !options->memory ||
+	       (options->memory_size - options_least_memory(options)) / sizeof(struct history) >=
+		       options->max_capacity;
+}
+
+static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_slot)
+{
+	uint64_t largest = options->allocate ? LARGEST_ALLOCATED_PAGE : LARGEST_MAPPED_PAGE;
+	uint32_t shift = LARGEST_PAGE_SHIFT;
+
+	if (options->memory)
+		return HEAPLESS_PAGE_SHIFT;
+	while (shift > 0 && bytes_per_slot > largest >> shift)
+		shift--;
+	return shift;
+}
+
+struct page_format page_format_for(const hantab_options *options)
+{
+	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
+	size_t link_size = options_defer_reuse(options) ? sizeof(uint32_t) : 0;
+	struct page_format format = { .stride = storage_stride(options) };
+	size_t slots;
+
+	format.shift = choose_shift(options, sizeof(struct slot) + history_size + link_size +
+						     (uint64_t)format.stride);
+	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
+	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
+
+	slots = format.slots;
+	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
+	format.links_offset = slots * (sizeof(struct slot) + history_size);
+	format.storage_offset =
+		(size_t)round_up(format.links_offset + slots * link_size, format.align);
+	format.size = format.storage_offset + slots * format.stride;
+	return format;
+}
