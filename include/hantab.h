@@ -138,6 +138,12 @@ hantab_status hantab_destroy(hantab *table);
 hantab_status hantab_collect(hantab *table);
 /* Removes the entry and hands its value over, with no destructor; the slot is free on return. */
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
+/*
+ * Gives unused memory back, reserved slots included, while other threads keep working. Dead handles
+ * stay dead. It runs no destructor, so collect first if removed values are still waiting for
+ * theirs.
+ */
+hantab_status hantab_shrink(hantab *table);
 
 /* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
 
@@ -298,6 +304,15 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which);
 int hantab_describe(const hantab *table, char *buffer, size_t size);
 /* As snprintf. One line on a handle, and why it does not resolve. */
 int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);
+
+/* ---- The process ---- */
+
+/*
+ * Lets a forked child go on using the library; without it a child may only exec. Idempotent.
+ * Do not fork inside a section or a callback. What other threads held stays held in the child.
+ * Opt-in, because it installs liburcu-bp's fork handlers, which a process may do only once.
+ */
+hantab_status hantab_support_fork(void);
 
 /* ---- Names that end in an underscore serve the macros above, and are not for direct use ---- */
 

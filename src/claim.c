@@ -1,6 +1,7 @@
 #include "claim.h"
 
 #include "grow.h"
+#include "throttle.h"
 
 static bool find_slot(hantab *table, struct claim *claim)
 {
@@ -25,8 +26,18 @@ static hantab_status confirm_full(const hantab *table, const struct survey *firs
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
+static hantab_status pause_or_grow(hantab *table, const struct survey *survey, uint64_t *deadline)
+{
+	enum throttle throttle = throttle_growth(table, deadline);
+
+	if (throttle == THROTTLE_PAUSED)
+		return HANTAB_OK;
+	return grow_if_still_empty(table, survey->pops,
+				   throttle == THROTTLE_SPENT ? 1 : UINT32_MAX);
+}
+
 /* OK means that it is worth looking again. */
-static hantab_status make_room(hantab *table, size_t needed)
+static hantab_status make_room(hantab *table, size_t needed, uint64_t *deadline)
 {
 	struct survey survey = free_list_survey(table);
 	hantab_status status = HANTAB_EFULL;
@@ -38,7 +49,7 @@ static hantab_status make_room(hantab *table, size_t needed)
 		return HANTAB_OK;
 	}
 	if (!grow_is_finished(table))
-		status = grow_if_still_empty(table, survey.pops);
+		status = pause_or_grow(table, &survey, deadline);
 	/* A short round is better than no slot. */
 	if (status != HANTAB_OK && survey.any_resting) {
 		free_list_end_round(table, &survey);
@@ -50,8 +61,9 @@ static hantab_status make_room(hantab *table, size_t needed)
 SLOW_PATH hantab_status claim_slot_slowly(hantab *table, size_t needed, struct claim *claim)
 {
 	hantab_status status = HANTAB_OK;
+	uint64_t deadline = 0;
 
 	while (status == HANTAB_OK && !find_slot(table, claim))
-		status = make_room(table, needed);
+		status = make_room(table, needed, &deadline);
 	return status;
 }

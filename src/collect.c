@@ -3,7 +3,7 @@
 
 hantab_status hantab_collect(hantab *table)
 {
-	struct page_array *outgrown = NULL;
+	struct litter litter = { 0 };
 	int cancel;
 
 	if (!table)
@@ -15,11 +15,11 @@ hantab_status hantab_collect(hantab *table)
 	mutex_lock(&table->reclaim.lock);
 	/* Old directories can share this grace period, but are not worth waiting for a grower. */
 	if (mutex_try_lock(&table->growth.lock)) {
-		outgrown = directory_take_outgrown(&table->directory);
+		directory_drop_outgrown(&table->directory, &litter);
 		mutex_unlock(&table->growth.lock);
 	}
 	reclaim_all(table);
-	directory_free_arrays(outgrown, &table->memory);
+	directory_free_litter(&table->directory, litter, &table->memory);
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);
 	return HANTAB_OK;

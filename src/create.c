@@ -51,6 +51,7 @@ static hantab *allocate_table(const hantab_options *options)
 	apply_options(table, options);
 	stack_init(&table->reserve);
 	mutex_init(&table->growth.lock);
+	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
 	mutex_init(&table->debug.lock);
 	return table;
@@ -61,6 +62,7 @@ void table_free(hantab *table)
 	struct memory memory = table->memory;
 
 	mutex_finish(&table->growth.lock);
+	mutex_finish(&table->shrink_lock);
 	mutex_finish(&table->reclaim.lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);

@@ -3,11 +3,6 @@
 /* The inline paths compare a handle's bits 30 and 31 with the phase. */
 #define INLINE_INDEX_LIMIT (UINT32_C(1) << PHASE_SHIFT)
 
-/* What writers know of a page. */
-struct page {
-	struct slot *slots;
-};
-
 /* One block: this header, the readers' entries, then as many struct page. */
 struct page_array {
 	struct page_array *next_outgrown;
@@ -15,6 +10,9 @@ struct page_array {
 	size_t length;
 	_Atomic uintptr_t entries[];
 };
+
+/* Stands in for every absent page, so that a lookup need not check. Nothing writes to it. */
+static struct slot no_slots[1U << LARGEST_PAGE_SHIFT];
 
 static size_t array_size(size_t length)
 {
@@ -28,6 +26,16 @@ void directory_init(struct directory *directory, const struct page_format *forma
 	directory->format = *format;
 	directory->max_slots = max_slots;
 	directory->serves_inline_paths = serves_inline_paths;
+}
+
+bool directory_is_stand_in(const struct slot *slot)
+{
+	return (uintptr_t)slot - (uintptr_t)no_slots < sizeof no_slots;
+}
+
+struct page *directory_page(const struct directory *directory, uint32_t number)
+{
+	return &directory->array->pages[number];
 }
 
 static bool double_array(struct directory *directory, struct memory *memory)
@@ -58,18 +66,11 @@ static bool double_array(struct directory *directory, struct memory *memory)
 
 static void set_entry(struct directory *directory, uint32_t number, const struct slot *slots)
 {
-	uintptr_t first_index = (uintptr_t)number << directory->shift;
+	uintptr_t first_index = directory_page_start(directory, number);
 
 	/* Release, for directory_slot. */
 	store_release(&directory->array->entries[number],
 		      (uintptr_t)slots - first_index * sizeof *slots);
-}
-
-uint32_t directory_page_end(const struct directory *directory, uint32_t index)
-{
-	uint64_t end = round_up((uint64_t)index + 1, UINT64_C(1) << directory->shift);
-
-	return (uint32_t)min_u64(end, directory->max_slots);
 }
 
 void directory_raise_limit(struct directory *directory, uint32_t limit)
@@ -83,47 +84,96 @@ void directory_raise_limit(struct directory *directory, uint32_t limit)
 			      (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT));
 }
 
+static struct slot *map_page(const struct page_format *format, struct memory *memory)
+{
+	return memory_map(memory, format->size, format->align, format->links_offset);
+}
+
+static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
+{
+	memory_unmap(memory, slots, format->size, format->align);
+}
+
 bool directory_add_page(struct directory *directory, struct memory *memory)
 {
-	const struct page_format *format = &directory->format;
 	uint32_t number = directory->page_count;
 	struct slot *slots;
 
 	if ((!directory->array || number == directory->array->length) &&
 	    !double_array(directory, memory))
 		return false;
-	slots = memory_map(memory, format->size, format->align, format->links_offset);
+	slots = map_page(&directory->format, memory);
 	if (!slots)
 		return false;
-	directory->array->pages[number] = (struct page){ .slots = slots };
+	*directory_page(directory, number) = (struct page){ .slots = slots };
 	directory->page_count++;
 	set_entry(directory, number, slots);
 	return true;
 }
 
-struct page_array *directory_take_outgrown(struct directory *directory)
+bool directory_restore_page(struct directory *directory, uint32_t number,
+			    const struct layout *layout, struct memory *memory)
 {
-	struct page_array *arrays = directory->outgrown;
+	struct page *page = directory_page(directory, number);
+	uint32_t length = directory_page_length(directory, number);
 
-	directory->outgrown = NULL;
-	return arrays;
+	page->slots = map_page(&directory->format, memory);
+	if (!page->slots)
+		return false;
+	ages_restore(&page->ages, layout, page->slots, length);
+	ages_forget(&page->ages, length, memory);
+	set_entry(directory, number, page->slots);
+	return true;
 }
 
-void directory_free_arrays(struct page_array *arrays, struct memory *memory)
+bool directory_drop_page(struct directory *directory, uint32_t number, const struct layout *layout,
+			 struct memory *memory, struct litter *litter)
 {
-	while (arrays) {
-		struct page_array *next = arrays->next_outgrown;
+	struct page *page = directory_page(directory, number);
 
-		memory_free(memory, arrays, array_size(arrays->length));
-		arrays = next;
+	if (!ages_record(&page->ages, layout, page->slots, directory_page_length(directory, number),
+			 memory))
+		return false;
+	set_entry(directory, number, no_slots);
+	/* The first slot's value is free to be the link: it means nothing in a FREE slot. */
+	slot_set_value(page->slots, (uintptr_t)litter->pages);
+	litter->pages = page->slots;
+	page->slots = NULL;
+	return true;
+}
+
+void directory_drop_outgrown(struct directory *directory, struct litter *litter)
+{
+	litter->arrays = directory->outgrown;
+	directory->outgrown = NULL;
+}
+
+void directory_free_litter(const struct directory *directory, struct litter litter,
+			   struct memory *memory)
+{
+	while (litter.pages) {
+		struct slot *slots = litter.pages;
+
+		litter.pages = slot_value(slots);
+		unmap_page(&directory->format, slots, memory);
+	}
+	while (litter.arrays) {
+		struct page_array *array = litter.arrays;
+
+		litter.arrays = array->next_outgrown;
+		memory_free(memory, array, array_size(array->length));
 	}
 }
 
 void directory_finish(struct directory *directory, struct memory *memory)
 {
-	for (uint32_t number = 0; number < directory->page_count; number++)
-		memory_unmap(memory, directory->array->pages[number].slots, directory->format.size,
-			     directory->format.align);
-	directory_free_arrays(directory->outgrown, memory);
-	directory_free_arrays(directory->array, memory);
+	for (uint32_t number = 0; number < directory->page_count; number++) {
+		struct page *page = directory_page(directory, number);
+
+		if (page->slots)
+			unmap_page(&directory->format, page->slots, memory);
+		ages_forget(&page->ages, directory_page_length(directory, number), memory);
+	}
+	directory_free_litter(directory, (struct litter){ .arrays = directory->outgrown }, memory);
+	directory_free_litter(directory, (struct litter){ .arrays = directory->array }, memory);
 }

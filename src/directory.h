@@ -8,11 +8,26 @@
 #ifndef HANTAB_DIRECTORY_H
 #define HANTAB_DIRECTORY_H
 
+#include "ages.h"
 #include "memory.h"
 #include "page_format.h"
 #include "slot.h"
 
+/* What writers know of a page. */
+struct page {
+	struct slot *slots;   /* null while the page is absent */
+	struct ages ages;     /* of its slots, meanwhile */
+	uint32_t restored_at; /* the free list's count of pops then */
+	bool was_restored;
+};
+
 struct page_array;
+
+/* What has left the directory, but may still have readers. */
+struct litter {
+	struct slot *pages;
+	struct page_array *arrays;
+};
 
 struct directory {
 	/* These three are struct hantab_inline_table. */
@@ -36,10 +51,10 @@ _Static_assert(offsetof(struct directory, shift) ==
 			       offsetof(struct hantab_inline_table, pages),
 	       "the inline paths read the directory");
 
-/* For an index that the table has handed out. */
+/* For an index below the limit. If its page is absent, a stand-in that is FREE for ever. */
 HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t index)
 {
-	/* Acquire twice, for directory_add_page: the array and the page are filled in. */
+	/* Acquire twice, for double_array and set_entry: the array and the page are filled in. */
 	_Atomic uintptr_t *entries = load_acquire(&directory->entries);
 	uintptr_t page = load_acquire(&entries[index >> directory->shift]);
 
@@ -61,21 +76,54 @@ HOT_PATH void *directory_beside(const struct directory *directory, const struct 
 	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
 }
 
+static inline uint32_t directory_page_start(const struct directory *directory, uint32_t number)
+{
+	return number << directory->shift;
+}
+
+/* The index after the last one on the same page. */
+static inline uint32_t directory_page_end(const struct directory *directory, uint32_t index)
+{
+	uint64_t end = round_up((uint64_t)index + 1, UINT64_C(1) << directory->shift);
+
+	return (uint32_t)min_u64(end, directory->max_slots);
+}
+
+static inline uint32_t directory_page_length(const struct directory *directory, uint32_t number)
+{
+	uint32_t start = directory_page_start(directory, number);
+
+	return directory_page_end(directory, start) - start;
+}
+
+INTERNAL bool directory_is_stand_in(const struct slot *slot);
+
 INTERNAL void directory_init(struct directory *directory, const struct page_format *format,
 			     uint32_t max_slots, bool serves_inline_paths);
 INTERNAL void directory_finish(struct directory *directory, struct memory *memory);
 
+/* ---- For writers. Those that return false had no memory, and have changed nothing. ---- */
+
+/* Valid until the next page is added. */
+INTERNAL struct page *directory_page(const struct directory *directory, uint32_t number);
+
 /* Adds a page of unused slots after the last. */
 INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
 
-/* The index after the last one on the same page. */
-INTERNAL uint32_t directory_page_end(const struct directory *directory, uint32_t index);
-
-/* Before the slots below the limit go on the free list. They all have their pages. */
+/* Before the slots below the limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
 
-/* Take the outgrown arrays, wait for readers, and then free them. */
-INTERNAL struct page_array *directory_take_outgrown(struct directory *directory);
-INTERNAL void directory_free_arrays(struct page_array *arrays, struct memory *memory);
+/* For a page whose slots are all FREE, and on no list. */
+INTERNAL bool directory_drop_page(struct directory *directory, uint32_t number,
+				  const struct layout *layout, struct memory *memory,
+				  struct litter *litter);
+INTERNAL bool directory_restore_page(struct directory *directory, uint32_t number,
+				     const struct layout *layout, struct memory *memory);
+
+INTERNAL void directory_drop_outgrown(struct directory *directory, struct litter *litter);
+
+/* After a grace period. Needs no lock. */
+INTERNAL void directory_free_litter(const struct directory *directory, struct litter litter,
+				    struct memory *memory);
 
 #endif

@@ -10,7 +10,7 @@ SLOW_PATH hantab_status entry_why_missing(const hantab *table, hantab_handle han
 		return HANTAB_EUNKNOWN;
 	latest = state_stamp(slot_peek(entry.at.slot));
 	/* A slot that wraps, or whose page has been given back, may have had any generation. */
-	if (latest == 0 || table->takes_turns)
+	if (latest == 0 || layout_wraps(layout))
 		return HANTAB_ESTALE;
 	if (layout_age(layout, (uint32_t)entry.stamp) > layout_age(layout, latest))
 		return HANTAB_EUNKNOWN;

@@ -35,6 +35,8 @@ HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *ent
 			(uint32_t)min_u64(directory_page_end(&table->directory, *index), limit);
 		struct slot *slot = directory_slot(&table->directory, *index);
 
+		if (directory_is_stand_in(slot))
+			*index = end;
 		for (uint32_t at = *index; at < end; at++, slot++) {
 			uint64_t state = slot_peek(slot);
 

@@ -59,13 +59,18 @@ struct survey free_list_survey(const hantab *table)
 	return survey;
 }
 
+bool free_list_is_round_apart(uint32_t earlier_pops, uint32_t pops)
+{
+	uint32_t length = pops - earlier_pops;
+
+	/* An older survey can meet a newer note, and must not take that for a wrap-around. */
+	return length >= SHORTEST_ROUND && length <= UINT32_MAX - UINT32_MAX / 256;
+}
+
 /* The round word is | pops when it began:32 | its number:32 |. */
 bool free_list_round_is_long(const struct survey *survey)
 {
-	uint32_t length = survey->pops - (uint32_t)(survey->round >> 32);
-
-	/* A survey of stale heads can seem to come before its round. */
-	return length >= SHORTEST_ROUND && length <= UINT32_MAX - SHORTEST_ROUND;
+	return free_list_is_round_apart((uint32_t)(survey->round >> 32), survey->pops);
 }
 
 void free_list_end_round(hantab *table, const struct survey *survey)

@@ -3,6 +3,7 @@
  *
  * A slot is moved only by a thread that is using it for an entry, and one at a time. Nothing
  * carries a batch from stack to stack, so a thread that stops hides no slot but its own.
+ * The exception is a shrink.
  *
  * With HANTAB_REUSE_WRAP, free slots take turns. Each stripe then has a second stack, where freed
  * slots rest until the round ends and the two change roles. A slot is used once in a round.
@@ -71,6 +72,7 @@ INTERNAL bool free_list_borrow(hantab *table, struct stripe *home, struct claim 
 
 INTERNAL struct survey free_list_survey(const hantab *table);
 
+INTERNAL bool free_list_is_round_apart(uint32_t earlier_pops, uint32_t pops);
 INTERNAL bool free_list_round_is_long(const struct survey *survey);
 /* Does nothing if the round has ended since the survey. */
 INTERNAL void free_list_end_round(hantab *table, const struct survey *survey);

@@ -1,5 +1,6 @@
 #include "grow.h"
 
+#include "fork.h"
 #include "free_list.h"
 
 /*
@@ -10,74 +11,129 @@
 #define LARGEST_BATCH 1024U
 #define BATCHES_PER_CAPACITY 32U
 
-static bool has_room(const hantab *table)
+static bool can_restore(const hantab *table, uint32_t number)
 {
-	return table->growth.next_index < table->directory.max_slots;
+	const struct page *page = directory_page(&table->directory, number);
+
+	return !page->slots && !ages_all_retired(&page->ages, &table->layout);
+}
+
+/* The lowest page that could be given slots: an absent one, or else the one after the last. */
+static uint32_t next_page(hantab *table)
+{
+	uint32_t *number = &table->growth.first_gap;
+
+	while (*number < table->directory.page_count && !can_restore(table, *number))
+		++*number;
+	return *number;
+}
+
+static bool has_room(hantab *table)
+{
+	return table->growth.next_index < table->growth.end_index ||
+	       (uint64_t)next_page(table) << table->directory.shift < table->directory.max_slots;
+}
+
+void growth_lock(hantab *table)
+{
+	fork_hold_off();
+	mutex_lock(&table->growth.lock);
+}
+
+void growth_unlock(hantab *table)
+{
+	/* Release, for grow_is_finished. */
+	store_release(&table->growth.finished, !table->growth.is_shrinking && !has_room(table));
+	mutex_unlock(&table->growth.lock);
+	fork_allow();
+}
+
+static bool restore_page(hantab *table, uint32_t number)
+{
+	struct page *page = directory_page(&table->directory, number);
+
+	if (!directory_restore_page(&table->directory, number, &table->layout, &table->memory))
+		return false;
+	page->was_restored = true;
+	page->restored_at = free_list_survey(table).pops;
+	return true;
 }
 
 static bool open_page(hantab *table)
 {
+	struct directory *directory = &table->directory;
+	uint32_t number = next_page(table);
+
 	if (!table->stripes.array &&
-	    !stripes_allocate(&table->stripes, &table->memory, table->directory.max_slots))
+	    !stripes_allocate(&table->stripes, &table->memory, directory->max_slots))
 		return false;
-	if (!directory_add_page(&table->directory, &table->memory))
+	if (number < directory->page_count ? !restore_page(table, number)
+					   : !directory_add_page(directory, &table->memory))
 		return false;
-	table->growth.end_index = directory_page_end(&table->directory, table->growth.next_index);
+	table->growth.next_index = directory_page_start(directory, number);
+	table->growth.end_index = directory_page_end(directory, table->growth.next_index);
 	return true;
 }
 
-/* Appends up to wanted new slots to the run, all from one page. */
+/* Adds up to wanted slots to the capacity, all from one page, and those still usable to the run. */
 static hantab_status extend_run(hantab *table, struct run *run, uint64_t wanted)
 {
-	uint32_t index = table->growth.next_index;
-	uint32_t count;
 	struct slot *slots;
+	uint32_t index;
+	uint32_t count;
 
 	if (!has_room(table))
 		return HANTAB_EFULL;
-	if (index == table->growth.end_index && !open_page(table))
+	if (table->growth.next_index == table->growth.end_index && !open_page(table))
 		return HANTAB_ENOMEM;
+	index = table->growth.next_index;
 	count = (uint32_t)min_u64(wanted, table->growth.end_index - index);
 	slots = directory_slot(&table->directory, index);
-	for (uint32_t i = 0; i < count; i++)
-		run_append(run, (struct claim){ &slots[i], index + i });
+	/* A write first: reading a new page would map it twice, once as zeros and once for real. */
+	slot_set_value(slots, NO_INDEX);
+	for (uint32_t i = 0; i < count; i++) {
+		if (!layout_is_last(&table->layout, state_stamp(slot_peek(&slots[i]))))
+			run_append(run, (struct claim){ &slots[i], index + i });
+	}
 	table->growth.next_index += count;
 	directory_raise_limit(&table->directory, index + count);
-	store_relaxed(&table->growth.capacity, load_relaxed(&table->growth.capacity) + count);
+	add_relaxed(&table->growth.capacity, count);
 	return HANTAB_OK;
 }
 
-static void publish_growth(hantab *table, struct stack *stack, struct run run)
-{
-	if (run.last)
-		stack_push(stack, run);
-	/* Release, for grow_is_finished. */
-	store_release(&table->growth.finished, !has_room(table));
-}
-
-static hantab_status add_batch(hantab *table)
+static hantab_status add_batch(hantab *table, uint32_t most)
 {
 	uint32_t share = load_relaxed(&table->growth.capacity) / BATCHES_PER_CAPACITY;
 	uint64_t batch = min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH);
 	struct run run = { 0 };
+	hantab_status status = extend_run(table, &run, min_u64(batch, most));
 
-	if (extend_run(table, &run, batch) == HANTAB_ENOMEM)
-		return HANTAB_ENOMEM;
-	publish_growth(table, free_list_usable(table, stripes_seat(&table->stripes).stripe), run);
-	return HANTAB_OK;
+	if (run.last)
+		stack_push(free_list_usable(table, stripes_seat(&table->stripes).stripe), run);
+	return status;
 }
 
-hantab_status grow_if_still_empty(hantab *table, uint32_t pops)
+hantab_status grow_if_still_empty(hantab *table, uint32_t pops, uint32_t most)
 {
 	hantab_status status = HANTAB_OK;
 	struct survey survey;
+	bool is_shrinking;
 
-	mutex_lock(&table->growth.lock);
+	growth_lock(table);
 	survey = free_list_survey(table);
 	if (!survey.any_usable && survey.pops == pops)
-		status = add_batch(table);
-	mutex_unlock(&table->growth.lock);
-	return status;
+		status = add_batch(table, most);
+	is_shrinking = table->growth.is_shrinking;
+	growth_unlock(table);
+
+	/* A shrink has the free slots in hand, and will give them back without waiting for readers.
+	 */
+	if (status != HANTAB_OK && is_shrinking) {
+		mutex_lock(&table->shrink_lock);
+		mutex_unlock(&table->shrink_lock);
+		return HANTAB_OK;
+	}
+	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
 }
 
 hantab_status grow_to(hantab *table, uint64_t capacity)
@@ -87,10 +143,13 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 
 	if (capacity > table->directory.max_slots)
 		return HANTAB_EFULL;
-	mutex_lock(&table->growth.lock);
+	if (capacity <= load_relaxed(&table->growth.capacity))
+		return HANTAB_OK;
+	growth_lock(table);
 	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
 		status = extend_run(table, &run, capacity - load_relaxed(&table->growth.capacity));
-	publish_growth(table, &table->reserve, run);
-	mutex_unlock(&table->growth.lock);
+	if (run.last)
+		stack_push(&table->reserve, run);
+	growth_unlock(table);
 	return status;
 }

@@ -4,19 +4,24 @@
 
 #include "table.h"
 
+/* Guards table->growth and the directory. */
+INTERNAL void growth_lock(hantab *table);
+/* Brings grow_is_finished up to date. */
+INTERNAL void growth_unlock(hantab *table);
+
 /*
- * Adds a batch of slots to the caller's stripe, unless the free list has changed since
- * a survey counted these pops. OK means only that it is worth looking again.
+ * Adds a batch of at most this many slots to the caller's stripe, unless the free list has changed
+ * since a survey counted these pops. OK means only that it is worth looking again.
  */
-INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops);
+INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, uint32_t most);
 
 /* Adds slots to the reserve until the table has this many. */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);
 
-/* Can the table grow no further? */
+/* Has every slot that there can be been put on the free list? */
 static inline bool grow_is_finished(const hantab *table)
 {
-	/* Acquire, for publish_growth: the last slots are on the free list. */
+	/* Acquire, for growth_unlock: a survey after this finds those slots. */
 	return load_acquire(&table->growth.finished);
 }
 

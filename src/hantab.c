@@ -5,6 +5,7 @@
 #define INTERNAL static __attribute__((unused))
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
+#include "ages.c"
 #include "claim.c"
 #include "collect.c"
 #include "create.c"
@@ -13,6 +14,7 @@
 #include "destroy.c"
 #include "directory.c"
 #include "entry.c"
+#include "fork.c"
 #include "free_list.c"
 #include "grow.c"
 #include "insert.c"
@@ -32,6 +34,8 @@
 #include "reference.c"
 #include "remove.c"
 #include "replace.c"
+#include "shrink.c"
 #include "stripe.c"
 #include "thread.c"
+#include "throttle.c"
 /* NOLINTEND(bugprone-suspicious-include) */

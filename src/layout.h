@@ -61,6 +61,11 @@ HOT_PATH bool layout_is_last(const struct layout *layout, uint32_t stamp)
 	return stamp == layout->last_stamp;
 }
 
+static inline bool layout_wraps(const struct layout *layout)
+{
+	return layout->last_stamp == NO_STAMP;
+}
+
 /* The right tag, a generation other than zero, and nothing above them. */
 INTERNAL bool layout_could_issue(const struct layout *layout, uint64_t stamp);
 

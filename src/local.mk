@@ -8,6 +8,7 @@ LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
 LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
 
 library_parts = \
+	src/ages.c src/ages.h \
 	src/atomics.h \
 	src/claim.c src/claim.h \
 	src/collect.c \
@@ -18,6 +19,7 @@ library_parts = \
 	src/directory.c src/directory.h \
 	src/dispose.h \
 	src/entry.c src/entry.h \
+	src/fork.c src/fork.h \
 	src/free_list.c src/free_list.h \
 	src/grow.c src/grow.h \
 	src/hold.h \
@@ -41,12 +43,14 @@ library_parts = \
 	src/remove.c src/remove.h \
 	src/replace.c \
 	src/sanitizer.h \
+	src/shrink.c \
 	src/slot.h \
 	src/stack.h \
 	src/storage.h \
 	src/stripe.c src/stripe.h \
 	src/table.h \
-	src/thread.c src/thread.h
+	src/thread.c src/thread.h \
+	src/throttle.c src/throttle.h
 
 libhantab_la_SOURCES = src/hantab.c
 libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden

@@ -13,29 +13,75 @@
 
 #define SECOND (1000 * MILLISECOND)
 
+/* Changes only while the process has a single thread. */
+static uint32_t era;
+static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+
 void mutex_init(struct mutex *mutex)
 {
 	pthread_mutex_init(&mutex->native, NULL);
+	/* Release, for renewed. */
+	store_release(&mutex->era, era);
+}
+
+/* A mutex from before a fork may be held by a thread that is no more. */
+static pthread_mutex_t *renewed(struct mutex *mutex)
+{
+	if (unlikely(load_acquire(&mutex->era) != era)) {
+		pthread_mutex_lock(&renewal_lock);
+		if (load_relaxed(&mutex->era) != era)
+			mutex_init(mutex);
+		pthread_mutex_unlock(&renewal_lock);
+	}
+	return &mutex->native;
 }
 
 void mutex_finish(struct mutex *mutex)
 {
-	pthread_mutex_destroy(&mutex->native);
+	pthread_mutex_destroy(renewed(mutex));
 }
 
 void mutex_lock(struct mutex *mutex)
 {
-	pthread_mutex_lock(&mutex->native);
+	pthread_mutex_lock(renewed(mutex));
 }
 
 bool mutex_try_lock(struct mutex *mutex)
 {
-	return pthread_mutex_trylock(&mutex->native) == 0;
+	return pthread_mutex_trylock(renewed(mutex)) == 0;
 }
 
 void mutex_unlock(struct mutex *mutex)
 {
 	pthread_mutex_unlock(&mutex->native);
+}
+
+void os_gate_enter(void)
+{
+	pthread_rwlock_rdlock(&gate);
+}
+
+void os_gate_leave(void)
+{
+	pthread_rwlock_unlock(&gate);
+}
+
+void os_gate_close(void)
+{
+	pthread_rwlock_wrlock(&gate);
+}
+
+void os_gate_open(void)
+{
+	pthread_rwlock_unlock(&gate);
+}
+
+void os_forget_locks(void)
+{
+	era++;
+	pthread_mutex_init(&renewal_lock, NULL);
+	pthread_rwlock_init(&gate, NULL);
 }
 
 static void futex(_Atomic uint32_t *word, int operation, uint32_t argument)

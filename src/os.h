@@ -10,6 +10,7 @@
 
 struct mutex {
 	pthread_mutex_t native;
+	_Atomic uint32_t era; /* the count of os_forget_locks when it was last initialised */
 };
 
 #define MUTEX_INITIALIZER                           \
@@ -22,6 +23,15 @@ INTERNAL void mutex_finish(struct mutex *mutex);
 INTERNAL void mutex_lock(struct mutex *mutex);
 INTERNAL bool mutex_try_lock(struct mutex *mutex);
 INTERNAL void mutex_unlock(struct mutex *mutex);
+
+/* One for the process. Any number of threads may be inside, also while one waits to close it. */
+INTERNAL void os_gate_enter(void);
+INTERNAL void os_gate_leave(void);
+INTERNAL void os_gate_close(void);
+INTERNAL void os_gate_open(void);
+
+/* In a forked child: opens the gate and unlocks every mutex, with no list of them. */
+INTERNAL void os_forget_locks(void);
 
 /* Sleeps unless *word differs from seen. May return early. */
 INTERNAL void os_wait(_Atomic uint32_t *word, uint32_t seen);

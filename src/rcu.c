@@ -66,3 +66,23 @@ void rcu_wait_for_readers(void)
 	urcu_bp_synchronize_rcu();
 	tsan_acquire(&grace_token);
 }
+
+void rcu_register(void)
+{
+	urcu_bp_register_thread();
+}
+
+void rcu_before_fork(void)
+{
+	urcu_bp_before_fork();
+}
+
+void rcu_after_fork_in_parent(void)
+{
+	urcu_bp_after_fork_parent();
+}
+
+void rcu_after_fork_in_child(void)
+{
+	urcu_bp_after_fork_child();
+}

@@ -27,4 +27,11 @@ INTERNAL bool rcu_in_section(void);
 /* Returns once every section that had begun has ended. Never call it inside one. */
 INTERNAL void rcu_wait_for_readers(void);
 
+/* What a thread's first section would do. */
+INTERNAL void rcu_register(void);
+
+INTERNAL void rcu_before_fork(void);
+INTERNAL void rcu_after_fork_in_parent(void);
+INTERNAL void rcu_after_fork_in_child(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "reclaim.h"
 
 #include "dispose.h"
+#include "fork.h"
 #include "old_value.h"
 
 /* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
@@ -48,8 +49,10 @@ static bool gather_stripe(const hantab *table, struct stripe *stripe, struct que
 struct harvest reclaim_gather(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
-	struct harvest harvest = { .any = old_value_gather(table) };
+	struct harvest harvest = { false, false };
 
+	fork_hold_off();
+	harvest.any = old_value_gather(table);
 	for (uint32_t i = 0; i < stripes; i++) {
 		struct stripe *stripe = &table->stripes.array[i];
 
@@ -58,6 +61,7 @@ struct harvest reclaim_gather(hantab *table)
 			harvest.from_this_thread |= i == this_thread()->number;
 		}
 	}
+	fork_allow();
 	return harvest;
 }
 
@@ -65,9 +69,11 @@ void reclaim_promote(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 
+	fork_hold_off();
 	old_value_promote(table);
 	for (uint32_t i = 0; i < stripes; i++)
 		queue_join(table, &table->stripes.array[i].ready, &table->stripes.array[i].waiting);
+	fork_allow();
 }
 
 static void run_destructor(hantab *table, void *value, hantab_handle handle)
@@ -146,8 +152,12 @@ void reclaim_own_unread(hantab *table)
 {
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
-	while (stripe && gather_stripe(table, stripe, &stripe->ready))
+	while (stripe && load_relaxed(&stripe->dead) != NO_INDEX) {
+		fork_hold_off();
+		gather_stripe(table, stripe, &stripe->ready);
+		fork_allow();
 		drain_run(table, stripe, SIZE_MAX);
+	}
 }
 
 bool reclaim_has_ready(const hantab *table)

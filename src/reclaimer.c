@@ -23,12 +23,14 @@ static struct {
 	struct mutex lock; /* never held during a callback or a wait */
 	struct list due;   /* tables for the next round */
 	struct list visiting;
-	size_t table_count;
+	struct list members;
+	bool is_running;
 	pthread_t thread;
 	uintptr_t shift; /* which thread is meant: one that was told to stop may linger */
 } reclaimer = { .lock = MUTEX_INITIALIZER,
 		.due = { &reclaimer.due, &reclaimer.due },
-		.visiting = { &reclaimer.visiting, &reclaimer.visiting } };
+		.visiting = { &reclaimer.visiting, &reclaimer.visiting },
+		.members = { &reclaimer.members, &reclaimer.members } };
 
 struct round {
 	bool gathered;
@@ -100,11 +102,6 @@ static bool visit(hantab *table, struct round *round)
 	return harvest.any;
 }
 
-static hantab *table_of_node(struct list *node)
-{
-	return (hantab *)((uintptr_t)node - offsetof(hantab, service.node));
-}
-
 /* With the lock held, which it drops during each visit. */
 static struct round run_round(void)
 {
@@ -113,7 +110,7 @@ static struct round run_round(void)
 	while (!list_is_alone(&reclaimer.due))
 		list_move_to_end(&reclaimer.visiting, reclaimer.due.next);
 	while (!list_is_alone(&reclaimer.visiting)) {
-		hantab *table = table_of_node(reclaimer.visiting.next);
+		hantab *table = LIST_OWNER(reclaimer.visiting.next, hantab, service.node);
 		bool unfinished;
 
 		if (!mutex_try_lock(&table->reclaim.lock)) {
@@ -168,39 +165,80 @@ static void *serve(void *shift)
 	return NULL;
 }
 
+static bool ensure_running(void)
+{
+	if (!reclaimer.is_running)
+		reclaimer.is_running =
+			os_thread_start(&reclaimer.thread, serve, (void *)reclaimer.shift);
+	return reclaimer.is_running;
+}
+
 bool reclaimer_add_table(hantab *table)
 {
-	bool running;
+	bool is_running;
 
 	list_init(&table->service.node);
+	list_init(&table->service.membership);
 	mutex_lock(&reclaimer.lock);
-	running = reclaimer.table_count > 0 ||
-		  os_thread_start(&reclaimer.thread, serve, (void *)reclaimer.shift);
-	if (running)
-		reclaimer.table_count++;
+	is_running = ensure_running();
+	if (is_running)
+		list_move_to_end(&reclaimer.members, &table->service.membership);
 	mutex_unlock(&reclaimer.lock);
-	return running;
+	return is_running;
 }
 
 void reclaimer_remove_table(hantab *table)
 {
 	pthread_t thread;
-	bool was_last;
+	bool must_stop;
 
 	mutex_lock(&reclaimer.lock);
 	/* This leaves the other callers due. The bell has been rung for them, or is about to be. */
 	answer_calls();
 	list_remove(&table->service.node);
+	list_remove(&table->service.membership);
 	thread = reclaimer.thread;
-	was_last = --reclaimer.table_count == 0;
-	if (was_last)
+	must_stop = reclaimer.is_running && list_is_alone(&reclaimer.members);
+	if (must_stop) {
+		reclaimer.is_running = false;
 		reclaimer.shift++;
+	}
 	mutex_unlock(&reclaimer.lock);
 
 	/* The thread cannot be the caller: it runs user code only for a table that is still there.
 	 */
-	if (was_last) {
+	if (must_stop) {
 		ring_bell();
 		os_thread_join(thread);
 	}
+}
+
+void reclaimer_before_fork(void)
+{
+	mutex_lock(&reclaimer.lock);
+}
+
+void reclaimer_after_fork_in_parent(void)
+{
+	mutex_unlock(&reclaimer.lock);
+}
+
+void reclaimer_after_fork_in_child(void)
+{
+	mutex_lock(&reclaimer.lock);
+	/* Any table's call or visit may have been cut short, so all are due. No reader came along.
+	 */
+	store_relaxed(&reclaimer.callers, NULL);
+	for (struct list *node = reclaimer.members.next; node != &reclaimer.members;
+	     node = node->next) {
+		hantab *table = LIST_OWNER(node, hantab, service.membership);
+
+		store_relaxed(&table->service.is_calling, false);
+		list_move_to_end(&reclaimer.due, &table->service.node);
+	}
+	reclaimer.is_running = false;
+	/* If this fails, collect still works, and the next new table tries again. */
+	if (!list_is_alone(&reclaimer.members))
+		ensure_running();
+	mutex_unlock(&reclaimer.lock);
 }

@@ -59,6 +59,15 @@ enum hold {
 	HOLD_LOCK
 };
 
+/* How a shrink tells the FREE slots that it owns from others. It borrows two flags. */
+enum mark {
+	MARK_NONE,
+	MARK_USABLE,
+	MARK_RESTING
+};
+
+#define MARK_SHIFT 25
+
 /* One atomic step. */
 struct change {
 	uint64_t before;
@@ -139,6 +148,11 @@ HOT_PATH hantab_status state_admits(uint64_t state, uint64_t stamp, enum access 
 	return HANTAB_OK;
 }
 
+static inline enum mark state_mark(uint64_t state)
+{
+	return state_phase(state) == PHASE_FREE ? (enum mark)(state >> MARK_SHIFT & 3) : MARK_NONE;
+}
+
 HOT_PATH uint64_t state_cancelled(uint64_t state)
 {
 	return state_with_phase(state, PHASE_DEAD) | STATE_NO_DESTRUCTOR;
@@ -202,10 +216,18 @@ static inline void slot_prepare(struct slot *slot, uint32_t stamp)
 	store_relaxed(&slot->state, state_make(stamp, PHASE_PENDING) + 1);
 }
 
-/* DEAD -> FREE. The free list publishes it. */
+/* DEAD -> FREE. */
 HOT_PATH void slot_vacate(struct slot *slot, uint32_t stamp)
 {
-	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
+	/* Release, for a shrink: a retired slot passes through no list that would order this. */
+	store_release(&slot->state, state_make(stamp, PHASE_FREE));
+}
+
+static inline void slot_mark(struct slot *slot, enum mark mark)
+{
+	uint64_t unmarked = state_make(state_stamp(slot_peek(slot)), PHASE_FREE);
+
+	store_relaxed(&slot->state, unmarked | (uint64_t)mark << MARK_SHIFT);
 }
 
 /* ---- Transitions by anyone ---- */

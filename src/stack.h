@@ -104,4 +104,16 @@ HOT_PATH bool stack_pop(struct stack *stack, const struct directory *directory, 
 	}
 }
 
+/* Returns the first of a list that the caller now owns. It counts as one pop. */
+static inline uint32_t stack_pop_all(struct stack *stack)
+{
+	uint64_t head = load_relaxed(&stack->head);
+
+	/* Acquire, for stack_push. Release, as in stack_pop: who sees this sees a shrink begun. */
+	while (head_top(head) != NO_INDEX &&
+	       !cas_acq_rel(&stack->head, &head, head_make(head_tag(head) + 1, NO_INDEX)))
+		continue;
+	return head_top(head);
+}
+
 #endif

@@ -46,11 +46,19 @@ struct hantab {
 		/* The slots in this range have a page, but have not been put on the free list. */
 		uint32_t next_index;
 		uint32_t end_index;
+		uint32_t first_gap; /* no page below this one is waiting to be restored */
+		bool is_shrinking;
+		_Atomic bool finished;
 		_Atomic uint32_t capacity;
-		_Atomic bool finished; /* every slot that there can be has been on the free list */
 	} growth;
+	struct mutex shrink_lock; /* taken before the growth lock; nor is it held for readers */
 	_Atomic uint32_t retired;
 	struct memory memory;
+
+	struct {
+		_Alignas(8) _Atomic uint64_t moved_at;
+		_Atomic size_t reclaimed; /* the tally, when an insert last saw it move */
+	} throttle;
 
 	struct {
 		struct mutex lock;
@@ -67,7 +75,9 @@ struct hantab {
 	struct {
 		_Atomic bool is_calling; /* it is on the stack of calls for the library's thread */
 		struct hantab *next_caller;
-		struct list node; /* under that thread's lock */
+		/* Under that thread's lock. */
+		struct list node;	/* among the tables that have work */
+		struct list membership; /* among all that it serves */
 	} service;
 };
 

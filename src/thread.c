@@ -51,6 +51,12 @@ uint32_t thread_number(void)
 	return self->number;
 }
 
+void thread_forget_others(void)
+{
+	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++)
+		store_relaxed(&number_taken[number], number == this_thread()->number);
+}
+
 bool thread_in_callback(void)
 {
 	return this_thread()->destructors || this_thread()->is_modifying;

@@ -31,6 +31,9 @@ HOT_PATH struct thread_state *this_thread(void)
 /* The lowest that was free when the thread first asked. It is given back when the thread ends. */
 INTERNAL uint32_t thread_number(void);
 
+/* In a forked child: frees the numbers of the threads that did not come along. */
+INTERNAL void thread_forget_others(void);
+
 INTERNAL bool thread_in_callback(void);
 INTERNAL bool thread_in_destructor_of(const hantab *table);
 

@@ -1,0 +1,57 @@
+#include "fork.h"
+
+#include "os.h"
+#include "rcu.h"
+#include "reclaimer.h"
+#include "thread.h"
+
+void fork_hold_off(void)
+{
+	/* A thread's first section takes a lock that a waiting fork holds, so get that over with.
+	 */
+	rcu_register();
+	os_gate_enter();
+}
+
+void fork_allow(void)
+{
+	os_gate_leave();
+}
+
+/* liburcu first: it waits out a grace period, and a reader may be about to hold fork off. */
+static void before_fork(void)
+{
+	rcu_before_fork();
+	os_gate_close();
+	reclaimer_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+	reclaimer_after_fork_in_parent();
+	os_gate_open();
+	rcu_after_fork_in_parent();
+}
+
+static void after_fork_in_child(void)
+{
+	os_forget_locks();
+	thread_forget_others();
+	rcu_after_fork_in_child();
+	reclaimer_after_fork_in_child();
+}
+
+hantab_status hantab_support_fork(void)
+{
+	static struct mutex lock = MUTEX_INITIALIZER;
+	static bool installed;
+	bool succeeded;
+
+	mutex_lock(&lock);
+	if (!installed)
+		installed =
+			pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+	succeeded = installed;
+	mutex_unlock(&lock);
+	return succeeded ? HANTAB_OK : HANTAB_ENOMEM;
+}
