@@ -3,6 +3,25 @@
 
 #include <stdlib.h>
 
+struct census {
+	uint64_t live, cleared;
+	uint64_t *deaths; /* by index */
+	size_t indexes;
+};
+
+static struct worker *auditor(const struct round *round)
+{
+	return &round->workers[round->threads];
+}
+
+static void for_each_record(struct round *round, void *result,
+			    void (*visit)(struct round *, struct record *, void *))
+{
+	for (unsigned i = 0; i <= round->threads; i++)
+		for (size_t j = 0; j < round->workers[i].totals.inserted; j++)
+			visit(round, &round->workers[i].records[j], result);
+}
+
 /* Destructors may remove further entries, which need another collect. */
 static void collect_everything(struct round *round)
 {
@@ -10,58 +29,135 @@ static void collect_everything(struct round *round)
 
 	do {
 		before = peek(&round->destructor_calls);
-		require_status(hantab_collect(round->table), HANTAB_OK);
+		collect(round);
 	} while (peek(&round->destructor_calls) != before);
 }
 
-static bool audit_entry(struct worker *worker, struct record *record)
+static bool is_live(const struct round *round, const struct record *entry)
 {
-	const struct round *round = worker->round;
-	hantab_handle handle = peek(&record->handle);
-	bool live = peek(&record->removes) == 0;
+	if (peek(&entry->removes) || entry->cancelled)
+		return false;
+	return !round->clears || hantab_contains(round->table, peek(&entry->handle));
+}
 
-	require_status(hantab_status_of(round->table, handle), live ? HANTAB_OK : HANTAB_ESTALE);
-	if (round->options.destructor)
-		require(peek(&record->destructions) == !live,
-			"just the removed values are destroyed");
-	if (live) {
+static bool is_due_a_destructor(const struct round *round, const struct record *record)
+{
+	return round->options.destructor && !record->cancelled && !peek(&record->handed_over);
+}
+
+static void audit_value(struct round *round, struct record *record, void *unused)
+{
+	hantab_handle handle = peek(&record->handle);
+	bool current = false;
+
+	(void)unused;
+	if (is_live(round, record->entry)) {
 		hantab_read_lock();
-		verify_value(worker, hantab_get(round->table, handle), handle);
+		const struct value *value = hantab_get(round->table, handle);
+
+		verify_value(auditor(round), value, handle);
+		require(value->record->entry == record->entry, "an entry has one of its values");
+		check_settled(value);
+		current = value->record == record;
 		hantab_read_unlock();
+	} else if (!round->configuration->repeats) {
+		require_status(hantab_status_of(round->table, handle), HANTAB_ESTALE);
 	}
-	return live;
+	if (is_due_a_destructor(round, record))
+		require(peek(&record->destructions) == !current,
+			"just the removed and replaced values are destroyed");
+}
+
+static void count_indexes(struct round *round, struct record *record, void *result)
+{
+	struct census *census = result;
+	size_t index = (size_t)index_of(round, peek(&record->handle));
+
+	if (index >= census->indexes)
+		census->indexes = index + 1;
+}
+
+static void count_entry(struct round *round, struct record *record, void *result)
+{
+	struct census *census = result;
+
+	if (record->entry != record)
+		return;
+	if (is_live(round, record)) {
+		census->live++;
+		return;
+	}
+	census->deaths[index_of(round, peek(&record->handle))]++;
+	census->cleared += !peek(&record->removes) && !record->cancelled;
+}
+
+static uint64_t count_retired(const struct round *round, const struct census *census)
+{
+	hantab_reuse reuse = round->options.reuse;
+	uint64_t lives = reuse == HANTAB_REUSE_NEVER ? 1 : low_bits(round->format.generation_bits);
+	uint64_t retired = 0;
+
+	if (reuse == HANTAB_REUSE_WRAP)
+		return 0;
+	for (size_t i = 0; i < census->indexes; i++)
+		retired += census->deaths[i] == lives;
+	return retired;
 }
 
 /* No slot has leaked, and none is on a free list twice: the rest fit, and no more. */
-static void audit_free_slots(struct round *round, uint64_t live)
+static void audit_free_slots(struct round *round, uint64_t room)
 {
-	struct worker *worker = &round->workers[round->threads];
-	uint64_t room = round->options.max_capacity - live;
-	hantab_handle handle;
+	hantab_ref ref;
 
-	if (room > round->steps - worker->totals.inserted)
+	if (room > round->steps - auditor(round)->totals.inserted)
 		return;
 	for (; room > 0; room--)
-		require(insert_entry(worker), "every free slot can be used");
-	require_status(hantab_insert(round->table, NULL, &handle), HANTAB_EFULL);
+		require(insert_entry(auditor(round)), "every free slot can be used");
+	require_status(hantab_prepare(round->table, &ref), HANTAB_EFULL);
+}
+
+static void audit_double_remove(struct round *round)
+{
+	struct record *record = insert_entry(auditor(round));
+	unsigned before = peek(&round->reports);
+
+	if (!record)
+		return;
+	for (int attempt = 0; attempt < 3; attempt++)
+		remove_entry(auditor(round), record);
+	require(peek(&round->reports) == before + 1, "a double remove is reported once");
 }
 
 void audit_idle_table(struct round *round)
 {
-	uint64_t live = 0;
+	hantab *table = round->table;
+	struct census census = { .indexes = 1 };
+	uint64_t cleared = 0;
 
+	if (round->options.flags & HANTAB_DEBUG)
+		audit_double_remove(round);
 	collect_everything(round);
-	for (unsigned i = 0; i <= round->threads; i++) {
-		struct worker *worker = &round->workers[i];
+	for_each_record(round, NULL, audit_value);
+	for_each_record(round, &census, count_indexes);
+	census.deaths = allocate_zeroed(census.indexes, sizeof *census.deaths);
+	for_each_record(round, &census, count_entry);
+	uint64_t retired = count_retired(round, &census);
 
-		for (size_t j = 0; j < worker->totals.inserted; j++)
-			live += audit_entry(worker, &worker->records[j]);
-	}
-	require(hantab_count(round->table) == live, "the count of an idle table is exact");
-	require(hantab_stat(round->table, HANTAB_STAT_UNCOLLECTED) == 0, "collect leaves nothing");
-	require(hantab_stat(round->table, HANTAB_STAT_RETIRED) == 0, "no slot retires early");
-	if (round->options.max_capacity)
-		audit_free_slots(round, live);
+	free(census.deaths);
+	for (unsigned i = 0; i < round->threads; i++)
+		cleared += round->workers[i].totals.cleared;
+	require(cleared == census.cleared, "clear counts what it removes");
+	require(hantab_count(table) == census.live, "the count of an idle table is exact");
+	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
+		"a walk sees every live entry");
+	require(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0, "collect leaves nothing");
+	require(hantab_stat(table, HANTAB_STAT_RETIRED) == retired,
+		"a slot retires just when its generations run out");
+	uint64_t reserved = reserve_more(auditor(round));
+
+	require(hantab_stat(table, HANTAB_STAT_CAPACITY) >= reserved, "reserve allocates");
+	if (round->limit)
+		audit_free_slots(round, round->limit - census.live - retired);
 }
 
 static int compare_handles(const void *left, const void *right)
@@ -72,29 +168,33 @@ static int compare_handles(const void *left, const void *right)
 	return (first > second) - (first < second);
 }
 
+static void close_record(struct round *round, struct record *record, void *result)
+{
+	hantab_handle **next = result;
+	bool ended = peek(&record->destructions);
+
+	if (is_due_a_destructor(round, record))
+		require(ended, "every value is destroyed");
+	require(!record->cancelled || !ended, "a cancelled entry has no destructor");
+	if (!ended)
+		free(record->value);
+	auditor(round)->totals.destroyed++;
+	if (record->entry == record)
+		*(*next)++ = peek(&record->handle);
+}
+
 void audit_destroyed_table(struct round *round)
 {
 	hantab_handle *handles =
 		allocate_zeroed((round->threads + 1) * round->steps, sizeof *handles);
-	size_t count = 0;
+	hantab_handle *end = handles;
 
-	for (unsigned i = 0; i <= round->threads; i++) {
-		struct worker *worker = &round->workers[i];
+	for_each_record(round, &end, close_record);
+	size_t count = (size_t)(end - handles);
 
-		for (size_t j = 0; j < worker->totals.inserted; j++) {
-			struct record *record = &worker->records[j];
-
-			if (round->options.destructor)
-				require(peek(&record->destructions) == 1,
-					"every value is destroyed");
-			else
-				free(record->value);
-			worker->totals.destroyed++;
-			handles[count++] = peek(&record->handle);
-		}
-	}
 	qsort(handles, count, sizeof *handles, compare_handles);
-	for (size_t i = 1; i < count; i++)
+	for (size_t i = 1; i < count && !round->configuration->repeats; i++)
 		require(handles[i - 1] != handles[i], "no handle ever repeats");
 	free(handles);
+	require(peek(&round->allocated_bytes) == 0, "destroy returns every allocated byte");
 }

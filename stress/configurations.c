@@ -1,6 +1,10 @@
 /* The kinds of table that rounds take in turn. */
 #include "stress.h"
 
+enum {
+	ODD_SIZE = sizeof(struct value) + 5
+};
+
 const struct configuration configurations[] = {
 	{ .name = "growing", .options = { .destructor = destroy_value } },
 	/* With no destructor a slot is reused at once, under its readers. */
@@ -19,5 +23,111 @@ const struct configuration configurations[] = {
 	{ .name = "last-generation", .options = { .first_generation = UINT32_MAX - 2 } },
 	/* The mix leaves out whatever would let a thread occupy a second slot. */
 	{ .name = "slot-per-thread", .slot_per_thread = true, .mix = "all=0,cycle=4,get=1" },
+	{
+		.name = "values",
+		.options = { .destructor = destroy_value, .value_size = sizeof(struct value) },
+		.reentrant = true,
+	},
+	{
+		.name = "odd-values",
+		.options = { .value_size = ODD_SIZE },
+	},
+	{
+		.name = "aligned-values",
+		.options = { .destructor = destroy_value,
+			     .value_size = ODD_SIZE,
+			     .value_align = 256 },
+	},
+	{
+		.name = "narrow",
+		.options = { .destructor = destroy_value, .index_bits = 24, .generation_bits = 8 },
+	},
+	{
+		.name = "tagged",
+		.options = { .tag_bits = 5, .tag = 19 },
+	},
+	{
+		.name = "narrow-tagged",
+		.options = { .destructor = destroy_value,
+			     .value_size = ODD_SIZE,
+			     .index_bits = 12,
+			     .generation_bits = 15,
+			     .tag_bits = 4,
+			     .tag = 9 },
+	},
+	/* Most rounds use up every handle that these two have. */
+	{
+		.name = "running-out",
+		.options = { .index_bits = 7, .generation_bits = 3 },
+	},
+	{
+		.name = "running-out-values",
+		.options = { .destructor = destroy_value,
+			     .value_size = ODD_SIZE,
+			     .index_bits = 8,
+			     .generation_bits = 2 },
+	},
+	/* Generations pass zero, but a round is too short for them to come round. */
+	{
+		.name = "wrap",
+		.options = { .reuse = HANTAB_REUSE_WRAP,
+			     .index_bits = 13,
+			     .generation_bits = 18,
+			     .first_generation = (1 << 18) - 2 },
+	},
+	{
+		.name = "wrap-repeating",
+		.options = { .destructor = destroy_value,
+			     .reuse = HANTAB_REUSE_WRAP,
+			     .index_bits = 8,
+			     .generation_bits = 2 },
+		.repeats = true,
+		.mix = "all=0,cycle=400,get=200,forge=50,acquire=50,modify=50,walk=1,collect=1",
+	},
+	{
+		.name = "never-reused",
+		.options = { .destructor = destroy_value, .reuse = HANTAB_REUSE_NEVER },
+	},
+	{
+		.name = "heapless",
+		.options = { .destructor = destroy_value, .max_capacity = 500 },
+		.heapless = true,
+		.mix = "collect=10",
+	},
+	{
+		.name = "heapless-values",
+		.options = { .destructor = destroy_value,
+			     .max_capacity = 500,
+			     .value_size = ODD_SIZE,
+			     .value_align = 64 },
+		.heapless = true,
+		.mix = "collect=10",
+	},
+	{
+		.name = "allocator",
+		.options = { .destructor = destroy_value,
+			     .allocate = allocate_counted,
+			     .deallocate = deallocate_counted },
+	},
+	{
+		.name = "no-thread",
+		.options = { .destructor = destroy_value, .flags = HANTAB_NO_THREAD },
+		.reentrant = true,
+		.mix = "collect=5",
+	},
+	{
+		.name = "manual",
+		.options = { .destructor = destroy_value, .flags = HANTAB_MANUAL_COLLECT },
+		.reentrant = true,
+		.mix = "poll=400",
+	},
+	{
+		.name = "debug",
+		.options = { .destructor = destroy_value, .flags = HANTAB_DEBUG },
+	},
+	{
+		.name = "debug-values",
+		.options = { .flags = HANTAB_DEBUG, .value_size = ODD_SIZE },
+	},
 };
 const size_t configuration_count = LENGTH(configurations);

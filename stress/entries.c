@@ -14,26 +14,32 @@ static _Atomic(struct record *) *pick_cell(struct worker *worker)
 	return &round->board[random_below(&worker->random, round->board_size)];
 }
 
-struct record *pick_record(struct worker *worker)
+struct record *pick_shared(struct worker *worker)
 {
-	struct round *round = worker->round;
-
-	if (random_below(&worker->random, 4) == 0)
-		return peek(&round->workers[random_below(&worker->random, round->threads)].lent);
 	return peek(pick_cell(worker));
 }
 
-static hantab_handle pick_handle(struct worker *worker)
+static struct record *pick_record(struct worker *worker)
+{
+	struct round *round = worker->round;
+
+	if (one_in(worker, 4))
+		return peek(&round->workers[random_below(&worker->random, round->threads)].lent);
+	return pick_shared(worker);
+}
+
+hantab_handle pick_handle(struct worker *worker)
 {
 	struct record *record = pick_record(worker);
 
 	return record ? peek(&record->handle) : HANTAB_NONE;
 }
 
-/* Inside a section. */
-static const struct value *resolve(struct worker *worker, hantab_handle handle)
+const struct value *resolve(struct worker *worker, hantab_handle handle)
 {
-	const struct value *value = hantab_get(worker->round->table, handle);
+	const hantab *table = worker->round->table;
+	const struct value *value =
+		one_in(worker, 4) ? (hantab_get)(table, handle) : hantab_get(table, handle);
 
 	if (value)
 		verify_value(worker, value, handle);
@@ -77,25 +83,32 @@ void stress_linger(struct worker *worker)
 	read_section(worker, true);
 }
 
-void stress_insert(struct worker *worker)
+void post_entry(struct worker *worker, struct record *entry)
 {
-	struct record *record = insert_entry(worker);
-	struct record *displaced = record ? swap(pick_cell(worker), record) : NULL;
+	struct record *displaced = swap(pick_cell(worker), entry);
 
 	if (displaced)
 		remove_entry(worker, displaced);
 }
 
+void stress_insert(struct worker *worker)
+{
+	struct record *record = insert_entry(worker);
+
+	if (record)
+		post_entry(worker, record);
+}
+
 /* The record stays on the board, so that removers race and readers meet stale handles. */
 void stress_remove(struct worker *worker)
 {
-	struct record *record = peek(pick_cell(worker));
+	struct record *record = pick_shared(worker);
 
 	if (record)
 		remove_entry(worker, record);
 }
 
-/* Nobody else removes this entry, so every answer is certain. */
+/* If this thread is the one to remove the entry, every answer before that is certain. */
 void stress_cycle(struct worker *worker)
 {
 	hantab *table = worker->round->table;
@@ -105,13 +118,24 @@ void stress_cycle(struct worker *worker)
 		return;
 	hantab_handle handle = peek(&record->handle);
 	poke(&worker->lent, record);
-	require(hantab_contains(table, handle), "a live handle is contained");
-	require_status(hantab_status_of(table, handle), HANTAB_OK);
+	bool contained = hantab_contains(table, handle);
+	hantab_status status = hantab_status_of(table, handle);
+	hantab_handle at_index = hantab_at(table, hantab_index(table, handle));
+	void *many = NULL;
+
 	hantab_read_lock();
-	require(resolve(worker, handle) == record->value, "a live handle resolves");
+	const struct value *value = resolve(worker, handle);
+	bool resolved = value && value->record == record;
+
+	hantab_get_many(table, &handle, 1, &many);
 	hantab_read_unlock();
-	require(remove_entry(worker, record), "a live entry can be removed");
-	require_status(hantab_status_of(table, handle), HANTAB_ESTALE);
+	if (!remove_private_entry(worker, record))
+		return;
+	require(contained && status == HANTAB_OK, "a live handle is contained");
+	require(at_index == handle, "a live handle is found at its index");
+	require(resolved && many == value, "a live handle resolves");
+	if (!worker->round->configuration->repeats)
+		require_status(hantab_status_of(table, handle), HANTAB_ESTALE);
 }
 
 /* One of this thread's old handles, whose slot may have been reused many times since. */
@@ -134,22 +158,4 @@ void stress_stale(struct worker *worker)
 	require_status(hantab_status_of(table, handle), HANTAB_ESTALE);
 	require_status(hantab_acquire(table, handle, &ref), HANTAB_ESTALE);
 	require_status(hantab_remove(table, handle), HANTAB_ESTALE);
-}
-
-/* A guess may be right. Then it must give that handle's value, fully written. */
-void stress_forge(struct worker *worker)
-{
-	const hantab_handle generation = (hantab_handle)1 << 32;
-	hantab_handle real = pick_handle(worker);
-	hantab_handle guesses[] = {
-		real + 1,	   real - 1,   real + generation,
-		real - generation, UINT64_MAX, next_random(&worker->random),
-	};
-
-	hantab_read_lock();
-	for (size_t i = 0; i < LENGTH(guesses); i++)
-		resolve(worker, guesses[i]);
-	hantab_read_unlock();
-	require(is_miss(hantab_remove(worker->round->table, real % generation)),
-		"generation zero is never live");
 }

@@ -3,85 +3,107 @@
 
 #include <stdlib.h>
 
-static uint64_t expected_word(const struct record *record, unsigned position)
-{
-	uint64_t state = (uintptr_t)record + position;
+/* Whether this thread is in a call that may run destructors, and how many it has run. */
+static _Thread_local bool invited;
+static _Thread_local size_t destroyed_here;
 
-	return next_random(&state);
+struct record *spare_records(struct worker *worker, size_t count)
+{
+	if (count > worker->round->steps - worker->totals.inserted)
+		return NULL;
+
+	struct record *records = &worker->records[worker->totals.inserted];
+
+	for (size_t i = 0; i < count; i++)
+		records[i].entry = &records[i];
+	return records;
 }
 
-static void check_value(const struct value *value, hantab_handle handle)
+void note_issued(struct worker *worker, struct record *record, hantab_handle handle)
 {
-	struct record *record = value->record;
-
-	for (unsigned i = 0; i < VALUE_WORDS; i++)
-		require(value->words[i] == expected_word(record, i), "a value is intact");
-	require(peek(&record->destructions) == 0, "a destroyed value is never seen again");
-
-	/* A guessed handle can resolve before its inserter has recorded it. */
-	hantab_handle issued = peek(&record->handle);
-	require(issued == handle || issued == HANTAB_NONE, "a handle gives its own value");
+	check_handle(worker->round, handle);
+	poke(&record->handle, handle);
+	worker->totals.inserted++;
 }
 
-void verify_value(struct worker *worker, const struct value *value, hantab_handle handle)
+void note_refused(struct worker *worker, struct record *record, hantab_status status)
 {
-	require(value, "a live handle resolves");
-	check_value(value, handle);
-	worker->totals.verified++;
-}
+	const struct round *round = worker->round;
 
-static void check_refusal(const struct round *round, hantab_status status, hantab_handle handle)
-{
 	require(status == HANTAB_EFULL || status == HANTAB_EAGAIN, "an insert fails only for room");
-	require(round->options.max_capacity, "an unbounded table grows");
+	require(round->limit, "an unbounded table grows");
 	require(!round->configuration->slot_per_thread, "one slot per thread is enough");
-	require(handle == HANTAB_NONE, "a failed insert gives no handle");
+	worker->totals.refused++;
+	discard_record(record);
+}
+
+void discard_record(struct record *record)
+{
+	require(!peek(&record->address), "the value of a failed call is never seen");
+	poke(&record->handle, HANTAB_NONE);
+	free(record->value);
+	record->value = NULL;
 }
 
 struct record *insert_entry(struct worker *worker)
 {
 	struct round *round = worker->round;
-
-	if (worker->totals.inserted == round->steps)
-		return NULL;
-
-	struct record *record = &worker->records[worker->totals.inserted];
-	struct value *value = allocate_zeroed(1, sizeof *value);
+	struct record *record = spare_records(worker, 1);
 	hantab_handle handle = UINT64_MAX;
+	union argument argument;
 
-	value->record = record;
-	for (unsigned i = 0; i < VALUE_WORDS; i++)
-		value->words[i] = expected_word(record, i);
+	if (!record)
+		return NULL;
+	make_argument(round, &argument, record);
 
-	hantab_status status = hantab_insert(round->table, value, &handle);
+	hantab_status status =
+		stores_copies(round)
+			? hantab_insert_copy(round->table, &argument, argument_size(round), &handle)
+			: hantab_insert(round->table, argument.pointer, &handle);
 	if (status != HANTAB_OK) {
-		check_refusal(round, status, handle);
-		free(value);
-		worker->totals.refused++;
+		require(handle == HANTAB_NONE, "a failed insert gives no handle");
+		note_refused(worker, record, status);
 		return NULL;
 	}
-	require(handle >> 32 != 0, "generation zero is never issued");
-	record->value = value;
-	poke(&record->handle, handle);
-	worker->totals.inserted++;
+	note_issued(worker, record, handle);
 	return record;
 }
 
-bool remove_entry(struct worker *worker, struct record *record)
+void note_removed(const struct round *round, struct record *entry)
 {
-	hantab *table = worker->round->table;
-	hantab_handle handle = peek(&record->handle);
+	require(add(&entry->removes, 1) == 0, "of racing removers only one succeeds");
+	require(round->configuration->repeats ||
+			!hantab_contains(round->table, peek(&entry->handle)),
+		"a handle is dead once remove returns");
+}
 
-	poke(&record->doomed, true);
-	hantab_status status = hantab_remove(table, handle);
+bool remove_entry(struct worker *worker, struct record *entry)
+{
+	poke(&entry->doomed, true);
+	hantab_status status = hantab_remove(worker->round->table, peek(&entry->handle));
+
 	if (status != HANTAB_OK) {
-		require(is_miss(status), "a remove fails only by missing");
-		worker->totals.missed++;
+		require(status != HANTAB_EPENDING, "remove cancels a prepared entry");
+		note_denied(worker, status);
 		return false;
 	}
-	require(add(&record->removes, 1) == 0, "of racing removers only one succeeds");
-	require(!hantab_contains(table, handle), "a handle is dead once remove returns");
+	require(!peek(&entry->owned), "only its key removes an owned entry");
+	note_removed(worker->round, entry);
 	return true;
+}
+
+bool remove_private_entry(struct worker *worker, struct record *entry)
+{
+	bool removed = remove_entry(worker, entry);
+
+	require(removed || worker->round->clears, "a live entry can be removed");
+	return removed;
+}
+
+void note_denied(struct worker *worker, hantab_status status)
+{
+	require(is_miss(status) || status == HANTAB_EOWNED, "only a miss or a key stops this call");
+	worker->totals.missed++;
 }
 
 void release_held(struct worker *worker, struct held_reference *held)
@@ -95,13 +117,23 @@ void release_held(struct worker *worker, struct held_reference *held)
 	require(!held->ref.value && !held->ref.handle, "release zeroes the reference");
 }
 
+void invite_destructors(void)
+{
+	invited = true;
+	destroyed_here = 0;
+}
+
+size_t dismiss_destructors(void)
+{
+	invited = false;
+	return destroyed_here;
+}
+
 /* On average fewer than one new value per call, so that every chain of destructors ends. */
 static void call_back_into_table(struct worker *worker)
 {
 	static void (*const calls[])(struct worker *) = {
-		stress_get,
-		stress_insert,
-		stress_remove,
+		stress_get, stress_insert, stress_remove, stress_detach, stress_prepare,
 	};
 
 	calls[random_below(&worker->random, LENGTH(calls))](worker);
@@ -111,21 +143,19 @@ void destroy_value(void *pointer, hantab_handle handle, void *context)
 {
 	struct round *round = context;
 	struct value *value = pointer;
-	struct record *record = value->record;
 
 	require(!swap(&round->in_destructor, true), "destructors of one table never overlap");
-	check_value(value, handle);
-	require(peek(&record->doomed) || peek(&round->destroying), "a live value is not destroyed");
-	require(peek(&record->references) == 0, "a referenced value is not destroyed");
-	add(&record->destructions, 1);
-
-	/* Volatile, or the compiler drops stores that precede a free. */
-	for (unsigned i = 0; i < VALUE_WORDS; i++)
-		((volatile uint64_t *)value->words)[i] = 0;
-	free(value);
+	require(invited || (has_thread(round) && !(round->options.flags & HANTAB_MANUAL_COLLECT)),
+		"destructors run only where the options allow");
+	check_in_place(round, value, handle);
+	check_settled(value);
+	require(peek(&value->record->entry->doomed) || peek(&round->sweeping),
+		"a live value is not destroyed");
+	end_value(round, value);
 
 	if (round->configuration->reentrant)
 		call_back_into_table(&round->workers[round->threads]);
+	destroyed_here++;
 	add(&round->destructor_calls, 1);
 	poke(&round->in_destructor, false);
 }

@@ -5,9 +5,15 @@ stress_stress_LDADD = libhantab.la
 
 stress_parts = \
 	stress/audit.c \
+	stress/batches.c \
 	stress/configurations.c \
 	stress/entries.c \
+	stress/handles.c \
+	stress/handover.c \
+	stress/hooks.c \
+	stress/keys.c \
 	stress/ledger.c \
+	stress/locks.c \
 	stress/main.c \
 	stress/mix.c \
 	stress/operations.c \
@@ -15,7 +21,8 @@ stress_parts = \
 	stress/round.c \
 	stress/settings.c \
 	stress/support.c \
-	stress/tables.c
+	stress/tables.c \
+	stress/values.c
 
 stress_sanitized = stress/stress-tsan stress/stress-asan
 stress_controls = stress/controls-tsan stress/controls-tsan-relaxed

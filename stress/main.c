@@ -25,7 +25,7 @@ static void report_hang(int signal_number)
 static void report(const struct totals *totals, uint64_t rounds)
 {
 	for (size_t row = 0; row < operation_count; row++)
-		printf("  %-10s %12" PRIu64 "\n", operations[row].name, totals->calls[row]);
+		printf("  %-12s %12" PRIu64 "\n", operations[row].name, totals->calls[row]);
 	printf("  %" PRIu64 " values verified, %" PRIu64 " misses, %" PRIu64 " inserts refused\n",
 	       totals->verified, totals->missed, totals->refused);
 	printf("PASS: %" PRIu64 " tables, %" PRIu64 " values inserted, %" PRIu64 " destroyed\n",

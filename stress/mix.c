@@ -60,6 +60,13 @@ bool adjust_mix(struct mix *mix, const char *text)
 	}
 }
 
+void drop_unsuited(struct mix *mix, const struct round *round)
+{
+	for (size_t row = 0; row < operation_count; row++)
+		if (operations[row].suits && !operations[row].suits(round))
+			set_weight(mix, row, 0);
+}
+
 size_t draw_operation(const struct mix *mix, uint64_t *random)
 {
 	uint64_t ticket = random_below(random, mix->total);

@@ -1,6 +1,16 @@
 /* What a worker may do next. Waits for readers are rare, or they would take all the time. */
 #include "stress.h"
 
+static bool stores_pointers(const struct round *round)
+{
+	return !stores_copies(round);
+}
+
+static bool allows_clear(const struct round *round)
+{
+	return round->clears;
+}
+
 const struct operation operations[] = {
 	{ .name = "get", .weight = 3000, .run = stress_get },
 	{ .name = "linger", .weight = 10, .run = stress_linger },
@@ -16,6 +26,22 @@ const struct operation operations[] = {
 	{ .name = "inspect", .weight = 50, .run = stress_inspect },
 	{ .name = "collect", .weight = 1, .run = stress_collect },
 	{ .name = "deadlock", .weight = 20, .run = stress_deadlock },
+	{ .name = "insert-many", .weight = 100, .run = stress_insert_many },
+	{ .name = "get-many", .weight = 50, .run = stress_get_many },
+	{ .name = "walk", .weight = 3, .run = stress_walk },
+	{ .name = "clear", .weight = 5, .run = stress_clear, .suits = allows_clear },
+	{ .name = "prepare", .weight = 400, .run = stress_prepare },
+	{ .name = "replace", .weight = 400, .run = stress_replace, .suits = stores_pointers },
+	{ .name = "take", .weight = 2, .run = stress_take },
+	{ .name = "detach", .weight = 200, .run = stress_detach },
+	{ .name = "modify", .weight = 600, .run = stress_modify },
+	{ .name = "copy-out", .weight = 400, .run = stress_copy_out },
+	{ .name = "own", .weight = 150, .run = stress_own },
+	{ .name = "key-modify", .weight = 150, .run = stress_key_modify },
+	{ .name = "key-remove", .weight = 100, .run = stress_key_remove },
+	{ .name = "key-take", .weight = 2, .run = stress_key_take },
+	{ .name = "poll", .weight = 50, .run = stress_poll },
+	{ .name = "describe", .weight = 20, .run = stress_describe },
 };
 const size_t operation_count = LENGTH(operations);
 

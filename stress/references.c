@@ -6,26 +6,25 @@ static struct held_reference *pick_held(struct worker *worker)
 	return &worker->held[random_below(&worker->random, HELD_REFERENCES)];
 }
 
-static void hold(struct worker *worker, struct held_reference *held, struct record *record)
+static void hold(struct worker *worker, struct held_reference *held, hantab_handle handle)
 {
-	verify_value(worker, held->ref.value, peek(&record->handle));
-	add(&record->references, 1);
-	held->record = record;
+	const struct value *value = held->ref.value;
+
+	verify_value(worker, value, handle);
+	held->record = value->record;
+	add(&held->record->references, 1);
 }
 
 void stress_acquire(struct worker *worker)
 {
 	struct held_reference *held = pick_held(worker);
-	struct record *record = pick_record(worker);
+	hantab_handle handle = pick_handle(worker);
 
-	if (!record)
-		return;
 	release_held(worker, held);
 
-	hantab_status status =
-		hantab_acquire(worker->round->table, peek(&record->handle), &held->ref);
+	hantab_status status = hantab_acquire(worker->round->table, handle, &held->ref);
 	if (status == HANTAB_OK) {
-		hold(worker, held, record);
+		hold(worker, held, handle);
 		return;
 	}
 	require(is_miss(status), "an acquire fails only by missing");
@@ -42,7 +41,8 @@ void stress_copy(struct worker *worker)
 		return;
 	release_held(worker, copy);
 	require_status(hantab_ref_copy(&original->ref, &copy->ref), HANTAB_OK);
-	hold(worker, copy, original->record);
+	hold(worker, copy, original->ref.handle);
+	require(copy->record == original->record, "a copy refers to the same value");
 }
 
 /* Often of a reference that is already released, which must do nothing. */

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	/* Sizes are powers of two drawn from these ranges: small for contention, large for growth.
@@ -12,6 +13,7 @@ enum {
 	MAX_BOARD_LOG = 14,
 	MIN_WORKER_STEPS = 64,
 	STEPS_PER_CLOCK_READ = 256,
+	ROUNDS_PER_CLEARING = 4, /* clears empty the table, and leave fewer answers certain */
 };
 
 static void *work(void *argument)
@@ -21,7 +23,7 @@ static void *work(void *argument)
 	size_t neighbour = (size_t)(worker - round->workers + 1) % round->threads;
 
 	pthread_barrier_wait(&round->barrier);
-	for (size_t step = 1; step <= round->steps; step++) {
+	for (size_t step = 1; step <= round->steps && round->mix.total; step++) {
 		size_t row = draw_operation(&round->mix, &worker->random);
 
 		operations[row].run(worker);
@@ -42,17 +44,39 @@ static size_t random_power(uint64_t *random, unsigned min_log, unsigned max_log)
 	return (size_t)1 << (min_log + random_below(random, max_log - min_log + 1));
 }
 
-static void create_table(struct round *round)
+/* At an odd address, and ending where the block ends, so that ASan sees an overrun. */
+static void give_memory(struct round *round)
+{
+	hantab_options *options = &round->options;
+
+	options->memory_size = HANTAB_MEMORY_SIZE(options->max_capacity, options->value_size,
+						  options->value_align);
+	round->memory = allocate_zeroed(1, options->memory_size + 1);
+	options->memory = memset((char *)round->memory + 1, DIRTY_BYTE, options->memory_size);
+}
+
+static void create_table(struct round *round, uint64_t *random)
 {
 	const struct configuration *configuration = round->configuration;
 
 	round->options = configuration->options;
 	round->options.name = configuration->name;
 	round->options.context = round;
+	round->options.report = count_report;
+	require(round->options.value_size <= MAX_VALUE_SIZE, "the table's values fit a buffer");
 	if (configuration->slot_per_thread)
 		round->options.max_capacity = round->threads;
+	if (configuration->heapless)
+		give_memory(round);
+	round->format = format_of(&round->options);
+	round->limit = round->options.max_capacity;
+	if (!round->limit && round->format.index_bits < 32)
+		round->limit = UINT64_C(1) << round->format.index_bits;
+	round->clears = !configuration->slot_per_thread && !configuration->repeats &&
+			random_below(random, ROUNDS_PER_CLEARING) == 0;
 	if (configuration->mix)
 		require(adjust_mix(&round->mix, configuration->mix), "the table's mix is valid");
+	drop_unsuited(&round->mix, round);
 	require_status(hantab_create(&round->options, &round->table), HANTAB_OK);
 }
 
@@ -82,12 +106,21 @@ static void join_workers(struct round *round)
 		pthread_join(round->workers[i].thread, NULL);
 }
 
+static hantab_status destroy_table(struct round *round)
+{
+	poke(&round->sweeping, true);
+	invite_destructors();
+	hantab_status status = hantab_destroy(round->table);
+
+	dismiss_destructors();
+	return status;
+}
+
 static void audit_then_destroy(struct round *round)
 {
 	join_workers(round);
 	audit_idle_table(round);
-	poke(&round->destroying, true);
-	require_status(hantab_destroy(round->table), HANTAB_OK);
+	require_status(destroy_table(round), HANTAB_OK);
 }
 
 /* Destroy meets a backlog of destructors, and references on their way out. */
@@ -95,8 +128,7 @@ static void destroy_under_releases(struct round *round)
 {
 	hantab_status status;
 
-	poke(&round->destroying, true);
-	while ((status = hantab_destroy(round->table)) == HANTAB_EBUSY)
+	while ((status = destroy_table(round)) == HANTAB_EBUSY)
 		sched_yield();
 	require_status(status, HANTAB_OK);
 	join_workers(round);
@@ -123,7 +155,7 @@ void run_round(const struct settings *settings, const struct configuration *conf
 		.threads = settings->threads,
 	};
 
-	create_table(&round);
+	create_table(&round, &seed);
 	start_workers(&round, &seed);
 	pthread_barrier_wait(&round.barrier); /* the operations begin */
 	pthread_barrier_wait(&round.barrier); /* and have ended */
@@ -140,4 +172,5 @@ void run_round(const struct settings *settings, const struct configuration *conf
 	pthread_barrier_destroy(&round.barrier);
 	free(round.workers);
 	free(round.board);
+	free(round.memory);
 }

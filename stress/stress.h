@@ -23,7 +23,9 @@
 enum {
 	MAX_OPERATIONS = 64,
 	HELD_REFERENCES = 4,
-	VALUE_WORDS = 4
+	VALUE_WORDS = 3,
+	MAX_VALUE_SIZE = 256,
+	DIRTY_BYTE = 0xa5 /* fills memory given to the library, which must not expect zeros */
 };
 
 struct mix {
@@ -41,21 +43,45 @@ struct settings {
 
 struct totals {
 	uint64_t calls[MAX_OPERATIONS];
-	uint64_t inserted, destroyed, verified, missed, refused;
+	uint64_t inserted, destroyed, verified, missed, refused, cleared;
 };
 
-/* What the table points to. Plain memory, so that the sanitizers watch every access. */
-struct value {
+/*
+ * What the table points to or copies. Plain memory, so that the sanitizers watch every access.
+ * Packed, because a copy of an odd size may lie at any address.
+ */
+struct __attribute__((packed)) value {
 	struct record *record;
+	uint64_t changes, changes_again; /* equal outside a change; under the entry's lock */
 	uint64_t words[VALUE_WORDS];
+	unsigned char tail[]; /* up to value_size */
+};
+
+/* What a call with a size takes or gives. */
+union argument {
+	void *pointer;
+	unsigned char bytes[MAX_VALUE_SIZE];
 };
 
 /* The history of one value. It outlives the value, until the round ends. */
 struct record {
 	_Atomic hantab_handle handle;
-	atomic_bool doomed; /* a remove has begun */
-	atomic_int removes, references, destructions;
-	struct value *value; /* for the inserting thread and the audit only */
+	struct record *entry; /* the record of its entry's first value: itself, but for a replace */
+	_Atomic(const struct value *) address; /* where it was first seen */
+	atomic_int references, destructions;   /* a take counts as a destruction */
+	atomic_uint changes;
+	atomic_bool handed_over;
+	/* For the inserting thread and the audit only. */
+	bool cancelled;
+	struct value *value; /* NULL in a value table */
+	/* Of the whole entry, and kept in its first record. */
+	atomic_bool doomed; /* a remove or a replace has begun */
+	atomic_bool owned, changing;
+	atomic_int removes;
+};
+
+struct handle_format {
+	unsigned index_bits, generation_bits;
 };
 
 struct held_reference {
@@ -69,6 +95,8 @@ struct worker {
 	uint64_t random;
 	struct record *records; /* the first totals.inserted are in use */
 	struct held_reference held[HELD_REFERENCES];
+	hantab_key key;
+	struct record *owned; /* the key's entry */
 	struct totals totals;
 	_Atomic(struct record *) lent; /* others may resolve it, but not remove it */
 };
@@ -77,6 +105,10 @@ struct round {
 	const struct configuration *configuration;
 	hantab *table;
 	hantab_options options;
+	struct handle_format format;
+	uint64_t limit; /* on slots; 0 if out of reach */
+	void *memory;	/* of a heapless table */
+	bool clears;	/* so even an entry that a thread keeps to itself may vanish */
 	struct mix mix;
 	double deadline;
 	unsigned threads;
@@ -86,22 +118,27 @@ struct round {
 	_Atomic(struct record *) *board; /* entries that anyone may remove; some are dead */
 	size_t board_size;
 	pthread_barrier_t barrier;
-	atomic_bool in_destructor, destroying;
-	atomic_uint destructor_calls;
+	atomic_bool in_destructor;
+	atomic_bool sweeping; /* a clear or the destroy has begun */
+	atomic_uint destructor_calls, reports;
+	atomic_size_t allocated_bytes;
 };
 
 struct operation {
 	const char *name;
 	unsigned weight;
 	void (*run)(struct worker *worker);
+	bool (*suits)(const struct round *round); /* NULL: every round */
 };
 
 struct configuration {
 	const char *name;
-	hantab_options options; /* the round fills in name and context */
+	hantab_options options; /* the round fills in name, context, report and memory */
 	bool slot_per_thread;	/* max_capacity is the thread count, and that must suffice */
 	bool reentrant;		/* destructors call back into the table */
-	const char *mix;	/* applied over the user's */
+	bool heapless;
+	bool repeats;	 /* handles come round again, so the mix must remove only private entries */
+	const char *mix; /* applied over the user's */
 };
 
 /* operations.c and configurations.c */
@@ -116,6 +153,7 @@ struct settings parse_settings(int argc, char **argv);
 /* mix.c */
 struct mix default_mix(void);
 bool adjust_mix(struct mix *mix, const char *text);
+void drop_unsuited(struct mix *mix, const struct round *round);
 size_t draw_operation(const struct mix *mix, uint64_t *random);
 
 /* round.c */
@@ -126,12 +164,38 @@ void run_round(const struct settings *settings, const struct configuration *conf
 void audit_idle_table(struct round *round);
 void audit_destroyed_table(struct round *round);
 
-/* ledger.c: the library's calls, with every outcome recorded and checked */
-struct record *insert_entry(struct worker *worker); /* NULL if there is no room */
-bool remove_entry(struct worker *worker, struct record *record);
+/* values.c */
+void make_argument(const struct round *round, void *argument, struct record *record);
+void check_contents(const struct round *round, const struct value *value, hantab_handle handle);
+void check_in_place(const struct round *round, const struct value *value, hantab_handle handle);
 void verify_value(struct worker *worker, const struct value *value, hantab_handle handle);
+void check_settled(const struct value *value); /* nobody can hold or change it any more */
+void end_value(const struct round *round, struct value *value);
+
+/* ledger.c: the library's calls, with every outcome recorded and checked */
+struct record *spare_records(struct worker *worker, size_t count); /* NULL if too few are left */
+void note_issued(struct worker *worker, struct record *record, hantab_handle handle);
+void note_refused(struct worker *worker, struct record *record, hantab_status status);
+void note_denied(struct worker *worker, hantab_status status);
+void note_removed(const struct round *round, struct record *entry);
+void discard_record(struct record *record);
+struct record *insert_entry(struct worker *worker); /* NULL if there is no room */
+bool remove_entry(struct worker *worker, struct record *entry);
+bool remove_private_entry(struct worker *worker, struct record *entry); /* false if cleared */
 void release_held(struct worker *worker, struct held_reference *held);
+void invite_destructors(void);	  /* before a call that may run them on this thread */
+size_t dismiss_destructors(void); /* after it: how many did it run? */
 void destroy_value(void *pointer, hantab_handle handle, void *context);
+
+/* hooks.c */
+void *allocate_counted(size_t size, size_t align, void *context);
+void deallocate_counted(void *block, size_t size, void *context);
+void count_report(const char *message, void *context);
+
+/* handles.c */
+struct handle_format format_of(const hantab_options *options);
+void check_handle(const struct round *round, hantab_handle handle);
+void stress_forge(struct worker *worker);
 
 /* entries.c */
 void stress_get(struct worker *worker);
@@ -140,8 +204,43 @@ void stress_insert(struct worker *worker);
 void stress_remove(struct worker *worker);
 void stress_cycle(struct worker *worker);
 void stress_stale(struct worker *worker);
-void stress_forge(struct worker *worker);
-struct record *pick_record(struct worker *worker); /* live, dead or NULL */
+struct record *pick_shared(struct worker *worker); /* from the board: live, dead or NULL */
+hantab_handle pick_handle(struct worker *worker);  /* from the board, or lent */
+void post_entry(struct worker *worker, struct record *entry); /* removes what it displaces */
+const struct value *resolve(struct worker *worker, hantab_handle handle); /* inside a section */
+
+/* batches.c */
+struct walk {
+	uint64_t entries, sightings;
+};
+struct walk walk_table(struct worker *worker, hantab_handle sought);
+void stress_insert_many(struct worker *worker);
+void stress_get_many(struct worker *worker);
+void stress_walk(struct worker *worker);
+void stress_clear(struct worker *worker);
+
+/* handover.c */
+void stress_prepare(struct worker *worker);
+void stress_replace(struct worker *worker);
+void stress_take(struct worker *worker);
+void stress_detach(struct worker *worker);
+void receive_taken(struct worker *worker, struct record *entry, union argument *out);
+
+/* locks.c */
+struct change {
+	struct worker *worker;
+	hantab_handle handle;
+	int calls;
+};
+void change_value(void *pointer, void *argument); /* takes a struct change */
+void stress_modify(struct worker *worker);
+void stress_copy_out(struct worker *worker);
+
+/* keys.c */
+void stress_own(struct worker *worker);
+void stress_key_modify(struct worker *worker);
+void stress_key_remove(struct worker *worker);
+void stress_key_take(struct worker *worker);
 
 /* references.c */
 void stress_acquire(struct worker *worker);
@@ -149,6 +248,10 @@ void stress_copy(struct worker *worker);
 void stress_release(struct worker *worker);
 
 /* tables.c */
+uint64_t reserve_more(struct worker *worker); /* returns what it asked for */
+void collect(const struct round *round);
+void stress_poll(struct worker *worker);
+void stress_describe(struct worker *worker);
 void stress_reserve(struct worker *worker);
 void stress_inspect(struct worker *worker);
 void stress_collect(struct worker *worker);
@@ -170,7 +273,37 @@ void check_status(hantab_status status, hantab_status expected, const char *file
 
 static inline bool is_miss(hantab_status status)
 {
-	return status == HANTAB_ESTALE || status == HANTAB_EUNKNOWN;
+	return status == HANTAB_ESTALE || status == HANTAB_EUNKNOWN || status == HANTAB_EPENDING;
+}
+
+static inline bool one_in(struct worker *worker, uint64_t odds)
+{
+	return random_below(&worker->random, odds) == 0;
+}
+
+static inline bool stores_copies(const struct round *round)
+{
+	return round->options.value_size != 0;
+}
+
+static inline size_t argument_size(const struct round *round)
+{
+	return stores_copies(round) ? round->options.value_size : sizeof(void *);
+}
+
+static inline bool has_thread(const struct round *round)
+{
+	return !round->memory && !(round->options.flags & HANTAB_NO_THREAD);
+}
+
+static inline uint64_t low_bits(unsigned count)
+{
+	return (UINT64_C(1) << count) - 1;
+}
+
+static inline uint64_t index_of(const struct round *round, hantab_handle handle)
+{
+	return handle & low_bits(round->format.index_bits);
 }
 
 #endif

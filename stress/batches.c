@@ -1,0 +1,103 @@
+/* Operations on many entries at once. */
+#include "stress.h"
+
+enum {
+	MAX_INSERTS = 8,
+	MAX_LOOKUPS = 80,
+	STEPS_PER_SECTION = 100
+};
+
+void stress_insert_many(struct worker *worker)
+{
+	const struct round *round = worker->round;
+	size_t count = 1 + random_below(&worker->random, MAX_INSERTS);
+	size_t size = argument_size(round);
+	struct record *records = spare_records(worker, count);
+	union argument arguments[MAX_INSERTS];
+	hantab_handle handles[MAX_INSERTS];
+
+	if (!records)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		make_argument(round, (char *)arguments + i * size, &records[i]);
+		handles[i] = UINT64_MAX;
+	}
+
+	hantab_status status = hantab_insert_many(round->table, arguments, size, count, handles);
+	for (size_t i = 0; i < count; i++) {
+		if (status == HANTAB_OK) {
+			note_issued(worker, &records[i], handles[i]);
+			post_entry(worker, &records[i]);
+		} else {
+			require(handles[i] == HANTAB_NONE, "all are inserted, or none");
+			note_refused(worker, &records[i], status);
+		}
+	}
+}
+
+void stress_get_many(struct worker *worker)
+{
+	size_t count = random_below(&worker->random, MAX_LOOKUPS);
+	hantab_handle handles[MAX_LOOKUPS] = { 0 };
+	void *values[MAX_LOOKUPS];
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+		handles[i] = pick_handle(worker);
+	hantab_read_lock();
+	size_t live = hantab_get_many(worker->round->table, handles, count, values);
+
+	for (size_t i = 0; i < count; i++) {
+		if (values[i]) {
+			verify_value(worker, values[i], handles[i]);
+			found++;
+		}
+	}
+	hantab_read_unlock();
+	require(live == found, "get_many counts the live handles");
+}
+
+struct walk walk_table(struct worker *worker, hantab_handle sought)
+{
+	const struct round *round = worker->round;
+	hantab_cursor cursor = { 0 };
+	struct walk walk = { 0 };
+	uint64_t lowest = 0;
+
+	hantab_read_lock();
+	while (hantab_next(round->table, &cursor)) {
+		require(index_of(round, cursor.handle) >= lowest, "a walk goes in slot order");
+		lowest = index_of(round, cursor.handle) + 1;
+		verify_value(worker, cursor.value, cursor.handle);
+		walk.sightings += cursor.handle == sought;
+		if (++walk.entries % STEPS_PER_SECTION == 0) {
+			hantab_read_unlock();
+			hantab_read_lock();
+		}
+	}
+	hantab_read_unlock();
+	return walk;
+}
+
+void stress_walk(struct worker *worker)
+{
+	struct record *marker = insert_entry(worker);
+	struct walk walk = walk_table(worker, marker ? peek(&marker->handle) : HANTAB_NONE);
+
+	if (marker && remove_private_entry(worker, marker))
+		require(walk.sightings == 1, "a walk sees once what is live throughout");
+}
+
+/* The audit compares the total with the entries that nobody else removed. */
+void stress_clear(struct worker *worker)
+{
+	struct round *round = worker->round;
+	struct record *marker = insert_entry(worker);
+
+	poke(&round->sweeping, true);
+	worker->totals.cleared += hantab_clear(round->table);
+	require(!marker || !hantab_contains(round->table, peek(&marker->handle)),
+		"clear removes what was there before it");
+	require(!worker->key.handle || hantab_contains(round->table, worker->key.handle),
+		"clear spares an owned entry");
+}

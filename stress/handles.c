@@ -1,0 +1,55 @@
+/* The documented handle format, decoded without the library's help. */
+#include "stress.h"
+
+struct handle_format format_of(const hantab_options *options)
+{
+	bool given = options->index_bits != 0;
+
+	return (struct handle_format){
+		.index_bits = given ? options->index_bits : 32,
+		.generation_bits = given ? options->generation_bits : 32 - options->tag_bits,
+	};
+}
+
+void check_handle(const struct round *round, hantab_handle handle)
+{
+	struct handle_format format = round->format;
+	uint64_t index = index_of(round, handle);
+	uint64_t stamp = handle >> format.index_bits;
+
+	require(stamp & low_bits(format.generation_bits), "generation zero is never issued");
+	require(stamp >> format.generation_bits == round->options.tag,
+		"above the generation come the tag and zeros");
+	require(!round->limit || index < round->limit, "an index is below the table's limit");
+	require(hantab_index(round->table, handle) == index, "the index is in the low bits");
+}
+
+/* A guess may be right. Then it must give that handle's value, fully written. */
+void stress_forge(struct worker *worker)
+{
+	const struct round *round = worker->round;
+	struct handle_format format = round->format;
+	hantab_handle generation = (hantab_handle)1 << format.index_bits;
+	hantab_handle real = pick_handle(worker);
+	hantab_handle guesses[] = {
+		real + 1,	   real - 1,   real + generation,
+		real - generation, UINT64_MAX, next_random(&worker->random),
+	};
+
+	hantab_read_lock();
+	for (size_t i = 0; i < LENGTH(guesses); i++)
+		resolve(worker, guesses[i]);
+	hantab_read_unlock();
+
+	hantab_handle no_generation = real & ~(low_bits(format.generation_bits) * generation);
+	require(is_miss(hantab_remove(round->table, no_generation)),
+		"generation zero is never live");
+
+	unsigned width = format.index_bits + format.generation_bits;
+	if (real && width < 64) {
+		uint64_t high_bit = width + random_below(&worker->random, 64 - width);
+
+		require_status(hantab_remove(round->table, real ^ (hantab_handle)1 << high_bit),
+			       HANTAB_EUNKNOWN);
+	}
+}
