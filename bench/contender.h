@@ -63,6 +63,7 @@ enum loop {
 	LOOP_INSERT,	 /* inserts objects[i] and sets handles[i] */
 	LOOP_REMOVE,	 /* removes handles[i] */
 	LOOP_CHURN,	 /* removes handles[order[i]] and inserts its object again */
+	LOOP_GET_MANY,	 /* as LOOP_GET, in the table's own batches if it has them */
 	LOOP_COUNT
 };
 

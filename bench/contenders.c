@@ -2,11 +2,12 @@
 
 #include "config.h"
 
-extern const struct contender contender_hantab, contender_unsynchronised, contender_mutex,
-	contender_rwlock, contender_rculfhash;
+extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
+	contender_mutex, contender_rwlock, contender_rculfhash;
 
 const struct contender *const contenders[] = {
-	&contender_hantab,    &contender_unsynchronised, &contender_mutex, &contender_rwlock,
+	&contender_hantab,    &contender_hantab_values, &contender_unsynchronised,
+	&contender_mutex,     &contender_rwlock,
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,
 #endif

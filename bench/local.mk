@@ -6,6 +6,8 @@ bench_hantab_bench_SOURCES = \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \
+	bench/contenders/hantab_values.c \
+	bench/contenders/library.h \
 	bench/contenders/loops.h \
 	bench/contenders/mutex.c \
 	bench/contenders/rwlock.c \

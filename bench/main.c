@@ -17,7 +17,10 @@ static void plan(struct results *results, const struct workload *workload,
 		 const struct options *options)
 {
 	bool timed = workload->quantity == QUANTITY_TIME;
+	unsigned rounds = timed ? options->rounds : 1;
 
+	if (workload->most_rounds && rounds > workload->most_rounds)
+		rounds = workload->most_rounds;
 	for (size_t t = 0; t < (timed ? options->thread_counts : 1); t++) {
 		for (size_t c = 0; c < contender_count; c++) {
 			const struct contender *contender = contenders[c];
@@ -27,7 +30,7 @@ static void plan(struct results *results, const struct workload *workload,
 				continue;
 			struct series *series = &results->series[results->count++];
 
-			series->rounds = timed ? options->rounds : 1;
+			series->rounds = rounds;
 			series->trial = (struct trial){
 				.workload = workload,
 				.contender = contender,

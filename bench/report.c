@@ -50,8 +50,11 @@ void report_workload(const struct results *results)
 	const struct trial *trial = &results->series->trial;
 	const struct workload *workload = trial->workload;
 
-	printf("\n%s: %s; %zu entries%s\n", workload->name, workload->title, trial->entries,
+	printf("\n%s: %s; %zu entries%s", workload->name, workload->title, trial->entries,
 	       workload->entries_per_thread ? " per thread" : "");
+	if (workload->most_rounds)
+		printf("; %u rounds", results->series->rounds);
+	putchar('\n');
 	printf("  %7s  %-15s", "threads", "contender");
 	if (workload->quantity == QUANTITY_TIME)
 		printf(" %11s %26s %8s\n", "ns/op", "cpu", "ratio");

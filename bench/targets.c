@@ -15,7 +15,7 @@ static const struct target targets[] = {
 	{ "get", 1, "unsynchronised", 2.5 },	   { "get", 2, "unsynchronised", 2.5 },
 	{ "locked-get", 1, "rculfhash", 1.0 / 3 }, { "locked-get", 2, "rculfhash", 1.0 / 3 },
 	{ "churn", 2, "mutex", 1.0 / 4 },	   { "bytes", 1, NULL, 17 },
-	{ "bytes-destructor", 1, NULL, 21 },
+	{ "bytes-destructor", 1, NULL, 21 },	   { "get-many-large", 1, "unsynchronised", 0.8 },
 };
 
 static bool measure(const struct results *results, const struct target *target,

@@ -13,6 +13,7 @@ struct workload {
 	const char *name;
 	const char *title;
 	size_t entries;
+	unsigned most_rounds; /* for tables that take long to fill; 0: no limit */
 	enum quantity quantity;
 	enum loop loop;
 	enum lifetime lifetime;

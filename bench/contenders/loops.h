@@ -96,9 +96,15 @@ static uint64_t loop_churn(const struct batch *shared)
 	return done;
 }
 
+/* A contender that takes part defines this before it includes this file. */
+#ifndef GET_MANY_LOOP
+#define GET_MANY_LOOP NULL
+#endif
+
 /* In the order of enum loop, since C++ has no array designators. */
 static loop_function *const loops[LOOP_COUNT] = {
-	loop_get, loop_locked_get, loop_acquire, loop_insert, loop_remove, loop_churn,
+	loop_get,    loop_locked_get, loop_acquire,  loop_insert,
+	loop_remove, loop_churn,      GET_MANY_LOOP,
 };
 
 #endif

@@ -1,4 +1,5 @@
 /* The slot map with no lock at all: the limit for any concurrent table. */
+#define GET_MANY_LOOP loop_get
 #include "slot_map.h"
 
 OPERATION void section_begin(void *table)

@@ -1,0 +1,29 @@
+/* A value table. It holds the objects themselves, so it needs no malloc where others do. */
+#include "library.h"
+
+OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime, uint64_t *handle)
+{
+	(void)lifetime;
+	return hantab_insert_copy(table, object, sizeof *object, handle) == HANTAB_OK;
+}
+
+static void *create(const struct table_spec *spec)
+{
+	hantab_options options = {
+		.value_size = sizeof(struct object),
+		.value_align = _Alignof(struct object),
+		.destructor = spec->lifetime == LIFETIME_BORROWED ? NULL : count_object,
+	};
+	hantab *table = NULL;
+
+	return hantab_create(&options, &table) == HANTAB_OK ? table : NULL;
+}
+
+const struct contender contender_hantab_values = {
+	.name = "hantab-values",
+	.embeds_objects = true,
+	.create = create,
+	.destroy = destroy,
+	.drain = drain,
+	.loops = loops,
+};

@@ -1,0 +1,89 @@
+/* What libhantab's two kinds of table share. The file that includes it inserts and creates. */
+#ifndef BENCH_LIBRARY_H
+#define BENCH_LIBRARY_H
+
+#include <hantab.h>
+
+#include "../contender.h"
+
+enum {
+	GET_MANY_BATCH = 64
+};
+
+static uint64_t loop_get_many(const struct batch *shared)
+{
+	const struct batch batch = *shared;
+	void *values[GET_MANY_BATCH];
+	uint64_t sum = 0;
+
+	hantab_read_lock();
+	for (size_t start = 0; start < batch.count; start += GET_MANY_BATCH) {
+		size_t left = batch.count - start;
+		size_t count = left < GET_MANY_BATCH ? left : GET_MANY_BATCH;
+
+		hantab_get_many(batch.table, &batch.handles[start], count, values);
+		for (size_t i = 0; i < count; i++)
+			sum += values[i] ? ((const struct object *)values[i])->id : 0;
+	}
+	hantab_read_unlock();
+	return sum;
+}
+
+#define GET_MANY_LOOP loop_get_many
+#include "loops.h"
+
+OPERATION void section_begin(void *table)
+{
+	(void)table;
+	hantab_read_lock();
+}
+
+OPERATION void section_end(void *table)
+{
+	(void)table;
+	hantab_read_unlock();
+}
+
+OPERATION const struct object *get(void *table, uint64_t handle)
+{
+	return hantab_get(table, handle);
+}
+
+OPERATION uint32_t read_by_reference(void *table, uint64_t handle)
+{
+	hantab_ref ref;
+
+	if (hantab_acquire(table, handle, &ref) != HANTAB_OK)
+		return 0;
+	uint32_t id = ((const struct object *)ref.value)->id;
+
+	hantab_release(&ref);
+	return id;
+}
+
+OPERATION bool erase(void *table, uint64_t handle, enum lifetime lifetime)
+{
+	(void)lifetime;
+	return hantab_remove(table, handle) == HANTAB_OK;
+}
+
+static void count_object(void *value, hantab_handle handle, void *context)
+{
+	(void)handle;
+	(void)context;
+	object_count_destroyed(value);
+}
+
+static void destroy(void *table)
+{
+	if (hantab_destroy(table) != HANTAB_OK)
+		abort();
+}
+
+static void drain(void *table)
+{
+	if (hantab_collect(table) != HANTAB_OK)
+		abort();
+}
+
+#endif
