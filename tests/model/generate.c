@@ -1,0 +1,222 @@
+#include "generate.h"
+
+#define PICK(generator, choices) \
+	(choices)[random_below(generator, sizeof(choices) / sizeof *(choices))]
+
+uint32_t random_below(struct generator *generator, uint64_t limit)
+{
+	uint64_t mixed = generator->random += UINT64_C(0x9e3779b97f4a7c15);
+
+	for (int round = 0; round < 2; round++)
+		mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
+	return (uint32_t)((mixed >> 32) * limit >> 32);
+}
+
+static bool one_in(struct generator *generator, uint32_t count)
+{
+	return random_below(generator, count) == 0;
+}
+
+static void choose_layout(struct generator *generator, hantab_options *options)
+{
+	static const uint32_t layouts[][2] = { { 0, 0 },   { 0, 0 },   { 32, 32 }, { 24, 8 },
+					       { 21, 32 }, { 20, 11 }, { 32, 1 },  { 32, 3 },
+					       { 1, 1 },   { 1, 32 },  { 2, 2 },   { 3, 5 },
+					       { 4, 3 },   { 8, 4 } };
+	const uint32_t *layout = PICK(generator, layouts);
+	uint64_t indexes = UINT64_C(1) << (layout[0] ? layout[0] : 32);
+	uint64_t generations;
+
+	options->index_bits = layout[0];
+	options->generation_bits = layout[1];
+	if (one_in(generator, 2))
+		options->tag_bits = random_below(generator, layout[1] ? 33 - layout[1] : 32);
+	options->tag = random_below(generator, UINT64_C(1) << options->tag_bits);
+	generations = (UINT64_C(1) << (layout[1] ? layout[1] : 32 - options->tag_bits)) - 1;
+	/* The last generation is a likely start, because the count then wraps at once. */
+	if (!one_in(generator, 4))
+		options->first_generation = one_in(generator, 2)
+						    ? generations
+						    : 1 + random_below(generator, generations);
+	options->max_capacity =
+		1 + random_below(generator, indexes < MODEL_SLOTS ? indexes : MODEL_SLOTS);
+	if (one_in(generator, 3))
+		options->initial_capacity = random_below(generator, options->max_capacity + 1);
+	if (indexes <= MODEL_SLOTS && one_in(generator, 2))
+		options->max_capacity = 0;
+}
+
+hantab_options generate_options(struct generator *generator)
+{
+	static const size_t sizes[] = { 1, 3, 4, 8, 12, 16, 33, LARGEST_VALUE };
+	static const size_t alignments[] = { 0, 0, 1, 2, 8, 64 };
+	static const hantab_reuse reuses[] = { HANTAB_REUSE_RETIRE, HANTAB_REUSE_RETIRE,
+					       HANTAB_REUSE_RETIRE, HANTAB_REUSE_WRAP,
+					       HANTAB_REUSE_WRAP,   HANTAB_REUSE_NEVER };
+	hantab_options options = { .reuse = PICK(generator, reuses) };
+
+	choose_layout(generator, &options);
+	if (one_in(generator, 2)) {
+		options.value_size = PICK(generator, sizes);
+		options.value_align = PICK(generator, alignments);
+	}
+	options.flags |= one_in(generator, 3) ? HANTAB_MANUAL_COLLECT : 0;
+	options.flags |= one_in(generator, 3) ? HANTAB_NO_THREAD : 0;
+	options.flags |= one_in(generator, 5) ? HANTAB_DEBUG : 0;
+	return options;
+}
+
+/* Mostly a slot's latest handle; else an older one, its next, or one with a bit flipped. */
+static hantab_handle choose_handle(struct generator *generator, const struct model *model)
+{
+	uint32_t index = random_below(generator, model->max_capacity);
+	uint32_t uses;
+
+	for (int tries = 0; tries < 3 && model->slots[index].phase == MODEL_FREE; tries++)
+		index = random_below(generator, model->max_capacity);
+	uses = model->slots[index].uses;
+	if (uses == 0)
+		return one_in(generator, 2) ? HANTAB_NONE : model_handle(model, index, 2);
+	if (one_in(generator, 10))
+		return model_handle(model, index, 1 + random_below(generator, uses + 1));
+	if (one_in(generator, 12))
+		return model_handle(model, index, uses) ^ UINT64_C(1)
+								  << random_below(generator, 64);
+	return model_handle(model, index, uses);
+}
+
+/* Pointers never repeat, so that each run of the destructor has only one explanation. */
+static model_value next_value(struct generator *generator, const struct model *model)
+{
+	generator->last_value++;
+	return model->stores_copies ? generator->last_value % COPY_VALUES : generator->last_value;
+}
+
+static enum model_operation choose_operation(struct generator *generator, const struct model *model)
+{
+	static const enum model_operation frequent[] = {
+		MODEL_INSERT,  MODEL_INSERT,  MODEL_INSERT,  MODEL_REMOVE,  MODEL_RELEASE,
+		MODEL_RELEASE, MODEL_ACQUIRE, MODEL_PUBLISH, MODEL_REPLACE, MODEL_STAT
+	};
+	enum model_operation operation = PICK(generator, frequent);
+
+	if (!one_in(generator, 3))
+		return (enum model_operation)random_below(generator, MODEL_OPERATION_COUNT);
+	return operation == MODEL_INSERT && model->stores_copies ? MODEL_INSERT_COPY : operation;
+}
+
+/* These two return false if the call cannot be made now. */
+static bool choose_holdings(struct generator *generator, const struct model *model,
+			    struct model_call *call, struct holdings *holdings)
+{
+	uint32_t ref = random_below(generator, HELD_REFS);
+	uint32_t new_ref = (ref + 1 + random_below(generator, HELD_REFS - 1)) % HELD_REFS;
+	hantab_key *key = &PICK(generator, generator->keys);
+
+	*holdings = (struct holdings){ &generator->refs[ref], &generator->refs[new_ref], key,
+				       &generator->cursor };
+	switch (call->operation) {
+	case MODEL_REF_COPY:
+	case MODEL_REF_READ:
+	case MODEL_PUBLISH:
+	case MODEL_RELEASE:
+		call->handle = holdings->ref->handle;
+		call->prepared = call->handle && generator->prepared[ref];
+		if (call->operation == MODEL_REF_READ)
+			return model->stores_copies && call->handle && !call->prepared;
+		if (call->operation != MODEL_REF_COPY)
+			return true;
+		break;
+	case MODEL_PREPARE:
+	case MODEL_ACQUIRE:
+		break;
+	case MODEL_KEY_MODIFY:
+	case MODEL_KEY_REMOVE:
+	case MODEL_KEY_TAKE:
+		if (!key->handle)
+			*key = PICK(generator, generator->keys); /* soon a leftover copy */
+		call->handle = key->handle;
+		return true;
+	case MODEL_NEXT:
+		call->handle = generator->cursor.handle;
+		return true;
+	default:
+		return true;
+	}
+	if (holdings->new_ref->handle)
+		return false;
+	generator->prepared[new_ref] = call->operation == MODEL_PREPARE;
+	return true;
+}
+
+static bool choose_arguments(struct generator *generator, const struct model *model,
+			     struct model_call *call)
+{
+	const struct model_slot *slot = &model->slots[random_below(generator, model->max_capacity)];
+	uint32_t index = (uint32_t)(slot - model->slots);
+
+	switch (call->operation) {
+	case MODEL_INSERT:
+		if (one_in(generator, 8))
+			call->values[0] = 0;
+		return true;
+	case MODEL_INSERT_MANY:
+	case MODEL_GET_MANY:
+		call->number = random_below(generator, MODEL_BATCH + 1);
+		call->malformed = call->operation == MODEL_INSERT_MANY && one_in(generator, 16);
+		return true;
+	case MODEL_INSERT_COPY:
+	case MODEL_TAKE:
+	case MODEL_DETACH:
+	case MODEL_COPY_OUT:
+	case MODEL_KEY_TAKE:
+		call->malformed = one_in(generator, 16);
+		return true;
+	case MODEL_PUBLISH:
+		call->malformed = model->stores_copies && one_in(generator, 16);
+		return true;
+	case MODEL_REPLACE:
+		if (slot->phase == MODEL_LIVE && one_in(generator, 4)) {
+			call->handle = model_handle(model, index, slot->uses);
+			call->values[0] = slot->value;
+		}
+		return model->replaced_count < MODEL_REPLACED;
+	case MODEL_INDEX:
+		call->handle = slot->uses ? model_handle(model, index, slot->uses) : HANTAB_NONE;
+		return slot->uses > 0;
+	case MODEL_AT:
+	case MODEL_RESERVE:
+	case MODEL_POLL:
+		call->number = random_below(generator, model->max_capacity + 2);
+		return true;
+	case MODEL_STAT:
+		call->number = random_below(generator, HANTAB_STAT_BYTES + 2);
+		return true;
+	case MODEL_CLEAR:
+		return one_in(generator, 3);
+	case MODEL_DESTROY:
+		/* Only where it must fail, so that the sequence goes on. */
+		return call->in_section || slot->references > 0;
+	default:
+		return true;
+	}
+}
+
+struct model_call generate_call(struct generator *generator, const struct model *model,
+				struct holdings *holdings)
+{
+	struct model_call call;
+
+	do {
+		call = (struct model_call){ .operation = choose_operation(generator, model) };
+		call.handle = choose_handle(generator, model);
+		call.in_section = one_in(generator, 8);
+		for (size_t i = 0; i < MODEL_BATCH; i++) {
+			call.values[i] = next_value(generator, model);
+			if (call.operation == MODEL_GET_MANY)
+				call.handles[i] = choose_handle(generator, model);
+		}
+	} while (!choose_arguments(generator, model, &call) ||
+		 !choose_holdings(generator, model, &call, holdings));
+	return call;
+}

@@ -1,0 +1,698 @@
+#include "model.h"
+
+#include <string.h>
+
+#define REQUIRE(condition, rule)     \
+	do {                         \
+		if (!(condition))    \
+			return rule; \
+	} while (0)
+
+/* ---- Handles ---- */
+
+static uint64_t low_bits(uint32_t count)
+{
+	return (UINT64_C(1) << count) - 1;
+}
+
+static uint32_t index_in(const struct model *model, hantab_handle handle)
+{
+	return (uint32_t)(handle & low_bits(model->index_bits));
+}
+
+static uint32_t generation_in(const struct model *model, hantab_handle handle)
+{
+	return (uint32_t)(handle >> model->index_bits & low_bits(model->generation_bits));
+}
+
+hantab_handle model_handle(const struct model *model, uint32_t index, uint32_t use)
+{
+	uint64_t generations = low_bits(model->generation_bits);
+	uint64_t generation = ((uint64_t)model->first_generation + use - 2) % generations + 1;
+
+	return ((uint64_t)model->tag << model->generation_bits | generation) << model->index_bits |
+	       index;
+}
+
+static hantab_handle handle_of(const struct model *model, const struct model_slot *slot)
+{
+	return model_handle(model, (uint32_t)(slot - model->slots), slot->uses);
+}
+
+/* The slot whose latest handle this is, in whatever phase. */
+static struct model_slot *slot_of(struct model *model, hantab_handle handle)
+{
+	uint32_t index = index_in(model, handle);
+	struct model_slot *slot = index < model->max_capacity ? &model->slots[index] : NULL;
+
+	return slot && slot->uses > 0 && handle_of(model, slot) == handle ? slot : NULL;
+}
+
+static struct model_slot *live_slot(struct model *model, hantab_handle handle)
+{
+	struct model_slot *slot = slot_of(model, handle);
+
+	return slot && slot->phase == MODEL_LIVE ? slot : NULL;
+}
+
+/* EUNKNOWN stands for a handle that was never issued, which may also get ESTALE. */
+static hantab_status status_of(struct model *model, hantab_handle handle)
+{
+	const struct model_slot *slot = slot_of(model, handle);
+	uint32_t index = index_in(model, handle);
+
+	if (slot && slot->phase == MODEL_LIVE)
+		return HANTAB_OK;
+	if (slot && slot->phase == MODEL_PENDING)
+		return HANTAB_EPENDING;
+	for (uint32_t use = 1; index < model->max_capacity && use <= model->slots[index].uses;
+	     use++) {
+		if (model_handle(model, index, use) == handle)
+			return HANTAB_ESTALE;
+	}
+	return HANTAB_EUNKNOWN;
+}
+
+/* ---- Slots ---- */
+
+static const struct model_slot *end_of_slots(const struct model *model)
+{
+	return model->slots + model->max_capacity;
+}
+
+static bool is_spent(const struct model *model, const struct model_slot *slot)
+{
+	if (model->reuse == HANTAB_REUSE_WRAP)
+		return false;
+	return slot->uses ==
+	       (model->reuse == HANTAB_REUSE_NEVER ? 1 : low_bits(model->generation_bits));
+}
+
+static bool is_reclaimable(const struct model_slot *slot)
+{
+	return slot->phase == MODEL_DEAD && slot->references == 0 && !slot->owes_destructor;
+}
+
+/* The library's thread frees slots unseen, so a dead one may be free already. */
+static bool may_be_free(const struct model *model, const struct model_slot *slot)
+{
+	return slot->phase == MODEL_FREE || (model->has_thread && is_reclaimable(slot));
+}
+
+static void free_slot(struct model_slot *slot)
+{
+	*slot = (struct model_slot){ .uses = slot->uses };
+}
+
+static bool is_replaced_in(const struct model *model, const struct model_replaced *old,
+			   const struct model_slot *slot)
+{
+	return &model->slots[old->index] == slot && old->uses == slot->uses;
+}
+
+static void settle(struct model *model, struct model_slot *slot)
+{
+	if (slot->references > 0)
+		return;
+	slot->replaced = false;
+	for (uint32_t i = 0; i < model->replaced_count; i++)
+		model->replaced[i].unreferenced |= is_replaced_in(model, &model->replaced[i], slot);
+	if (slot->phase == MODEL_DEAD && !slot->needs_grace)
+		free_slot(slot);
+}
+
+enum ending {
+	DESTROYED,
+	DETACHED,
+	TAKEN
+};
+
+static void end_entry(struct model *model, struct model_slot *slot, enum ending ending)
+{
+	bool published = slot->phase == MODEL_LIVE;
+
+	slot->phase = MODEL_DEAD;
+	slot->owned = false;
+	slot->owes_destructor = published && ending == DESTROYED && model->has_destructor;
+	slot->needs_grace =
+		slot->owes_destructor || (published && ending != TAKEN && model->stores_copies);
+	settle(model, slot);
+}
+
+struct census {
+	uint32_t live, references;
+	uint32_t available, perhaps_available; /* free and not retired */
+	uint32_t dead, surely_dead, returning; /* returning: dead, and not to be retired */
+	uint32_t retired, perhaps_retired;
+	uint32_t lent; /* of the available, to a heapless table's replaced values */
+	bool freed_available;
+};
+
+static struct census take_census(struct model *model)
+{
+	struct census census = { .lent = model->heapless ? model->replaced_count : 0 };
+
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		bool spent = is_spent(model, slot);
+		bool vacant = slot->phase == MODEL_FREE;
+		bool dead = slot->phase == MODEL_DEAD;
+
+		census.live += slot->phase == MODEL_LIVE;
+		census.references += slot->references;
+		census.available += vacant && !spent;
+		census.perhaps_available += may_be_free(model, slot) && !spent;
+		census.dead += dead;
+		census.surely_dead += dead && !may_be_free(model, slot);
+		census.returning += dead && !spent;
+		census.retired += vacant && spent;
+		census.perhaps_retired += may_be_free(model, slot) && spent;
+		census.freed_available |= vacant && !spent && slot->uses > 0;
+	}
+	return census;
+}
+
+/* ---- Refusals that the state decides ---- */
+
+static bool uses_key(enum model_operation operation)
+{
+	return operation == MODEL_KEY_MODIFY || operation == MODEL_KEY_REMOVE ||
+	       operation == MODEL_KEY_TAKE;
+}
+
+static bool is_invalid(const struct model *model, const struct model_call *call)
+{
+	switch (call->operation) {
+	case MODEL_INSERT:
+	case MODEL_REPLACE:
+		return model->stores_copies;
+	case MODEL_INSERT_COPY:
+		return !model->stores_copies;
+	case MODEL_PUBLISH:
+		return !call->prepared;
+	case MODEL_REF_COPY:
+		return call->prepared || call->handle == HANTAB_NONE;
+	default:
+		return uses_key(call->operation) && call->handle == HANTAB_NONE;
+	}
+}
+
+static bool waits(enum model_operation operation)
+{
+	return operation == MODEL_TAKE || operation == MODEL_KEY_TAKE ||
+	       operation == MODEL_COLLECT || operation == MODEL_DESTROY;
+}
+
+static hantab_status refusal_of_change(struct model *model, const struct model_call *call)
+{
+	const struct model_slot *slot = live_slot(model, call->handle);
+	enum model_operation operation = call->operation;
+
+	if (uses_key(operation) && !(slot && slot->owned))
+		return HANTAB_ESTALE;
+	if (!slot)
+		return status_of(model, call->handle);
+	if (slot->owned && !uses_key(operation))
+		return HANTAB_EOWNED;
+	if (operation == MODEL_TAKE || operation == MODEL_KEY_TAKE || operation == MODEL_DETACH)
+		return slot->references > 0 ? HANTAB_EBUSY : HANTAB_OK;
+	return operation == MODEL_OWN && slot->replaced ? HANTAB_EBUSY : HANTAB_OK;
+}
+
+/* OK if the call must succeed, room permitting. */
+static hantab_status refusal(struct model *model, const struct model_call *call)
+{
+	hantab_status status = status_of(model, call->handle);
+
+	if (call->malformed || is_invalid(model, call))
+		return HANTAB_EINVAL;
+	if (call->in_section && waits(call->operation))
+		return HANTAB_EDEADLK;
+	switch (call->operation) {
+	case MODEL_STATUS_OF:
+	case MODEL_ACQUIRE:
+	case MODEL_COPY_OUT:
+		return status;
+	case MODEL_PUBLISH:
+		return status == HANTAB_EPENDING ? HANTAB_OK : HANTAB_ESTALE;
+	case MODEL_REMOVE:
+		return status == HANTAB_EPENDING ? HANTAB_OK : refusal_of_change(model, call);
+	case MODEL_TAKE:
+	case MODEL_DETACH:
+	case MODEL_REPLACE:
+	case MODEL_MODIFY:
+	case MODEL_OWN:
+	case MODEL_KEY_MODIFY:
+	case MODEL_KEY_REMOVE:
+	case MODEL_KEY_TAKE:
+		return refusal_of_change(model, call);
+	case MODEL_RESERVE:
+		return call->number > model->max_capacity ? HANTAB_EFULL : HANTAB_OK;
+	default:
+		return HANTAB_OK;
+	}
+}
+
+static const char *missed_refusal(hantab_status status)
+{
+	static const char *const rules[] = {
+		[HANTAB_ESTALE] = "expected ESTALE",
+		[HANTAB_EUNKNOWN] = "expected EUNKNOWN or ESTALE",
+		[HANTAB_EPENDING] = "expected EPENDING",
+		[HANTAB_EFULL] = "expected EFULL",
+		[HANTAB_EBUSY] = "expected EBUSY",
+		[HANTAB_EOWNED] = "expected EOWNED",
+		[HANTAB_EDEADLK] = "expected EDEADLK",
+		[HANTAB_EINVAL] = "expected EINVAL",
+	};
+
+	return rules[status];
+}
+
+/* ---- Calls that need room ---- */
+
+static const char *judge_room(struct model *model, uint64_t wanted, hantab_status status)
+{
+	struct census census = take_census(model);
+
+	if (status == HANTAB_OK) {
+		REQUIRE(census.perhaps_available >= wanted + census.lent,
+			"found room in a full table");
+		return NULL;
+	}
+	REQUIRE(census.available < wanted + census.lent, "failed although there was room");
+	if (status == HANTAB_EFULL) {
+		REQUIRE(census.available + census.returning < wanted,
+			"EFULL with slots on their way back");
+		return NULL;
+	}
+	REQUIRE(status == HANTAB_EAGAIN, "wrong status for a full table");
+	REQUIRE(census.available + census.dead + model->unsettled >= wanted,
+		"EAGAIN with too little to collect");
+	return NULL;
+}
+
+static const char *issue(struct model *model, hantab_handle handle, model_value value,
+			 bool prepared)
+{
+	uint32_t index = index_in(model, handle);
+	struct model_slot *slot;
+
+	REQUIRE(index < model->max_capacity, "index beyond max_capacity");
+	REQUIRE(generation_in(model, handle) != 0, "issued generation 0");
+	slot = &model->slots[index];
+	if (model->first_generation == 0)
+		model->first_generation = generation_in(model, handle);
+	REQUIRE(may_be_free(model, slot), "issued a slot that is in use");
+	REQUIRE(!is_spent(model, slot), "issued a retired slot");
+	REQUIRE(handle == model_handle(model, index, slot->uses + 1), "not the slot's next handle");
+	REQUIRE(slot->uses > 0 || !model->dense || !take_census(model).freed_available,
+		"took a new slot before a freed one");
+	model->unsettled += slot->phase == MODEL_DEAD;
+	if (model->least_capacity <= index)
+		model->least_capacity = index + 1;
+	*slot = (struct model_slot){ .uses = slot->uses + 1,
+				     .value = value,
+				     .references = prepared,
+				     .phase = prepared ? MODEL_PENDING : MODEL_LIVE };
+	return NULL;
+}
+
+static const char *insert(struct model *model, const struct model_call *call,
+			  const struct model_result *result)
+{
+	uint64_t count = call->operation == MODEL_INSERT_MANY ? call->number : 1;
+	bool prepared = call->operation == MODEL_PREPARE;
+	const char *broken = judge_room(model, count, result->status);
+
+	REQUIRE(result->values[0] == 0, "prepared storage is not zeroed");
+	for (uint64_t i = 0; !broken && result->status == HANTAB_OK && i < count; i++)
+		broken = issue(model, result->handles[i], prepared ? 0 : call->values[i], prepared);
+	return broken;
+}
+
+static const char *replace(struct model *model, struct model_slot *slot, model_value value,
+			   hantab_status status)
+{
+	bool keeps_old = model->has_destructor && value != slot->value;
+
+	if (keeps_old && model->heapless) {
+		const char *broken = judge_room(model, 1, status);
+
+		if (broken || status != HANTAB_OK)
+			return broken;
+		model->dense = false; /* which slot was lent cannot be seen */
+	}
+	REQUIRE(status == HANTAB_OK, "failed with no reason to");
+	if (keeps_old) {
+		REQUIRE(model->replaced_count < MODEL_REPLACED,
+			"too many replaced values for the model");
+		model->replaced[model->replaced_count++] =
+			(struct model_replaced){ .index = (uint32_t)(slot - model->slots),
+						 .uses = slot->uses,
+						 .value = slot->value };
+	}
+	slot->replaced |= value != slot->value;
+	slot->value = value;
+	settle(model, slot);
+	return NULL;
+}
+
+/* ---- Reclamation ---- */
+
+static const char *collect(struct model *model)
+{
+	for (uint32_t i = 0; i < model->replaced_count; i++) {
+		const struct model_replaced *old = &model->replaced[i];
+		const struct model_slot *slot = &model->slots[old->index];
+
+		REQUIRE(is_replaced_in(model, old, slot) && slot->replaced,
+			"left a replaced value undestroyed");
+	}
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		REQUIRE(!slot->owes_destructor || slot->references > 0,
+			"left a removed value undestroyed");
+		if (is_reclaimable(slot))
+			free_slot(slot);
+	}
+	model->unsettled = 0;
+	return NULL;
+}
+
+static const char *destroy(struct model *model, hantab_status status)
+{
+	if (take_census(model).references > 0) {
+		REQUIRE(status == HANTAB_EBUSY, "not EBUSY while references are held");
+		return collect(model);
+	}
+	REQUIRE(status == HANTAB_OK, "failed with no reason to");
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		if (slot->phase == MODEL_LIVE)
+			end_entry(model, slot, DESTROYED);
+	}
+	model->destroyed = true;
+	return NULL;
+}
+
+static bool may_run_destructors(const struct model *model, const struct model_call *inside)
+{
+	if (!inside)
+		return model->has_thread && !model->manual;
+	if (inside->in_section)
+		return false;
+	return inside->operation == MODEL_COLLECT || inside->operation == MODEL_DESTROY ||
+	       (inside->operation == MODEL_POLL && model->has_thread);
+}
+
+const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
+			   const struct model_call *inside)
+{
+	struct model_slot *slot = slot_of(model, handle);
+
+	REQUIRE(may_run_destructors(model, inside), "a destructor ran where none may");
+	for (uint32_t i = 0; i < model->replaced_count; i++) {
+		struct model_replaced *old = &model->replaced[i];
+
+		if (model_handle(model, old->index, old->uses) != handle || old->value != value ||
+		    !old->unreferenced)
+			continue;
+		model->replaced_count--;
+		memmove(old, old + 1, (model->replaced_count - i) * sizeof *old);
+		model->replaced[model->replaced_count] = (struct model_replaced){ 0 };
+		model->unsettled++;
+		return NULL;
+	}
+	REQUIRE(slot && slot->owes_destructor && slot->value == value,
+		"destroyed a value that is not due");
+	REQUIRE(slot->references == 0, "destroyed a referenced value");
+	slot->owes_destructor = false;
+	return NULL;
+}
+
+bool model_is_finished(const struct model *model)
+{
+	for (uint32_t i = 0; i < model->max_capacity; i++) {
+		if (model->slots[i].owes_destructor)
+			return false;
+	}
+	return model->destroyed && model->replaced_count == 0;
+}
+
+/* ---- Calls with one right answer ---- */
+
+static void report(const struct model *model, const struct model_slot *slot,
+		   struct model_result *answer)
+{
+	answer->handles[0] = handle_of(model, slot);
+	answer->values[0] = slot->value;
+}
+
+static void walk(struct model *model, hantab_handle last, struct model_result *answer)
+{
+	for (uint32_t i = last ? index_in(model, last) + 1 : 0; i < model->max_capacity; i++) {
+		if (model->slots[i].phase == MODEL_LIVE) {
+			report(model, &model->slots[i], answer);
+			answer->number = 1;
+			return;
+		}
+	}
+}
+
+static uint64_t clear(struct model *model)
+{
+	uint64_t count = 0;
+
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		if (slot->phase == MODEL_PENDING || (slot->phase == MODEL_LIVE && !slot->owned)) {
+			count += slot->phase == MODEL_LIVE;
+			end_entry(model, slot, DESTROYED);
+		}
+	}
+	return count;
+}
+
+/* False if the call is about one entry instead. */
+static bool answer_for_table(struct model *model, const struct model_call *call,
+			     struct model_result *answer)
+{
+	const struct model_slot *slot = live_slot(model, call->handle);
+
+	switch (call->operation) {
+	case MODEL_GET:
+		answer->values[0] = slot ? slot->value : 0;
+		answer->number = slot && (model->stores_copies || slot->value != 0);
+		return true;
+	case MODEL_GET_MANY:
+		for (uint64_t i = 0; i < call->number; i++) {
+			slot = live_slot(model, call->handles[i]);
+			answer->values[i] = slot ? slot->value : 0;
+			answer->number += slot != NULL;
+		}
+		return true;
+	case MODEL_NEXT:
+		walk(model, call->handle, answer);
+		return true;
+	case MODEL_AT:
+		if (call->number < model->max_capacity &&
+		    model->slots[call->number].phase == MODEL_LIVE)
+			answer->handles[0] = handle_of(model, &model->slots[call->number]);
+		return true;
+	case MODEL_INDEX:
+		answer->number = index_in(model, call->handle);
+		return true;
+	case MODEL_CONTAINS:
+		answer->number = slot != NULL;
+		return true;
+	case MODEL_COUNT:
+		answer->number = take_census(model).live;
+		return true;
+	case MODEL_CLEAR:
+		answer->number = clear(model);
+		return true;
+	case MODEL_RESERVE:
+		if (model->least_capacity < call->number)
+			model->least_capacity = (uint32_t)call->number;
+		return true;
+	case MODEL_RELEASE:
+		return call->handle == HANTAB_NONE;
+	default:
+		return false;
+	}
+}
+
+static void answer_for_entry(struct model *model, struct model_slot *slot,
+			     const struct model_call *call, struct model_result *answer)
+{
+	switch (call->operation) {
+	case MODEL_REMOVE:
+	case MODEL_KEY_REMOVE:
+		end_entry(model, slot, DESTROYED);
+		break;
+	case MODEL_TAKE:
+	case MODEL_KEY_TAKE:
+	case MODEL_DETACH:
+		answer->values[0] = slot->value;
+		end_entry(model, slot, call->operation == MODEL_DETACH ? DETACHED : TAKEN);
+		break;
+	case MODEL_ACQUIRE:
+		report(model, slot, answer);
+		slot->references++;
+		break;
+	case MODEL_REF_COPY:
+		answer->handles[0] = call->handle;
+		slot->references++;
+		break;
+	case MODEL_PUBLISH:
+		slot->phase = MODEL_LIVE;
+		slot->value = call->values[0];
+		slot->references--;
+		break;
+	case MODEL_RELEASE:
+		if (slot->phase == MODEL_PENDING)
+			end_entry(model, slot, DESTROYED);
+		slot->references--;
+		settle(model, slot);
+		break;
+	case MODEL_MODIFY:
+	case MODEL_KEY_MODIFY:
+		answer->values[0] = slot->value;
+		if (model->stores_copies)
+			slot->value = call->values[0];
+		break;
+	case MODEL_COPY_OUT:
+	case MODEL_REF_READ:
+		answer->values[0] = slot->value;
+		break;
+	case MODEL_OWN:
+		report(model, slot, answer);
+		slot->owned = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static const char *judge_answer(struct model *model, const struct model_call *call,
+				const struct model_result *result)
+{
+	struct model_slot *slot = slot_of(model, call->handle);
+	struct model_result answer = { 0 };
+
+	if (!answer_for_table(model, call, &answer)) {
+		REQUIRE(slot && slot->phase != MODEL_FREE, "the entry is gone");
+		answer_for_entry(model, slot, call, &answer);
+	}
+	REQUIRE(result->number == answer.number, "wrong number");
+	REQUIRE(memcmp(result->handles, answer.handles, sizeof answer.handles) == 0,
+		"wrong handle");
+	REQUIRE(memcmp(result->values, answer.values, sizeof answer.values) == 0, "wrong value");
+	return NULL;
+}
+
+/* ---- Judgement ---- */
+
+static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t seen)
+{
+	struct census census = take_census(model);
+
+	switch (which) {
+	case HANTAB_STAT_CAPACITY:
+		return seen >= model->least_capacity && seen <= model->max_capacity;
+	case HANTAB_STAT_UNCOLLECTED:
+		return seen >= census.surely_dead + model->replaced_count &&
+		       seen <= census.dead + model->replaced_count + model->unsettled;
+	case HANTAB_STAT_RETIRED:
+		return seen >= census.retired && seen <= census.perhaps_retired;
+	case HANTAB_STAT_BYTES:
+		return model->heapless || seen > 0;
+	default:
+		return seen == 0;
+	}
+}
+
+static const char *judge(struct model *model, const struct model_call *call,
+			 const struct model_result *result)
+{
+	hantab_status refused = refusal(model, call);
+
+	REQUIRE(!model->destroyed, "the table is gone");
+	for (size_t i = 0; i < MODEL_BATCH; i++)
+		REQUIRE(result->status == HANTAB_OK || result->handles[i] == HANTAB_NONE,
+			"failed, yet returned a handle");
+	if (refused != HANTAB_OK) {
+		REQUIRE(result->status == refused ||
+				(refused == HANTAB_EUNKNOWN && result->status == HANTAB_ESTALE),
+			missed_refusal(refused));
+		return NULL;
+	}
+	switch (call->operation) {
+	case MODEL_INSERT:
+	case MODEL_INSERT_COPY:
+	case MODEL_INSERT_MANY:
+	case MODEL_PREPARE:
+		return insert(model, call, result);
+	case MODEL_REPLACE:
+		return replace(model, slot_of(model, call->handle), call->values[0],
+			       result->status);
+	case MODEL_DESTROY:
+		return destroy(model, result->status);
+	default:
+		REQUIRE(result->status == HANTAB_OK, "failed with no reason to");
+	}
+	switch (call->operation) {
+	case MODEL_COLLECT:
+		return collect(model);
+	case MODEL_POLL:
+		REQUIRE(result->number <= (may_run_destructors(model, call) ? call->number : 0),
+			"ran too many destructors");
+		return NULL;
+	case MODEL_STAT:
+		return is_plausible_statistic(model, call->number, result->number)
+			       ? NULL
+			       : "wrong statistic";
+	default:
+		return judge_answer(model, call, result);
+	}
+}
+
+const char *model_step(struct model *model, const struct model_call *call,
+		       const struct model_result *result)
+{
+	struct model next = *model;
+	const char *broken = judge(&next, call, result);
+
+	if (!broken)
+		*model = next;
+	return broken;
+}
+
+void model_init(struct model *model, const hantab_options *options)
+{
+	*model = (struct model){
+		.max_capacity = (uint32_t)options->max_capacity,
+		.index_bits = options->index_bits ? options->index_bits : 32,
+		.generation_bits =
+			options->index_bits ? options->generation_bits : 32 - options->tag_bits,
+		.tag = options->tag,
+		.first_generation = (uint32_t)options->first_generation,
+		.reuse = options->reuse,
+		.stores_copies = options->value_size != 0,
+		.has_destructor = options->destructor != NULL,
+		.has_thread = !options->memory && !(options->flags & HANTAB_NO_THREAD),
+		.manual = options->flags & HANTAB_MANUAL_COLLECT,
+		.heapless = options->memory != NULL,
+		.dense = options->reuse != HANTAB_REUSE_WRAP,
+	};
+	if (model->max_capacity == 0)
+		model->max_capacity = (uint32_t)low_bits(model->index_bits) + 1;
+	model->least_capacity =
+		model->heapless ? model->max_capacity : (uint32_t)options->initial_capacity;
+}
+
+const char *model_name(enum model_operation operation)
+{
+#define X(name) #name,
+	static const char *const names[] = { MODEL_OPERATIONS(X) };
+#undef X
+
+	return names[operation];
+}

@@ -1,0 +1,122 @@
+/*
+ * The contract of <hantab.h> as a sequential state machine, for tables of a few slots.
+ *
+ * The model judges and does not predict: given a call and what it returned, it says whether the
+ * contract allows that, and moves on. Where the library may choose (which slot, when its thread
+ * reclaims), every choice is accepted. Allocation never fails here, and a modify is one step.
+ */
+#ifndef TESTS_MODEL_H
+#define TESTS_MODEL_H
+
+#include <hantab.h>
+
+enum {
+	MODEL_SLOTS = 16,
+	MODEL_REPLACED = 8,
+	MODEL_BATCH = 4
+};
+
+#define MODEL_OPERATIONS(X)                                                                      \
+	X(INSERT)                                                                                \
+	X(INSERT_COPY)                                                                           \
+	X(INSERT_MANY) X(PREPARE) X(PUBLISH) X(RESERVE) X(REMOVE) X(TAKE) X(DETACH) X(REPLACE)   \
+		X(CLEAR) X(GET) X(GET_MANY) X(NEXT) X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF)      \
+			X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ) X(RELEASE) X(MODIFY) \
+				X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE)       \
+					X(COLLECT) X(POLL) X(DESTROY)
+
+/* Each is the function of that name. REF_READ looks at a copy through a reference. */
+enum model_operation {
+#define X(name) MODEL_##name,
+	MODEL_OPERATIONS(X)
+#undef X
+	MODEL_OPERATION_COUNT
+};
+
+/* Stands for a pointer or for the bytes of a copy; 0 for NULL or zeroed storage. */
+typedef uint32_t model_value;
+
+/* What a call does not use is zero. */
+struct model_call {
+	enum model_operation operation;
+	hantab_handle handle; /* also a reference's, a key's, or a cursor's last; zero if zeroed */
+	uint64_t number;      /* a count, capacity, index, limit or statistic */
+	hantab_handle handles[MODEL_BATCH]; /* GET_MANY */
+	model_value values[MODEL_BATCH];    /* to be stored */
+	bool prepared;			    /* the reference came from prepare */
+	bool malformed; /* has the wrong size, or publishes a pointer in a value table */
+	bool in_section;
+};
+
+struct model_result {
+	hantab_status status; /* OK if the call has none */
+	uint64_t number;      /* a count, statistic, index or truth; GET: whether it was not NULL */
+	hantab_handle handles[MODEL_BATCH];
+	model_value values[MODEL_BATCH]; /* a modify: what it found */
+};
+
+enum model_phase {
+	MODEL_FREE,
+	MODEL_PENDING,
+	MODEL_LIVE,
+	MODEL_DEAD
+};
+
+struct model_slot {
+	uint32_t uses; /* handles issued */
+	model_value value;
+	uint16_t references;
+	uint8_t phase;
+	bool owned;
+	bool replaced; /* and referenced ever since */
+	bool owes_destructor;
+	bool needs_grace; /* dead, and not free as soon as it is unreferenced */
+	bool unused;	  /* so that there is no padding */
+};
+
+/* A replaced value on its way to the destructor. */
+struct model_replaced {
+	uint32_t index, uses; /* its entry */
+	model_value value;
+	uint32_t unreferenced; /* whether the entry has had no reference since */
+};
+
+/* Holds no pointer and no padding: copy it by assignment, and compare or hash its bytes. */
+struct model {
+	uint32_t max_capacity, index_bits, generation_bits, tag;
+	uint32_t first_generation; /* zero until known */
+	uint32_t reuse;
+	uint32_t least_capacity;
+	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
+	uint32_t replaced_count;
+	bool stores_copies, has_destructor, has_thread, manual, heapless;
+	/* Freed slots go before new ones. Clear it if several threads use the table. */
+	bool dense;
+	bool destroyed, unused;
+	struct model_slot slots[MODEL_SLOTS];
+	struct model_replaced replaced[MODEL_REPLACED];
+};
+
+/* The options are valid, and max_capacity or index_bits allows at most MODEL_SLOTS. */
+void model_init(struct model *model, const hantab_options *options);
+
+/*
+ * The judgements below return NULL and advance the model, or return the broken rule and leave the
+ * model as it was. Make no REPLACE while replaced_count is MODEL_REPLACED.
+ */
+const char *model_step(struct model *model, const struct model_call *call,
+		       const struct model_result *result);
+/*
+ * A run of the destructor, inside a call or, with NULL, on the library's thread. Those of a collect
+ * come before its step; those of a destroy come before or after.
+ */
+const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
+			   const struct model_call *inside);
+
+/* Destroyed, and every value with it. */
+bool model_is_finished(const struct model *model);
+/* The handle that a slot issues on its nth use, from 1. */
+hantab_handle model_handle(const struct model *model, uint32_t index, uint32_t use);
+const char *model_name(enum model_operation operation);
+
+#endif
