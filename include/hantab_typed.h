@@ -188,6 +188,10 @@
 	{                                                                                   \
 		return hantab_collect(table.raw);                                           \
 	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_shrink(name##_table table)                     \
+	{                                                                                   \
+		return hantab_shrink(table.raw);                                            \
+	}                                                                                   \
 	HANTAB_WRAPPER_ size_t name##_poll(name##_table table, size_t limit)                \
 	{                                                                                   \
 		return hantab_poll(table.raw, limit);                                       \

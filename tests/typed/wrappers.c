@@ -169,6 +169,7 @@ START_TEST(references_keep_the_value)
 	point_release(&ref);
 	assert_empty(ref);
 	assert_ok(point_collect(points));
+	assert_ok(point_shrink(points));
 	ck_assert_int_eq(copy.value->y, 2);
 	ck_assert_ptr_eq(copy.table.raw, points.raw);
 	ref = copy;
