@@ -10,26 +10,48 @@
 #include <ck_pr.h>
 #include <stdatomic.h>
 
+#include "sanitizer.h"
+
 #define CACHE_LINE CK_MD_CACHELINE
 
+/*
+ * ThreadSanitizer cannot see the atomics of a library that was not built for it, so in a program
+ * that has it, each release and acquire is announced. These macros evaluate word twice.
+ */
+#define releasing(word, operation) (tsan_announce_release(word), operation)
+#define acquiring(word, operation)               \
+	__extension__({                          \
+		__auto_type result_ = operation; \
+		tsan_announce_acquire(word);     \
+		result_;                         \
+	})
+
 #define load_relaxed(word) atomic_load_explicit(word, memory_order_relaxed)
-#define load_acquire(word) atomic_load_explicit(word, memory_order_acquire)
+#define load_acquire(word) acquiring(word, atomic_load_explicit(word, memory_order_acquire))
 #define store_relaxed(word, value) atomic_store_explicit(word, value, memory_order_relaxed)
-#define store_release(word, value) atomic_store_explicit(word, value, memory_order_release)
+#define store_release(word, value) \
+	releasing(word, atomic_store_explicit(word, value, memory_order_release))
 
 #define add_relaxed(word, value) atomic_fetch_add_explicit(word, value, memory_order_relaxed)
-#define add_release(word, value) atomic_fetch_add_explicit(word, value, memory_order_release)
-#define swap_acquire(word, value) atomic_exchange_explicit(word, value, memory_order_acquire)
-#define swap_acq_rel(word, value) atomic_exchange_explicit(word, value, memory_order_acq_rel)
+#define add_release(word, value) \
+	releasing(word, atomic_fetch_add_explicit(word, value, memory_order_release))
+#define swap_acquire(word, value) \
+	acquiring(word, atomic_exchange_explicit(word, value, memory_order_acquire))
+#define swap_acq_rel(word, value) \
+	acquiring(word,           \
+		  releasing(word, atomic_exchange_explicit(word, value, memory_order_acq_rel)))
 
 /* Compare and swap. It may fail for no reason, and on failure updates *seen. */
 #define cas_ordered(word, seen, value, success, failure)                                 \
 	atomic_compare_exchange_weak_explicit(word, seen, value, memory_order_##success, \
 					      memory_order_##failure)
 #define cas_relaxed(word, seen, value) cas_ordered(word, seen, value, relaxed, relaxed)
-#define cas_acquire(word, seen, value) cas_ordered(word, seen, value, acquire, acquire)
-#define cas_release(word, seen, value) cas_ordered(word, seen, value, release, relaxed)
-#define cas_acq_rel(word, seen, value) cas_ordered(word, seen, value, acq_rel, acquire)
+#define cas_acquire(word, seen, value) \
+	acquiring(word, cas_ordered(word, seen, value, acquire, acquire))
+#define cas_release(word, seen, value) \
+	releasing(word, cas_ordered(word, seen, value, release, relaxed))
+#define cas_acq_rel(word, seen, value) \
+	acquiring(word, releasing(word, cas_ordered(word, seen, value, acq_rel, acquire)))
 
 /* Concurrency Kit's own range, 0.4 to 870 microseconds, is too long for a few instructions. */
 #define BACKOFF_START 16U

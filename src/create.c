@@ -24,7 +24,7 @@ static void apply_options(hantab *table, const hantab_options *options)
 	if (options->flags & HANTAB_DEBUG)
 		table->report = options->report ? options->report : debug_print;
 	directory_init(&table->directory, &format, (uint32_t)options->max_capacity,
-		       options->index_bits == 32 && !debugging(table));
+		       options->index_bits == 32 && !debugging(table) && !tsan_is_blind());
 	layout_init(&table->layout, options);
 	table->value_size = options->value_size;
 	table->destructor = options->destructor;

@@ -34,6 +34,30 @@ static inline void tsan_acquire(void *token)
 		__tsan_acquire(token);
 }
 
+#ifdef __SANITIZE_THREAD__
+#define BUILT_FOR_TSAN
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define BUILT_FOR_TSAN
+#endif
+#endif
+
+/* Is there a ThreadSanitizer that does not see this library's own atomics? */
+HOT_PATH bool tsan_is_blind(void)
+{
+#ifdef BUILT_FOR_TSAN
+	return false;
+#else
+	return unlikely(__tsan_acquire != NULL);
+#endif
+}
+
+/* Macros, because gcc takes an atomic's address as a number but not as void *. */
+#define tsan_announce_release(word) \
+	(tsan_is_blind() ? __tsan_release((void *)(uintptr_t)(word)) : (void)0)
+#define tsan_announce_acquire(word) \
+	(tsan_is_blind() ? __tsan_acquire((void *)(uintptr_t)(word)) : (void)0)
+
 /* Threads must not poison parts of one granule at the same time. */
 #define ASAN_GRANULE 8U
 
