@@ -21,3 +21,4 @@ include tests/model/local.mk
 include tests/typed/local.mk
 include stress/local.mk
 include bench/local.mk
+include docs/local.mk
