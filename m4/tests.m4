@@ -7,3 +7,12 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 AC_ARG_VAR([CLANG], [clang, for the sanitizer builds])
 AC_CHECK_PROGS([CLANG], [clang])
+
+AC_CACHE_CHECK([whether programs built with AddressSanitizer run], [hantab_cv_asan],
+	[hantab_saved_cflags=$CFLAGS
+	 CFLAGS="$CFLAGS -fsanitize=address"
+	 AC_RUN_IFELSE([AC_LANG_PROGRAM(
+			[[const char *__asan_default_options(void) { return "detect_leaks=0"; }]])],
+		[hantab_cv_asan=yes], [hantab_cv_asan=no], [hantab_cv_asan=no])
+	 CFLAGS=$hantab_saved_cflags])
+AM_CONDITIONAL([HAVE_ASAN], [test "$hantab_cv_asan" = yes])

@@ -16,22 +16,41 @@ test_support = tests/suites.h tests/support.c tests/support.h
 tests_interface_SOURCES = \
 	$(test_support) \
 	tests/bad_input.c \
+	tests/batches.c \
 	tests/callbacks.c \
 	tests/capacity.c \
+	tests/debug.c \
+	tests/descriptions.c \
 	tests/destructors.c \
+	tests/determinism.c \
 	tests/entries.c \
 	tests/interface.c \
+	tests/keys.c \
+	tests/layouts.c \
+	tests/modify.c \
+	tests/options.c \
+	tests/poll.c \
+	tests/prepare.c \
 	tests/references.c \
+	tests/replace.c \
+	tests/reports.c \
+	tests/reports.h \
 	tests/sections.c \
-	tests/tables.c
+	tests/tables.c \
+	tests/take.c \
+	tests/value_tables.c \
+	tests/walks.c
 tests_interface_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_interface_LDADD = libhantab.la $(CHECK_LIBS)
-tests_interface_LDFLAGS = -no-install
+# Exported, so that debug reports can name the functions in it.
+tests_interface_LDFLAGS = -no-install -export-dynamic
 
 # The library is compiled in, because --wrap does not reach into a shared one.
 tests_resources_SOURCES = \
 	$(test_support) \
 	src/hantab.c \
+	tests/allocator.c \
+	tests/heapless.c \
 	tests/library_thread.c \
 	tests/no_memory.c \
 	tests/resources.c \
@@ -42,6 +61,15 @@ tests_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join
+
+if HAVE_ASAN
+check_PROGRAMS += tests/reclaimed_copy
+TESTS += tests/reclaimed_copy.sh
+endif
+EXTRA_DIST += tests/reclaimed_copy.sh
+tests_reclaimed_copy_CFLAGS = $(AM_CFLAGS) -fsanitize=address
+tests_reclaimed_copy_LDADD = libhantab.la
+tests_reclaimed_copy_LDFLAGS = -no-install
 
 TESTS += tests/workers.sh
 EXTRA_DIST += tests/workers.sh

@@ -10,12 +10,6 @@ static hantab_ref acquire_new_value(void)
 	return ref;
 }
 
-static unsigned destructions_after_collect(void)
-{
-	assert_ok(hantab_collect(table));
-	return destructions;
-}
-
 START_TEST(reference_names_its_entry_until_released)
 {
 	hantab_ref ref = acquire_new_value();

@@ -3,5 +3,6 @@
 
 int main(void)
 {
-	return run_suites((Suite *const[]){ no_memory_suite(), library_thread_suite(), NULL });
+	return run_suites((Suite *const[]){ no_memory_suite(), library_thread_suite(),
+					    heapless_suite(), allocator_suite(), NULL });
 }

@@ -13,9 +13,25 @@ Suite *capacity_suite(void);
 Suite *destructors_suite(void);
 Suite *callbacks_suite(void);
 Suite *bad_input_suite(void);
+Suite *value_tables_suite(void);
+Suite *batches_suite(void);
+Suite *take_suite(void);
+Suite *walks_suite(void);
+Suite *layouts_suite(void);
+Suite *determinism_suite(void);
+Suite *keys_suite(void);
+Suite *modify_suite(void);
+Suite *prepare_suite(void);
+Suite *replace_suite(void);
+Suite *poll_suite(void);
+Suite *options_suite(void);
+Suite *descriptions_suite(void);
+Suite *debug_suite(void);
 
 /* In tests/resources. */
 Suite *no_memory_suite(void);
 Suite *library_thread_suite(void);
+Suite *heapless_suite(void);
+Suite *allocator_suite(void);
 
 #endif

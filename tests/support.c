@@ -12,6 +12,7 @@ enum {
 hantab *table;
 struct value values[VALUE_COUNT];
 atomic_uint destructions;
+atomic_uint successes;
 
 static const char *_Atomic first_unmet;
 
@@ -45,6 +46,8 @@ static void set_up(void)
 {
 	memset(values, 0, sizeof values);
 	destructions = 0;
+	successes = 0;
+	unsetenv("HANTAB_DEBUG");
 	first_unmet = NULL;
 }
 
@@ -94,6 +97,20 @@ void count_destruction(void *value, hantab_handle handle, void *context)
 	destructions++;
 }
 
+void count_call(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+	destructions++;
+}
+
+unsigned destructions_after_collect(void)
+{
+	assert_ok(hantab_collect(table));
+	return destructions;
+}
+
 hantab_handle insert_value(size_t index)
 {
 	assert_ok(hantab_insert(table, &values[index], &values[index].handle));
@@ -127,6 +144,37 @@ void *look_up(hantab_handle handle)
 uint64_t capacity(void)
 {
 	return hantab_stat(table, HANTAB_STAT_CAPACITY);
+}
+
+hantab_handle insert_number(uint64_t number)
+{
+	hantab_handle handle;
+
+	assert_ok(hantab_insert_copy(table, &number, sizeof number, &handle));
+	return handle;
+}
+
+uint64_t number_at(hantab_handle handle)
+{
+	uint64_t number;
+
+	assert_ok(hantab_copy_out(table, handle, &number, sizeof number));
+	return number;
+}
+
+void increment(void *number, void *arg)
+{
+	(void)arg;
+	++*(uint64_t *)number;
+}
+
+bool is_filled(const void *bytes, size_t size, int filler)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (((const unsigned char *)bytes)[i] != filler)
+			return false;
+	}
+	return true;
 }
 
 struct worker {

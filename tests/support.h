@@ -56,6 +56,10 @@ extern atomic_uint destructions;
 /* A destructor for values[]. The fixture fails the test if it runs twice for one of them. */
 void count_destruction(void *value, hantab_handle handle, void *context);
 
+/* A destructor for any value: it only adds to destructions. */
+void count_call(void *value, hantab_handle handle, void *context);
+unsigned destructions_after_collect(void);
+
 hantab_handle insert_value(size_t index);
 /* Inserts the first count of values[]. */
 void insert_values(size_t count);
@@ -65,6 +69,15 @@ void assert_holds_values(size_t count);
 /* A lookup in a section of its own: the result may be compared, not followed. */
 void *look_up(hantab_handle handle);
 uint64_t capacity(void);
+
+/* ---- Copies ---- */
+
+/* For a value table of uint64_t. */
+hantab_handle insert_number(uint64_t number);
+uint64_t number_at(hantab_handle handle);
+void increment(void *number, void *arg);
+
+bool is_filled(const void *bytes, size_t size, int filler);
 
 /* ---- The default layout of a handle ---- */
 
@@ -81,6 +94,9 @@ static inline uint32_t generation_of(hantab_handle handle)
 }
 
 /* ---- Threads ---- */
+
+/* For workers to count in. The fixture zeroes it. */
+extern atomic_uint successes;
 
 /* Runs work(0) to work(count - 1) at once, and joins them. */
 void run_threads(unsigned count, void (*work)(unsigned thread));

@@ -1,0 +1,104 @@
+/* Destructors on the caller's thread: poll, HANTAB_MANUAL_COLLECT and HANTAB_NO_THREAD. */
+#include "suites.h"
+
+static pthread_t render_thread;
+
+static void expect_render_thread(void *value, hantab_handle handle, void *context)
+{
+	expect(pthread_equal(pthread_self(), render_thread));
+	expect(hantab_poll(table, 1) == 0);
+	count_destruction(value, handle, context);
+}
+
+static void open_with_values(uint32_t flags, size_t count)
+{
+	render_thread = pthread_self();
+	OPEN_TABLE(.destructor = expect_render_thread, .flags = flags);
+	insert_values(count);
+}
+
+static void poll_until(unsigned target, size_t limit)
+{
+	while (destructions < target) {
+		unsigned before = destructions;
+		size_t ran = hantab_poll(table, limit);
+
+		ck_assert_uint_le(ran, limit);
+		ck_assert_uint_eq(ran, destructions - before);
+		if (!ran)
+			linger();
+	}
+}
+
+START_TEST(poll_runs_a_few_destructors_here_and_now)
+{
+	open_with_values(HANTAB_MANUAL_COLLECT, 100);
+	hantab_clear(table);
+	linger();
+	ck_assert_uint_eq(hantab_poll(table, 0), 0);
+	ck_assert_uint_eq(destructions, 0);
+	poll_until(100, 7);
+	ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
+	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);
+}
+END_TEST
+
+START_TEST(poll_neither_waits_for_a_reader_nor_overtakes_it)
+{
+	struct reader reader;
+
+	open_with_values(HANTAB_MANUAL_COLLECT, 10);
+	start_reader(&reader);
+	hantab_clear(table);
+	for (int i = 0; i < 3; i++) {
+		ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
+		linger();
+	}
+	stop_reader(&reader);
+	poll_until(10, SIZE_MAX);
+}
+END_TEST
+
+START_TEST(poll_does_nothing_inside_a_section)
+{
+	open_with_values(HANTAB_MANUAL_COLLECT, 10);
+	hantab_clear(table);
+	poll_until(1, 1);
+	hantab_read_lock();
+	ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
+	hantab_read_unlock();
+	ck_assert_uint_eq(destructions_after_collect(), 10);
+}
+END_TEST
+
+START_TEST(replaced_values_count_towards_the_limit)
+{
+	open_with_values(HANTAB_MANUAL_COLLECT, 1);
+	for (size_t i = 1; i <= 10; i++)
+		assert_ok(hantab_replace(table, values[0].handle, &values[i]));
+	poll_until(10, 3);
+	close_table();
+	ck_assert_uint_eq(destructions, 11);
+}
+END_TEST
+
+START_TEST(without_the_thread_only_collect_and_destroy_reclaim)
+{
+	open_with_values(HANTAB_NO_THREAD, 10);
+	assert_ok(hantab_remove(table, values[0].handle));
+	linger();
+	ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
+	ck_assert_uint_eq(destructions, 0);
+	ck_assert_uint_eq(destructions_after_collect(), 1);
+	close_table();
+	ck_assert_uint_eq(destructions, 10);
+}
+END_TEST
+
+Suite *poll_suite(void)
+{
+	return SUITE_OF("poll", poll_runs_a_few_destructors_here_and_now,
+			poll_neither_waits_for_a_reader_nor_overtakes_it,
+			poll_does_nothing_inside_a_section, replaced_values_count_towards_the_limit,
+			without_the_thread_only_collect_and_destroy_reclaim);
+}
