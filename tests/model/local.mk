@@ -1,4 +1,7 @@
-model_sources = tests/model/model.c tests/model/model.h tests/model/perform.c tests/model/perform.h
+model_sources = \
+	tests/model/linearize.c tests/model/linearize.h \
+	tests/model/model.c tests/model/model.h \
+	tests/model/perform.c tests/model/perform.h
 
 if HAVE_CHECK
 check_PROGRAMS += tests/model/property

@@ -8,6 +8,9 @@
 			return rule; \
 	} while (0)
 
+/* With so few bits of generation, a shrink may not skip even one. */
+#define MOST_EXACT_BITS 20
+
 /* ---- Handles ---- */
 
 static uint64_t low_bits(uint32_t count)
@@ -15,7 +18,7 @@ static uint64_t low_bits(uint32_t count)
 	return (UINT64_C(1) << count) - 1;
 }
 
-static uint32_t index_in(const struct model *model, hantab_handle handle)
+uint32_t model_index(const struct model *model, hantab_handle handle)
 {
 	return (uint32_t)(handle & low_bits(model->index_bits));
 }
@@ -42,7 +45,7 @@ static hantab_handle handle_of(const struct model *model, const struct model_slo
 /* The slot whose latest handle this is, in whatever phase. */
 static struct model_slot *slot_of(struct model *model, hantab_handle handle)
 {
-	uint32_t index = index_in(model, handle);
+	uint32_t index = model_index(model, handle);
 	struct model_slot *slot = index < model->max_capacity ? &model->slots[index] : NULL;
 
 	return slot && slot->uses > 0 && handle_of(model, slot) == handle ? slot : NULL;
@@ -59,7 +62,7 @@ static struct model_slot *live_slot(struct model *model, hantab_handle handle)
 static hantab_status status_of(struct model *model, hantab_handle handle)
 {
 	const struct model_slot *slot = slot_of(model, handle);
-	uint32_t index = index_in(model, handle);
+	uint32_t index = model_index(model, handle);
 
 	if (slot && slot->phase == MODEL_LIVE)
 		return HANTAB_OK;
@@ -96,7 +99,8 @@ static bool is_reclaimable(const struct model_slot *slot)
 /* The library's thread frees slots unseen, so a dead one may be free already. */
 static bool may_be_free(const struct model *model, const struct model_slot *slot)
 {
-	return slot->phase == MODEL_FREE || (model->has_thread && is_reclaimable(slot));
+	return slot->phase == MODEL_FREE ||
+	       ((model->has_thread || slot->perhaps_free) && is_reclaimable(slot));
 }
 
 static void free_slot(struct model_slot *slot)
@@ -199,7 +203,8 @@ static bool is_invalid(const struct model *model, const struct model_call *call)
 static bool waits(enum model_operation operation)
 {
 	return operation == MODEL_TAKE || operation == MODEL_KEY_TAKE ||
-	       operation == MODEL_COLLECT || operation == MODEL_DESTROY;
+	       operation == MODEL_COLLECT || operation == MODEL_SHRINK ||
+	       operation == MODEL_DESTROY;
 }
 
 static hantab_status refusal_of_change(struct model *model, const struct model_call *call)
@@ -279,7 +284,10 @@ static const char *judge_room(struct model *model, uint64_t wanted, hantab_statu
 			"found room in a full table");
 		return NULL;
 	}
-	REQUIRE(census.available < wanted + census.lent, "failed although there was room");
+	REQUIRE(census.available < wanted + census.lent + model->in_transit,
+		"failed although there was room");
+	if (model->in_transit > 0 && (status == HANTAB_EFULL || status == HANTAB_EAGAIN))
+		return NULL;
 	if (status == HANTAB_EFULL) {
 		REQUIRE(census.available + census.returning < wanted,
 			"EFULL with slots on their way back");
@@ -294,7 +302,7 @@ static const char *judge_room(struct model *model, uint64_t wanted, hantab_statu
 static const char *issue(struct model *model, hantab_handle handle, model_value value,
 			 bool prepared)
 {
-	uint32_t index = index_in(model, handle);
+	uint32_t index = model_index(model, handle);
 	struct model_slot *slot;
 
 	REQUIRE(index < model->max_capacity, "index beyond max_capacity");
@@ -304,6 +312,8 @@ static const char *issue(struct model *model, hantab_handle handle, model_value 
 		model->first_generation = generation_in(model, handle);
 	REQUIRE(may_be_free(model, slot), "issued a slot that is in use");
 	REQUIRE(!is_spent(model, slot), "issued a retired slot");
+	while (slot->uses < model->floor && handle != model_handle(model, index, slot->uses + 1))
+		slot->uses++;
 	REQUIRE(handle == model_handle(model, index, slot->uses + 1), "not the slot's next handle");
 	REQUIRE(slot->uses > 0 || !model->dense || !take_census(model).freed_available,
 		"took a new slot before a freed one");
@@ -359,30 +369,59 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 
 /* ---- Reclamation ---- */
 
-static const char *collect(struct model *model)
+const char *model_collect_except(struct model *model, uint32_t contended)
 {
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
 		const struct model_replaced *old = &model->replaced[i];
 		const struct model_slot *slot = &model->slots[old->index];
 
-		REQUIRE(is_replaced_in(model, old, slot) && slot->replaced,
+		REQUIRE(contended >> old->index & 1 ||
+				(is_replaced_in(model, old, slot) && slot->replaced),
 			"left a replaced value undestroyed");
 	}
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		if (contended >> (slot - model->slots) & 1) {
+			slot->perhaps_free = is_reclaimable(slot);
+			continue;
+		}
 		REQUIRE(!slot->owes_destructor || slot->references > 0,
 			"left a removed value undestroyed");
 		if (is_reclaimable(slot))
 			free_slot(slot);
 	}
-	model->unsettled = 0;
+	if (!contended)
+		model->unsettled = 0;
 	return NULL;
+}
+
+/* The slots share one page, which can go only if none is in use. */
+static void shrink(struct model *model)
+{
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
+		if (!may_be_free(model, slot))
+			return;
+	}
+	if (model->heapless)
+		return;
+	model->least_capacity = 0;
+	if (model->reuse != HANTAB_REUSE_RETIRE || model->generation_bits <= MOST_EXACT_BITS)
+		return;
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++)
+		model->floor = slot->uses > model->floor ? slot->uses : model->floor;
+}
+
+/* A page of retired slots that has been given back never returns. */
+static bool may_be_gone_for_good(struct model *model)
+{
+	return model->least_capacity == 0 &&
+	       take_census(model).perhaps_retired == model->max_capacity;
 }
 
 static const char *destroy(struct model *model, hantab_status status)
 {
 	if (take_census(model).references > 0) {
 		REQUIRE(status == HANTAB_EBUSY, "not EBUSY while references are held");
-		return collect(model);
+		return model_collect_except(model, 0);
 	}
 	REQUIRE(status == HANTAB_OK, "failed with no reason to");
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
@@ -448,7 +487,7 @@ static void report(const struct model *model, const struct model_slot *slot,
 
 static void walk(struct model *model, hantab_handle last, struct model_result *answer)
 {
-	for (uint32_t i = last ? index_in(model, last) + 1 : 0; i < model->max_capacity; i++) {
+	for (uint32_t i = last ? model_index(model, last) + 1 : 0; i < model->max_capacity; i++) {
 		if (model->slots[i].phase == MODEL_LIVE) {
 			report(model, &model->slots[i], answer);
 			answer->number = 1;
@@ -497,7 +536,7 @@ static bool answer_for_table(struct model *model, const struct model_call *call,
 			answer->handles[0] = handle_of(model, &model->slots[call->number]);
 		return true;
 	case MODEL_INDEX:
-		answer->number = index_in(model, call->handle);
+		answer->number = model_index(model, call->handle);
 		return true;
 	case MODEL_CONTAINS:
 		answer->number = slot != NULL;
@@ -624,6 +663,9 @@ static const char *judge(struct model *model, const struct model_call *call,
 			missed_refusal(refused));
 		return NULL;
 	}
+	if (call->operation == MODEL_RESERVE && call->number > 0 &&
+	    result->status == HANTAB_EFULL && may_be_gone_for_good(model))
+		return NULL;
 	switch (call->operation) {
 	case MODEL_INSERT:
 	case MODEL_INSERT_COPY:
@@ -640,7 +682,10 @@ static const char *judge(struct model *model, const struct model_call *call,
 	}
 	switch (call->operation) {
 	case MODEL_COLLECT:
-		return collect(model);
+		return model_collect_except(model, 0);
+	case MODEL_SHRINK:
+		shrink(model);
+		return NULL;
 	case MODEL_POLL:
 		REQUIRE(result->number <= (may_run_destructors(model, call) ? call->number : 0),
 			"ran too many destructors");
@@ -663,6 +708,23 @@ const char *model_step(struct model *model, const struct model_call *call,
 	if (!broken)
 		*model = next;
 	return broken;
+}
+
+bool model_hold(struct model *model, hantab_handle handle)
+{
+	struct model_slot *slot = live_slot(model, handle);
+
+	if (slot)
+		slot->references++;
+	return slot != NULL;
+}
+
+void model_let_go(struct model *model, hantab_handle handle)
+{
+	struct model_slot *slot = &model->slots[model_index(model, handle)];
+
+	slot->references--;
+	settle(model, slot);
 }
 
 void model_init(struct model *model, const hantab_options *options)

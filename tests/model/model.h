@@ -10,20 +10,26 @@
 
 #include <hantab.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
 	MODEL_SLOTS = 16,
 	MODEL_REPLACED = 8,
 	MODEL_BATCH = 4
 };
 
-#define MODEL_OPERATIONS(X)                                                                      \
-	X(INSERT)                                                                                \
-	X(INSERT_COPY)                                                                           \
-	X(INSERT_MANY) X(PREPARE) X(PUBLISH) X(RESERVE) X(REMOVE) X(TAKE) X(DETACH) X(REPLACE)   \
-		X(CLEAR) X(GET) X(GET_MANY) X(NEXT) X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF)      \
-			X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ) X(RELEASE) X(MODIFY) \
-				X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE)       \
-					X(COLLECT) X(POLL) X(DESTROY)
+#define MODEL_OPERATIONS(X)                                                                     \
+	X(INSERT)                                                                               \
+	X(INSERT_COPY)                                                                          \
+	X(INSERT_MANY)                                                                          \
+	X(PREPARE)                                                                              \
+	X(PUBLISH)                                                                              \
+	X(RESERVE) X(REMOVE) X(TAKE) X(DETACH) X(REPLACE) X(CLEAR) X(GET) X(GET_MANY) X(NEXT)   \
+		X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF) X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) \
+			X(REF_READ) X(RELEASE) X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY)       \
+				X(KEY_REMOVE) X(KEY_TAKE) X(COLLECT) X(POLL) X(SHRINK) X(DESTROY)
 
 /* Each is the function of that name. REF_READ looks at a copy through a reference. */
 enum model_operation {
@@ -63,15 +69,15 @@ enum model_phase {
 };
 
 struct model_slot {
-	uint32_t uses; /* handles issued */
+	uint32_t uses; /* handles issued, or skipped by a shrink */
 	model_value value;
 	uint16_t references;
 	uint8_t phase;
 	bool owned;
 	bool replaced; /* and referenced ever since */
 	bool owes_destructor;
-	bool needs_grace; /* dead, and not free as soon as it is unreferenced */
-	bool unused;	  /* so that there is no padding */
+	bool needs_grace;  /* dead, and not free as soon as it is unreferenced */
+	bool perhaps_free; /* dead, and a collect may have come in time for it */
 };
 
 /* A replaced value on its way to the destructor. */
@@ -87,12 +93,14 @@ struct model {
 	uint32_t first_generation; /* zero until known */
 	uint32_t reuse;
 	uint32_t least_capacity;
+	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
 	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
 	uint32_t replaced_count;
 	bool stores_copies, has_destructor, has_thread, manual, heapless;
 	/* Freed slots go before new ones. Clear it if several threads use the table. */
 	bool dense;
-	bool destroyed, unused;
+	bool destroyed;
+	uint8_t in_transit; /* free slots that overlapping calls may have in hand */
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -113,10 +121,21 @@ const char *model_step(struct model *model, const struct model_call *call,
 const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
 			   const struct model_call *inside);
 
+/* For calls that overlap others. A hold is a reference; false if the entry is not live. */
+bool model_hold(struct model *model, hantab_handle handle);
+void model_let_go(struct model *model, hantab_handle handle);
+/* A collect that may or may not deal with the slots in this mask. It can leave a change behind. */
+const char *model_collect_except(struct model *model, uint32_t contended);
+
 /* Destroyed, and every value with it. */
 bool model_is_finished(const struct model *model);
 /* The handle that a slot issues on its nth use, from 1. */
 hantab_handle model_handle(const struct model *model, uint32_t index, uint32_t use);
+uint32_t model_index(const struct model *model, hantab_handle handle);
 const char *model_name(enum model_operation operation);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

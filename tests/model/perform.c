@@ -229,6 +229,8 @@ static hantab_status dispatch(const struct subject *subject, const struct model_
 		return hantab_key_remove(holdings->key);
 	case MODEL_COLLECT:
 		return hantab_collect(table);
+	case MODEL_SHRINK:
+		return hantab_shrink(table);
 	case MODEL_POLL:
 		result->number = hantab_poll(table, (size_t)call->number);
 		break;

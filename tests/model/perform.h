@@ -4,6 +4,10 @@
 
 #include "model.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
 	LARGEST_VALUE = 72,
 	/* The values of a value table are below this, so that one byte can hold any. */
@@ -28,5 +32,9 @@ struct model_result perform(const struct subject *subject, const struct model_ca
 
 /* What hantab_get returns, or a destructor gets. A torn or misaligned copy matches no value. */
 model_value value_at(const struct subject *subject, const void *value);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
