@@ -1,0 +1,18 @@
+if HAVE_CHECK
+check_PROGRAMS += tests/memory/memory
+TESTS += tests/memory/memory
+endif
+
+tests_memory_memory_SOURCES = \
+	$(test_support) \
+	tests/memory/allocation_failures.c \
+	tests/memory/backlog.c \
+	tests/memory/generations.c \
+	tests/memory/main.c \
+	tests/memory/meter.c tests/memory/meter.h \
+	tests/memory/numbers.c tests/memory/numbers.h \
+	tests/memory/shrink.c \
+	tests/memory/suites.h
+tests_memory_memory_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_memory_memory_LDADD = libhantab.la $(CHECK_LIBS)
+tests_memory_memory_LDFLAGS = -no-install
