@@ -1,5 +1,6 @@
 #include "system.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,7 +13,7 @@ void fail(const char *format, ...)
 	va_list arguments;
 
 	fflush(NULL);
-	fputs("hantab-bench: ", stderr);
+	fprintf(stderr, "%s: ", program_invocation_short_name);
 	va_start(arguments, format);
 	vfprintf(stderr, format, arguments);
 	va_end(arguments);

@@ -68,3 +68,5 @@ stress-tsan: stress/stress-tsan $(stress_controls)
 
 stress-asan: stress/stress-asan
 	UBSAN_OPTIONS="print_stacktrace=1 $$UBSAN_OPTIONS" stress/stress-asan $(STRESS_FLAGS)
+
+include stress/soak/local.mk

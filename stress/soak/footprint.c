@@ -1,0 +1,94 @@
+/* What a full table and an idle one cost. */
+#include "soak.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum {
+	MILLION = 1000000
+};
+
+/* Filled, cleared and filled, since memory that only a remove touches is not resident before. */
+static void refill(hantab *table, size_t entries)
+{
+	for (size_t i = hantab_count(table); i < entries; i++)
+		insert_number(table, i);
+	require(hantab_clear(table) == entries);
+	require_ok(hantab_collect(table));
+	for (size_t i = 0; i < entries; i++)
+		insert_number(table, i);
+}
+
+void soak_footprint(const struct sizes *sizes, const struct variant *variant)
+{
+	uint64_t before = resident_bytes();
+	hantab *table = create_table(&variant->options);
+
+	for (size_t entries = MILLION; entries <= sizes->footprint_entries; entries *= 10) {
+		refill(table, entries);
+		show("entries", (double)entries);
+		show_at_most("resident bytes per entry", resident_since(before) / (double)entries,
+			     variant->options.destructor ? 21 : 17);
+	}
+	require_ok(hantab_destroy(table));
+}
+
+static unsigned count_threads(void)
+{
+	DIR *tasks = opendir("/proc/self/task");
+	unsigned count = 0;
+
+	require(tasks);
+	for (const struct dirent *task; (task = readdir(tasks));)
+		count += task->d_name[0] != '.';
+	closedir(tasks);
+	return count;
+}
+
+/* Of every thread but the caller. */
+static long count_wake_ups(void)
+{
+	struct rusage all;
+	struct rusage own;
+
+	require(getrusage(RUSAGE_SELF, &all) == 0 && getrusage(RUSAGE_THREAD, &own) == 0);
+	return all.ru_nvcsw - own.ru_nvcsw;
+}
+
+static void show_cost_of_idling(unsigned milliseconds)
+{
+	long wake_ups = count_wake_ups();
+	uint64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+
+	sleep_nanoseconds(milliseconds * MILLISECOND);
+	cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+	show("seconds idle", milliseconds / 1e3);
+	show_at_most("milliseconds of CPU meanwhile", (double)cpu / MILLISECOND, 10);
+	/* On a busy machine the thread may still have been on its way to sleep. */
+	show_at_most("wake-ups meanwhile", (double)(count_wake_ups() - wake_ups), 2);
+}
+
+void soak_idle_tables(const struct sizes *sizes, const struct variant *variant)
+{
+	unsigned count = sizes->idle_tables;
+	hantab **tables = allocate_lines(count, sizeof(hantab *));
+	unsigned threads = count_threads();
+	uint64_t before = resident_bytes();
+
+	for (unsigned i = 0; i < count; i++)
+		tables[i] = create_table(&variant->options);
+	show("tables", count);
+	show_at_most("resident bytes per empty table", resident_since(before) / count, 4096);
+	for (unsigned i = 0; i < count; i++)
+		use_briefly(tables[i]);
+	while (destructions < count)
+		sleep_nanoseconds(MILLISECOND);
+	sleep_nanoseconds(200 * MILLISECOND);
+	show("resident bytes per table after one entry", resident_since(before) / count);
+	show_at_most("threads started", count_threads() - threads, 1);
+	show_cost_of_idling(sizes->idle_milliseconds);
+	for (unsigned i = 0; i < count; i++)
+		require_ok(hantab_destroy(tables[i]));
+	free(tables);
+}

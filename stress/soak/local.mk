@@ -1,0 +1,21 @@
+# make soak takes about four minutes, and soak-quick seconds. SOAK_FLAGS=flood picks scenarios.
+EXTRA_PROGRAMS += stress/soak/soak
+CLEANFILES += stress/soak/soak$(EXEEXT)
+
+stress_soak_soak_SOURCES = \
+	bench/system.c bench/system.h \
+	stress/soak/flood.c \
+	stress/soak/footprint.c \
+	stress/soak/main.c \
+	stress/soak/shrink.c \
+	stress/soak/soak.h \
+	stress/soak/support.c \
+	stress/soak/threads.c
+stress_soak_soak_LDADD = libhantab.la
+
+.PHONY: soak soak-quick
+soak: stress/soak/soak$(EXEEXT)
+	stress/soak/soak$(EXEEXT) $(SOAK_FLAGS)
+
+soak-quick: stress/soak/soak$(EXEEXT)
+	stress/soak/soak$(EXEEXT) --quick $(SOAK_FLAGS)

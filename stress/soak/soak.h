@@ -1,0 +1,57 @@
+/* Memory at full size. Each scenario runs in a process of its own, and prints what it measures. */
+#ifndef SOAK_H
+#define SOAK_H
+
+#include <hantab.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "../../bench/system.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+struct sizes {
+	size_t shrink_entries, footprint_entries, never_reused_entries;
+	unsigned flood_milliseconds, idle_milliseconds;
+	unsigned idle_tables, live_threads, brief_threads;
+};
+
+/* One kind of table, or one speed of destructor. */
+struct variant {
+	hantab_options options;
+	uint64_t destructor_nanoseconds;
+};
+
+typedef void scenario_function(const struct sizes *sizes, const struct variant *variant);
+scenario_function soak_shrink, soak_never_reused;
+scenario_function soak_footprint, soak_idle_tables;
+scenario_function soak_flood;
+scenario_function soak_live_threads, soak_brief_threads;
+
+/* A figure beyond its limit fails the run, once all have been printed. */
+void show(const char *label, double value);
+void show_at_most(const char *label, double value, double limit);
+bool any_limit_passed(void);
+
+#define require(condition) \
+	((condition) ? (void)0 : fail("%s:%d: %s", __FILE__, __LINE__, #condition))
+#define require_ok(call) require((call) == HANTAB_OK)
+
+extern _Atomic uint64_t destructions;
+void count_destruction(void *value, hantab_handle handle, void *context);
+
+hantab *create_table(const hantab_options *options);
+/* Into a table of pointers, or of copies of that size. */
+hantab_handle insert_number(hantab *table, uintptr_t number);
+/* Inserts an entry, reads it and removes it. */
+void use_briefly(hantab *table);
+double capacity_of(const hantab *table);
+double resident_since(uint64_t before);
+
+/* With a small stack, so that thousands fit in 32 bits. */
+pthread_t start_thread(void *(*run)(void *), void *arg);
+void sleep_nanoseconds(uint64_t duration);
+
+#define MILLISECOND UINT64_C(1000000)
+
+#endif

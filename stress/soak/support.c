@@ -1,0 +1,93 @@
+#include "soak.h"
+
+#include <stdio.h>
+
+enum {
+	STACK_BYTES = 256 * 1024
+};
+
+_Atomic uint64_t destructions;
+static bool limit_passed;
+
+void show(const char *label, double value)
+{
+	printf("  %-44s %14.2f\n", label, value);
+}
+
+void show_at_most(const char *label, double value, double limit)
+{
+	bool is_within = value <= limit;
+
+	printf("  %-44s %14.2f  at most %.0f%s\n", label, value, limit, is_within ? "" : "  FAIL");
+	limit_passed |= !is_within;
+}
+
+bool any_limit_passed(void)
+{
+	return limit_passed;
+}
+
+void count_destruction(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+	destructions++;
+}
+
+hantab *create_table(const hantab_options *options)
+{
+	hantab *table;
+
+	require_ok(hantab_create(options, &table));
+	return table;
+}
+
+hantab_handle insert_number(hantab *table, uintptr_t number)
+{
+	hantab_handle handle;
+
+	if (hantab_insert(table, (void *)number, &handle) != HANTAB_OK)
+		require_ok(hantab_insert_copy(table, &number, sizeof number, &handle));
+	return handle;
+}
+
+void use_briefly(hantab *table)
+{
+	hantab_handle handle = insert_number(table, 1);
+
+	hantab_read_lock();
+	require(hantab_get(table, handle));
+	hantab_read_unlock();
+	require_ok(hantab_remove(table, handle));
+}
+
+double capacity_of(const hantab *table)
+{
+	return (double)hantab_stat(table, HANTAB_STAT_CAPACITY);
+}
+
+double resident_since(uint64_t before)
+{
+	return (double)resident_bytes() - (double)before;
+}
+
+pthread_t start_thread(void *(*run)(void *), void *arg)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	require(pthread_create(&thread, &attributes, run, arg) == 0);
+	pthread_attr_destroy(&attributes);
+	return thread;
+}
+
+void sleep_nanoseconds(uint64_t duration)
+{
+	const uint64_t second = 1000 * MILLISECOND;
+
+	nanosleep(&(struct timespec){ (time_t)(duration / second), (long)(duration % second) },
+		  NULL);
+}
