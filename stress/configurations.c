@@ -5,6 +5,12 @@ enum {
 	ODD_SIZE = sizeof(struct value) + 5
 };
 
+/* Pages of a few slots, which often fall empty, so that shrinks have something to give back. */
+#define SMALL_PAGES                                                                \
+	.value_size = ODD_SIZE, .value_align = 2048, .allocate = allocate_counted, \
+	.deallocate = deallocate_counted
+#define MANY_SHRINKS "shrink=60,remove=3000"
+
 const struct configuration configurations[] = {
 	{ .name = "growing", .options = { .destructor = destroy_value } },
 	/* With no destructor a slot is reused at once, under its readers. */
@@ -108,6 +114,28 @@ const struct configuration configurations[] = {
 		.options = { .destructor = destroy_value,
 			     .allocate = allocate_counted,
 			     .deallocate = deallocate_counted },
+	},
+	{
+		.name = "shrinking",
+		.options = { SMALL_PAGES, .destructor = destroy_value },
+		.mix = MANY_SHRINKS,
+	},
+	{
+		.name = "shrinking-running-out",
+		.options = { SMALL_PAGES, .index_bits = 9, .generation_bits = 3 },
+		.mix = MANY_SHRINKS,
+	},
+	{
+		.name = "shrinking-wrap",
+		.options = { SMALL_PAGES, .reuse = HANTAB_REUSE_WRAP, .index_bits = 11,
+			     .generation_bits = 18 },
+		.mix = MANY_SHRINKS,
+	},
+	/* The one page comes and goes. */
+	{
+		.name = "shrinking-slot-per-thread",
+		.slot_per_thread = true,
+		.mix = "all=0,cycle=40,get=10,shrink=1",
 	},
 	{
 		.name = "no-thread",

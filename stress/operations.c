@@ -23,6 +23,7 @@ const struct operation operations[] = {
 	{ .name = "copy", .weight = 300, .run = stress_copy },
 	{ .name = "release", .weight = 800, .run = stress_release },
 	{ .name = "reserve", .weight = 5, .run = stress_reserve },
+	{ .name = "shrink", .weight = 3, .run = stress_shrink },
 	{ .name = "inspect", .weight = 50, .run = stress_inspect },
 	{ .name = "collect", .weight = 1, .run = stress_collect },
 	{ .name = "deadlock", .weight = 20, .run = stress_deadlock },

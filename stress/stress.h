@@ -248,11 +248,12 @@ void stress_copy(struct worker *worker);
 void stress_release(struct worker *worker);
 
 /* tables.c */
-uint64_t reserve_more(struct worker *worker); /* returns what it asked for */
+uint64_t reserve_more(struct worker *worker); /* returns the capacity that it was granted */
 void collect(const struct round *round);
 void stress_poll(struct worker *worker);
 void stress_describe(struct worker *worker);
 void stress_reserve(struct worker *worker);
+void stress_shrink(struct worker *worker);
 void stress_inspect(struct worker *worker);
 void stress_collect(struct worker *worker);
 void stress_deadlock(struct worker *worker);

@@ -21,7 +21,14 @@ uint64_t reserve_more(struct worker *worker)
 	/* Keeps a mix that is heavy in reserves from taking all memory. */
 	if (wanted > round->steps * round->threads)
 		wanted = round->steps * round->threads;
-	require_status(hantab_reserve(round->table, wanted), HANTAB_OK);
+	hantab_status status = hantab_reserve(round->table, wanted);
+
+	/* Retired slots that a shrink has given back count against the limit, but not as capacity.
+	 */
+	if (status == HANTAB_EFULL && limit &&
+	    wanted + hantab_stat(round->table, HANTAB_STAT_RETIRED) > limit)
+		return 0;
+	require_status(status, HANTAB_OK);
 	return wanted;
 }
 
@@ -33,6 +40,12 @@ void stress_reserve(struct worker *worker)
 	reserve_more(worker);
 	if (round->limit)
 		require_status(hantab_reserve(round->table, round->limit + 1), HANTAB_EFULL);
+}
+
+/* What a shrink might break shows in the other operations, and in the audit. */
+void stress_shrink(struct worker *worker)
+{
+	require_status(hantab_shrink(worker->round->table), HANTAB_OK);
 }
 
 /* Under writers the counts are not exact, but they must be free of races and of underflow. */
@@ -104,6 +117,7 @@ void stress_deadlock(struct worker *worker)
 
 	hantab_read_lock();
 	require_status(hantab_collect(round->table), HANTAB_EDEADLK);
+	require_status(hantab_shrink(round->table), HANTAB_EDEADLK);
 	require_status(hantab_take(round->table, pick_handle(worker), &out, argument_size(round)),
 		       HANTAB_EDEADLK);
 	require(hantab_poll(round->table, MAX_POLL) == 0, "poll does nothing inside a section");
