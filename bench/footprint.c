@@ -6,6 +6,10 @@
 #include "population.h"
 #include "system.h"
 
+enum {
+	EMPTY_TABLES = 10000
+};
+
 static double bytes_per_entry(const struct trial *trial)
 {
 	const struct contender *contender = trial->contender;
@@ -29,6 +33,16 @@ static double bytes_per_entry(const struct trial *trial)
 	return bytes - (contender->embeds_objects ? (double)sizeof(struct object) : 0);
 }
 
+/* The tables end with the process. */
+static double bytes_per_empty_table(const struct trial *trial)
+{
+	uint64_t before = resident_bytes();
+
+	for (unsigned i = 0; i < EMPTY_TABLES; i++)
+		trial_create_table(trial, 0);
+	return (double)(resident_bytes() - before) / EMPTY_TABLES;
+}
+
 /* A process of its own, so that no table can use what another has left in the allocator. */
 struct sample measure_bytes(const struct trial *trial)
 {
@@ -42,7 +56,9 @@ struct sample measure_bytes(const struct trial *trial)
 	if (child < 0)
 		fail("cannot fork: %m");
 	if (child == 0) {
-		sample.value = bytes_per_entry(trial);
+		sample.value = trial->workload->quantity == QUANTITY_EMPTY_BYTES
+				       ? bytes_per_empty_table(trial)
+				       : bytes_per_entry(trial);
 		_exit(write(ends[1], &sample, sizeof sample) != sizeof sample);
 	}
 	close(ends[1]);

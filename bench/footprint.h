@@ -1,4 +1,4 @@
-/* Resident bytes per entry, without the objects themselves. */
+/* Resident bytes per entry, without the objects themselves, or per empty table. */
 #ifndef BENCH_FOOTPRINT_H
 #define BENCH_FOOTPRINT_H
 

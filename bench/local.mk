@@ -13,6 +13,7 @@ bench_hantab_bench_SOURCES = \
 	bench/contenders/rwlock.c \
 	bench/contenders/slot_map.h \
 	bench/contenders/unsynchronised.c \
+	bench/delay.c bench/delay.h \
 	bench/footprint.c bench/footprint.h \
 	bench/lane.c bench/lane.h \
 	bench/main.c \

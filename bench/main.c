@@ -6,6 +6,7 @@
  * workloads.c, and perhaps a loop in contenders/loops.h. To add a target: a line in targets.c.
  */
 #include "contenders.h"
+#include "delay.h"
 #include "footprint.h"
 #include "report.h"
 #include "system.h"
@@ -26,6 +27,7 @@ static void plan(struct results *results, const struct workload *workload,
 			const struct contender *contender = contenders[c];
 
 			if (!contender->loops[workload->loop] ||
+			    (c > 0 && workload->without_peers) ||
 			    (c > 0 && !is_selected(options->contenders, contender->name)))
 				continue;
 			struct series *series = &results->series[results->count++];
@@ -42,6 +44,18 @@ static void plan(struct results *results, const struct workload *workload,
 	}
 }
 
+static struct sample measure(const struct trial *trial)
+{
+	switch (trial->workload->quantity) {
+	case QUANTITY_TIME:
+		return measure_time(trial);
+	case QUANTITY_DELAY:
+		return measure_delay(trial);
+	default:
+		return measure_bytes(trial);
+	}
+}
+
 static void run_rounds(struct results *results, const struct workload *workload)
 {
 	unsigned rounds = results->series->rounds;
@@ -54,9 +68,7 @@ static void run_rounds(struct results *results, const struct workload *workload)
 				&results->series[round % 2 ? results->count - 1 - turn : turn];
 
 			series->trial.seed = round;
-			series->samples[round] = workload->quantity == QUANTITY_TIME
-							 ? measure_time(&series->trial)
-							 : measure_bytes(&series->trial);
+			series->samples[round] = measure(&series->trial);
 		}
 	}
 	report_progress(workload, rounds, rounds);

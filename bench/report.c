@@ -6,6 +6,13 @@
 #include "contenders.h"
 #include "system.h"
 
+static const char *const units[] = {
+	[QUANTITY_TIME] = "ns/op",
+	[QUANTITY_BYTES] = "bytes/entry",
+	[QUANTITY_EMPTY_BYTES] = "bytes/table",
+	[QUANTITY_DELAY] = "us",
+};
+
 void report_legend(const struct options *options)
 {
 	printf("libhantab %s; CPUs: %u; rounds: %u of %u ms; medians, with quartiles in brackets\n"
@@ -50,37 +57,54 @@ void report_workload(const struct results *results)
 	const struct trial *trial = &results->series->trial;
 	const struct workload *workload = trial->workload;
 
-	printf("\n%s: %s; %zu entries%s", workload->name, workload->title, trial->entries,
-	       workload->entries_per_thread ? " per thread" : "");
+	printf("\n%s: %s", workload->name, workload->title);
+	if (workload->entries)
+		printf("; %zu entries%s", trial->entries,
+		       workload->entries_per_thread ? " per thread" : "");
 	if (workload->most_rounds)
 		printf("; %u rounds", results->series->rounds);
 	putchar('\n');
-	printf("  %7s  %-15s", "threads", "contender");
+	printf("  %7s  %-15s %11s", "threads", "contender", units[workload->quantity]);
 	if (workload->quantity == QUANTITY_TIME)
-		printf(" %11s %26s %8s\n", "ns/op", "cpu", "ratio");
-	else
-		printf(" %11s %8s\n", "bytes/entry", "ratio");
+		printf(" %26s", "cpu");
+	if (!workload->without_peers)
+		printf(" %8s", "ratio");
+	putchar('\n');
 	for (size_t i = 0; i < results->count; i++)
 		print_row(results, &results->series[i]);
 }
 
+static void print_csv_figures(FILE *file, enum quantity quantity, struct sample sample)
+{
+	switch (quantity) {
+	case QUANTITY_TIME:
+		fprintf(file, "%.3f,%.3f,,,\n", sample.value, sample.cpu);
+		break;
+	case QUANTITY_BYTES:
+		fprintf(file, ",,%.3f,,\n", sample.value);
+		break;
+	case QUANTITY_EMPTY_BYTES:
+		fprintf(file, ",,,%.3f,\n", sample.value);
+		break;
+	case QUANTITY_DELAY:
+		fprintf(file, ",,,,%.3f\n", sample.value);
+		break;
+	}
+}
+
 void report_csv(FILE *file, const struct results *results)
 {
-	fputs("workload,entries,threads,contender,round,ns_per_op,cpu_ns_per_op,bytes_per_entry\n",
+	fputs("workload,entries,threads,contender,round,ns_per_op,cpu_ns_per_op,bytes_per_entry,"
+	      "bytes_per_table,delay_us\n",
 	      file);
 	for (size_t i = 0; i < results->count; i++) {
 		const struct series *series = &results->series[i];
 		const struct trial *trial = &series->trial;
 
 		for (unsigned round = 0; round < series->rounds; round++) {
-			struct sample sample = series->samples[round];
-
 			fprintf(file, "%s,%zu,%u,%s,%u,", trial->workload->name, trial->entries,
 				trial->threads, trial->contender->name, round + 1);
-			if (trial->workload->quantity == QUANTITY_TIME)
-				fprintf(file, "%.3f,%.3f,\n", sample.value, sample.cpu);
-			else
-				fprintf(file, ",,%.3f\n", sample.value);
+			print_csv_figures(file, trial->workload->quantity, series->samples[round]);
 		}
 	}
 }

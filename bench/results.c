@@ -31,6 +31,12 @@ static double quantile(const double *sorted, unsigned count, double fraction)
 	return sorted[below] + (position - below) * (sorted[above] - sorted[below]);
 }
 
+double quantile_of(double *values, unsigned count, double fraction)
+{
+	qsort(values, count, sizeof *values, compare);
+	return quantile(values, count, fraction);
+}
+
 static struct summary summarise(double *values, unsigned count)
 {
 	qsort(values, count, sizeof *values, compare);

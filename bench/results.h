@@ -25,6 +25,9 @@ struct summary {
 const struct series *results_find(const struct results *results, const char *workload,
 				  const char *contender, unsigned threads);
 
+/* Sorts the values. */
+double quantile_of(double *values, unsigned count, double fraction);
+
 struct summary summarise_values(const struct series *series);
 struct summary summarise_cpu(const struct series *series);
 /* Divides within each round, so that a drift in the machine's speed cancels. */

@@ -12,10 +12,19 @@ struct target {
 };
 
 static const struct target targets[] = {
-	{ "get", 1, "unsynchronised", 2.5 },	   { "get", 2, "unsynchronised", 2.5 },
-	{ "locked-get", 1, "rculfhash", 1.0 / 3 }, { "locked-get", 2, "rculfhash", 1.0 / 3 },
-	{ "churn", 2, "mutex", 1.0 / 4 },	   { "bytes", 1, NULL, 17 },
-	{ "bytes-destructor", 1, NULL, 21 },	   { "get-many-large", 1, "unsynchronised", 0.8 },
+	{ "get", 1, "unsynchronised", 2.5 },
+	{ "get", 2, "unsynchronised", 2.5 },
+	{ "locked-get", 1, "rculfhash", 1.0 / 3 },
+	{ "locked-get", 2, "rculfhash", 1.0 / 3 },
+	{ "churn", 2, "mutex", 1.0 / 4 },
+	{ "bytes", 1, NULL, 17 },
+	{ "bytes-destructor", 1, NULL, 21 },
+	{ "get-many-large", 1, "unsynchronised", 0.8 },
+	{ "bytes-large", 1, NULL, 17 },
+	{ "bytes-destructor-large", 1, NULL, 21 },
+	{ "bytes-empty", 1, NULL, 4096 },
+	{ "delay-median", 1, NULL, 3000 },
+	{ "delay-p99", 1, NULL, 5000 },
 };
 
 static bool measure(const struct results *results, const struct target *target,
@@ -54,7 +63,7 @@ void report_targets(const struct results *results)
 	unsigned missed = 0;
 	unsigned unmeasured = 0;
 
-	printf("\nTargets\n  %-18s %7s  %-15s %8s %8s\n", "workload", "threads", "against",
+	printf("\nTargets\n  %-22s %7s  %-15s %8s %8s\n", "workload", "threads", "against",
 	       "at most", "measured");
 	for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
 		const struct target *target = &targets[i];
@@ -67,7 +76,7 @@ void report_targets(const struct results *results)
 		bool is_met = summary.median <= target->at_most;
 		bool is_close = summary.low <= target->at_most && target->at_most < summary.high;
 
-		printf("  %-18s %7u  %-15s %8.3f %8.3f  %s%s%s\n", target->workload,
+		printf("  %-22s %7u  %-15s %8.3f %8.3f  %s%s%s\n", target->workload,
 		       target->threads, target->against ? target->against : "-", target->at_most,
 		       summary.median, is_met ? "met" : "MISSED",
 		       is_close ? ", within the spread" : "",

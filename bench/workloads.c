@@ -6,6 +6,12 @@
 
 #define BYTES(lifetime_) \
 	.quantity = QUANTITY_BYTES, .loop = LOOP_INSERT, .lifetime = (lifetime_), .entries = 1000000
+#define LARGE_BYTES(lifetime_)                                                    \
+	.quantity = QUANTITY_BYTES, .loop = LOOP_INSERT, .lifetime = (lifetime_), \
+	.entries = 10000000, .without_peers = true
+#define DELAY(percentile_)                                                        \
+	.quantity = QUANTITY_DELAY, .percentile = (percentile_), .entries = 1000, \
+	.without_peers = true
 #define LOOKUP(loop_) .loop = (loop_), .entries = 4096
 #define CHURN(lifetime_)                                                                         \
 	.loop = LOOP_CHURN, .lifetime = (lifetime_), .entries = 256, .entries_per_thread = true, \
@@ -15,6 +21,13 @@
 const struct workload workloads[] = {
 	{ "bytes", "resident memory", BYTES(LIFETIME_BORROWED) },
 	{ "bytes-destructor", "resident memory, with a destructor", BYTES(LIFETIME_COUNTED) },
+	{ "bytes-large", "resident memory", LARGE_BYTES(LIFETIME_BORROWED) },
+	{ "bytes-destructor-large", "resident memory, with a destructor",
+	  LARGE_BYTES(LIFETIME_COUNTED) },
+	{ "bytes-empty", "resident memory of an empty table", .quantity = QUANTITY_EMPTY_BYTES,
+	  .lifetime = LIFETIME_COUNTED, .without_peers = true },
+	{ "delay-median", "from remove to destructor, median", DELAY(50) },
+	{ "delay-p99", "from remove to destructor, 99th percentile", DELAY(99) },
 	{ "get", "get in a held section", LOOKUP(LOOP_GET) },
 	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET) },
 	{ "get-many", "get_many in batches of 64, against single gets", LOOKUP(LOOP_GET_MANY) },

@@ -6,7 +6,9 @@
 
 enum quantity {
 	QUANTITY_TIME,
-	QUANTITY_BYTES
+	QUANTITY_BYTES,
+	QUANTITY_EMPTY_BYTES,
+	QUANTITY_DELAY
 };
 
 struct workload {
@@ -14,11 +16,13 @@ struct workload {
 	const char *title;
 	size_t entries;
 	unsigned most_rounds; /* for tables that take long to fill; 0: no limit */
+	unsigned percentile;  /* of a delay */
 	enum quantity quantity;
 	enum loop loop;
 	enum lifetime lifetime;
 	bool entries_per_thread; /* else all threads use the same ones */
 	bool writes;
+	bool without_peers;
 };
 
 extern const struct workload workloads[];
@@ -35,7 +39,8 @@ struct trial {
 };
 
 struct sample {
-	double value; /* nanoseconds per operation on each thread, or bytes per entry */
+	double value; /* nanoseconds per operation on each thread, or bytes, or microseconds of
+			 delay */
 	double cpu;   /* nanoseconds per operation in the whole process, deferred work included */
 };
 
