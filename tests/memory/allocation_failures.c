@@ -185,7 +185,8 @@ static void assert_no_slot_lost(void)
 /* Was anything refused? */
 static bool run_trial(const struct trial *trial, unsigned granted, unsigned refused)
 {
-	resident_count = added_count = destructions = values_given = 0;
+	resident_count = added_count = values_given = 0;
+	destructions = 0;
 	if (trial->set_up)
 		trial->set_up();
 	meter_refuse(granted, refused);
@@ -193,11 +194,11 @@ static bool run_trial(const struct trial *trial, unsigned granted, unsigned refu
 	bool was_refused = meter_relent() > 0;
 
 	assert_for(kind, status == (was_refused ? HANTAB_ENOMEM : HANTAB_OK));
-	if (was_refused) {
-		if (table)
-			assert_entries_intact();
+	if (table)
+		assert_entries_intact();
+	/* Not every time, because a second call could mend what the first has broken. */
+	if (was_refused && (refused == 1 || !table))
 		assert_ok(trial->call());
-	}
 	assert_entries_intact();
 	assert_no_slot_lost();
 	close_table();

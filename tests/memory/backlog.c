@@ -99,8 +99,9 @@ static void insert_or_remove(unsigned thread)
 
 static void assert_handover_reuses_slots(atomic_uint *counter)
 {
+	inserted = 0;
+	removed = 0;
 	finished = counter;
-	inserted = removed = 0;
 	run_threads(2, insert_or_remove);
 	ck_assert_uint_le(capacity(), WINDOW + LARGEST_STEP);
 }

@@ -212,11 +212,44 @@ START_TEST(shrink_takes_no_slot_from_writers)
 }
 END_TEST
 
+static atomic_uint may_stall, shrink_stalled;
+
+static void *allocate_after_a_stall(size_t size, size_t align, void *context)
+{
+	if (atomic_exchange(&may_stall, 0)) {
+		shrink_stalled = 1;
+		linger();
+	}
+	return meter_allocate(size, align, context);
+}
+
+static void shrink_or_insert(unsigned thread)
+{
+	if (thread == 0) {
+		expect(hantab_shrink(table) == HANTAB_OK);
+		return;
+	}
+	wait_for(&shrink_stalled, 1);
+	fill(handles[0], PAGE_SLOTS);
+}
+
+START_TEST(insert_outwaits_a_shrink_that_has_every_free_slot)
+{
+	OPEN_TABLE(NARROW, .max_capacity = PAGE_SLOTS, .initial_capacity = PAGE_SLOTS,
+		   .allocate = allocate_after_a_stall, .deallocate = meter_deallocate);
+	put_and_remove(); /* the first page's ages now differ, so the shrink allocates for it */
+	may_stall = 1;
+	run_threads(2, shrink_or_insert);
+	ck_assert_uint_eq(count_intact(handles[0], PAGE_SLOTS), PAGE_SLOTS);
+}
+END_TEST
+
 Suite *shrink_suite(void)
 {
 	return SUITE_OF(
 		"shrink", shrink_keeps_only_pages_in_use, removed_handle_stays_dead_after_shrink,
 		shrink_spares_held_prepared_and_uncollected_entries, shrink_gives_up_reserved_slots,
 		shrink_leaves_a_heapless_table_whole, shrink_refuses_to_wait_for_its_caller,
-		shrink_frees_nothing_under_a_reader, shrink_takes_no_slot_from_writers);
+		shrink_frees_nothing_under_a_reader, shrink_takes_no_slot_from_writers,
+		insert_outwaits_a_shrink_that_has_every_free_slot);
 }
