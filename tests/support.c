@@ -4,6 +4,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "invariants.h"
+
 enum {
 	TIMEOUT_SECONDS = 120,
 	STACK_BYTES = 1024 * 1024
@@ -38,6 +40,9 @@ void open_table(const hantab_options *options)
 
 void close_table(void)
 {
+	const char *broken = table ? broken_invariant(table) : NULL;
+
+	ck_assert_msg(!broken, "broken invariant: %s", broken);
 	assert_ok(hantab_destroy(table));
 	table = NULL;
 }

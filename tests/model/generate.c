@@ -1,7 +1,16 @@
 #include "generate.h"
 
+#include <stdlib.h>
+
 #define PICK(generator, choices) \
 	(choices)[random_below(generator, sizeof(choices) / sizeof *(choices))]
+
+uint64_t setting(const char *name, uint64_t fallback)
+{
+	const char *text = getenv(name);
+
+	return text ? strtoull(text, NULL, 0) : fallback;
+}
 
 uint32_t random_below(struct generator *generator, uint64_t limit)
 {

@@ -19,6 +19,8 @@ struct generator {
 	hantab_cursor cursor;
 };
 
+/* A number from the environment. */
+uint64_t setting(const char *name, uint64_t fallback);
 uint32_t random_below(struct generator *generator, uint64_t limit);
 /* Valid, and small enough for the model. Callbacks and memory are left to the caller. */
 hantab_options generate_options(struct generator *generator);

@@ -4,8 +4,8 @@ model_sources = \
 	tests/model/perform.c tests/model/perform.h
 
 if HAVE_CHECK
-check_PROGRAMS += tests/model/property
-TESTS += tests/model/property
+check_PROGRAMS += tests/model/checkers tests/model/property
+TESTS += tests/model/checkers tests/model/property
 endif
 
 tests_model_property_SOURCES = \
@@ -17,3 +17,17 @@ tests_model_property_SOURCES = \
 tests_model_property_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_model_property_LDADD = libhantab.la $(CHECK_LIBS)
 tests_model_property_LDFLAGS = -no-install
+
+tests_model_checkers_SOURCES = \
+	$(model_sources) \
+	$(test_support) \
+	tests/model/checkers.c \
+	tests/model/checkers.h \
+	tests/model/corruption.c \
+	tests/model/generate.c \
+	tests/model/generate.h \
+	tests/model/histories.c \
+	tests/model/recorded.c
+tests_model_checkers_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_model_checkers_LDADD = libhantab.la $(CHECK_LIBS)
+tests_model_checkers_LDFLAGS = -no-install

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../invariants.h"
 #include "../support.h"
 #include "generate.h"
 
@@ -137,6 +138,8 @@ static void step(struct run *run, const struct model_call *call, const struct ho
 	fail_if_broken(run, broken);
 	if (call->operation == MODEL_POLL && result.number != run->inside_count)
 		fail_if_broken(run, "poll miscounted its destructors");
+	if (!run->model.destroyed)
+		fail_if_broken(run, broken_invariant(run->subject.table));
 }
 
 static void start(struct run *run)
@@ -189,13 +192,6 @@ static void run_sequence(uint64_t seed)
 		step(&run, &call, &holdings);
 	}
 	finish(&run);
-}
-
-static uint64_t setting(const char *name, uint64_t fallback)
-{
-	const char *text = getenv(name);
-
-	return text ? strtoull(text, NULL, 0) : fallback;
 }
 
 START_TEST(random_calls_keep_the_contract)

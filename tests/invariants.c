@@ -1,0 +1,336 @@
+/*
+ * A slot's state says where it belongs: on a free stack or in a spare record, on a queue of dead
+ * slots, or on no list. One pass goes over the pages and another over the lists, and the two must
+ * meet the same slots.
+ */
+#include "invariants.h"
+
+#include "../src/page_format.h"
+
+/* A shared library hides these parts, so here is a copy. Only what has no state of its own is used.
+ */
+#undef INTERNAL
+#define INTERNAL static __attribute__((unused))
+#include "../src/ages.c"
+#include "../src/directory.c"
+#include "../src/layout.c"
+#include "../src/memory.c"
+#include "../src/os.c"
+#undef INTERNAL
+#define INTERNAL
+
+#include "../src/dispose.h"
+
+#define REQUIRE(condition, invariant)     \
+	do {                              \
+		if (!(condition))         \
+			return invariant; \
+	} while (0)
+
+#define CHECK(call)                         \
+	do {                                \
+		const char *broken_ = call; \
+		REQUIRE(!broken_, broken_); \
+	} while (0)
+
+/* As in src/old_value.c. */
+struct allocated_record {
+	uintptr_t next;
+	void *value;
+	hantab_handle handle;
+};
+
+/* A multiset of slots in constant space, because some tests count allocations or fail them. */
+struct slot_set {
+	uint64_t count;
+	uint64_t checksum;
+};
+
+struct audit {
+	const hantab *table;
+	/* From the pages. */
+	struct slot_set vacant, abandoned;
+	uint64_t capacity, live, held_dead, retired;
+	const struct slot *stand_in;
+	bool can_restore;
+	/* From the lists. */
+	struct slot_set free_or_spare, queued;
+	uint64_t spare_records, allocated_records;
+};
+
+static void add_slot(struct slot_set *set, uint32_t index)
+{
+	uint64_t mixed = (uint64_t)index + 1;
+
+	for (int round = 0; round < 3; round++)
+		mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
+	set->count++;
+	set->checksum += mixed;
+}
+
+static bool is_same_set(struct slot_set a, struct slot_set b)
+{
+	return a.count == b.count && a.checksum == b.checksum;
+}
+
+static bool is_not_yet_in_use(const hantab *table, uint32_t index)
+{
+	return index >= table->growth.next_index && index < table->growth.end_index;
+}
+
+/* ---- Pages ---- */
+
+static const char *check_entry(struct audit *audit, struct claim at, uint64_t state)
+{
+	const hantab *table = audit->table;
+	uint32_t stamp = state_stamp(state);
+
+	REQUIRE(!state_has(state, STATE_LOCKED | STATE_WAITERS), "an entry is locked");
+	REQUIRE(!state_has(state, STATE_REPLACED) || state_is_held(state),
+		"an entry is marked as replaced, with no hold");
+	if (state_phase(state) == PHASE_PENDING) {
+		REQUIRE(state == state_make(stamp, PHASE_PENDING) + 1,
+			"a pending entry has flags, or not exactly one reference");
+	} else if (state_phase(state) == PHASE_LIVE) {
+		REQUIRE(!state_has(state, STATE_NO_DESTRUCTOR), "a live entry is cancelled");
+		REQUIRE(!stores_copies(table) || slot_value(at.slot) == storage_of(table, at),
+			"a live entry does not point to its copy");
+		audit->live++;
+	} else if (state_is_held(state)) {
+		audit->held_dead++;
+	} else {
+		add_slot(&audit->abandoned, at.index);
+	}
+	return NULL;
+}
+
+static const char *check_slot(struct audit *audit, struct claim at)
+{
+	const hantab *table = audit->table;
+	uint64_t state = slot_state(at.slot);
+	uint32_t stamp = state_stamp(state);
+	bool is_free = state_phase(state) == PHASE_FREE;
+	bool in_use = !is_not_yet_in_use(table, at.index);
+
+	REQUIRE((is_free && stamp == 0) || layout_could_issue(&table->layout, stamp),
+		"a slot has a stamp that the table could not issue");
+	REQUIRE(!in_use || at.index < directory_limit(&table->directory),
+		"a slot in use is beyond the limit");
+	audit->capacity += in_use;
+	if (!is_free) {
+		REQUIRE(in_use, "a slot that is not yet in use has an entry");
+		return check_entry(audit, at, state);
+	}
+	REQUIRE(state == state_make(stamp, PHASE_FREE),
+		"a free slot has a flag, mark or reference");
+	if (layout_is_last(&table->layout, stamp))
+		audit->retired++;
+	else if (in_use)
+		add_slot(&audit->vacant, at.index);
+	return NULL;
+}
+
+static const char *check_absent_page(struct audit *audit, uint32_t number)
+{
+	const hantab *table = audit->table;
+	const struct ages *ages = &directory_page(&table->directory, number)->ages;
+	uint32_t start = directory_page_start(&table->directory, number);
+	const struct slot *slots = directory_slot(&table->directory, start);
+
+	REQUIRE(!audit->stand_in || slots == audit->stand_in,
+		"absent pages have different stand-ins");
+	audit->stand_in = slots;
+	REQUIRE(!ages->distances == !ages->bits, "an absent page has half a record of its ages");
+	for (uint32_t i = 0; i < directory_page_length(&table->directory, number); i++) {
+		uint64_t age = (uint64_t)ages->floor + unpack(ages, i);
+
+		REQUIRE(slot_peek(&slots[i]) == 0 && !slot_value(&slots[i]),
+			"the stand-in was written to");
+		REQUIRE(!is_not_yet_in_use(table, start + i), "an absent page is open for growth");
+		REQUIRE(age <= table->layout.generation_mask, "an absent slot is impossibly old");
+		audit->retired += layout_is_last(
+			&table->layout, layout_stamp_at_age(&table->layout, (uint32_t)age));
+	}
+	if (!ages_all_retired(ages, &table->layout)) {
+		REQUIRE(number >= table->growth.first_gap, "growth would overlook an absent page");
+		audit->can_restore = true;
+	}
+	return NULL;
+}
+
+static const char *check_page(struct audit *audit, uint32_t number)
+{
+	const struct directory *directory = &audit->table->directory;
+	const struct page *page = directory_page(directory, number);
+	uint32_t start = directory_page_start(directory, number);
+
+	if (!page->slots)
+		return check_absent_page(audit, number);
+	REQUIRE(directory_slot(directory, start) == page->slots,
+		"readers and writers see different pages");
+	REQUIRE(!page->ages.distances && !page->ages.floor,
+		"a present page has a record of its ages");
+	for (uint32_t i = 0; i < directory_page_length(directory, number); i++)
+		CHECK(check_slot(audit, (struct claim){ &page->slots[i], start + i }));
+	return NULL;
+}
+
+static const char *check_directory(struct audit *audit)
+{
+	const hantab *table = audit->table;
+	const struct directory *directory = &table->directory;
+	uint64_t end =
+		min_u64((uint64_t)directory->page_count << directory->shift, directory->max_slots);
+	uint32_t limit = directory_limit(directory);
+	uint32_t next_index = table->growth.next_index;
+	uint32_t end_index = table->growth.end_index;
+	bool has_room;
+
+	REQUIRE(limit <= end, "the limit is beyond the last page");
+	REQUIRE(load_relaxed(&directory->inline_limit) ==
+			(directory->serves_inline_paths ? min_u64(limit, INLINE_INDEX_LIMIT) : 0),
+		"the inline paths have another limit");
+	REQUIRE(directory->page_count == 0 ||
+			(directory->page_count <= directory->array->length &&
+			 load_relaxed(&directory->entries) == directory->array->entries),
+		"the array of pages is too short, or not the published one");
+	REQUIRE(next_index == end_index || (end_index <= end &&
+					    end_index == directory_page_end(directory, next_index)),
+		"the slots not yet in use are not the end of one page");
+	REQUIRE(!table->growth.is_shrinking, "a shrink is unfinished");
+	for (uint32_t number = 0; number < directory->page_count; number++)
+		CHECK(check_page(audit, number));
+	has_room = next_index < end_index || audit->can_restore || end < directory->max_slots;
+	REQUIRE(load_relaxed(&table->growth.finished) != has_room,
+		"growth is wrong about having finished");
+	return NULL;
+}
+
+/* ---- Lists ---- */
+
+static const char *visit(const struct audit *audit, struct slot_set *set, uint32_t index,
+			 struct claim *at)
+{
+	const struct directory *directory = &audit->table->directory;
+
+	REQUIRE(index < directory_limit(directory) &&
+			directory_page(directory, index >> directory->shift)->slots,
+		"a list leads to a slot that does not exist");
+	REQUIRE(set->count < audit->capacity, "a list has a cycle, or shares slots with another");
+	add_slot(set, index);
+	*at = (struct claim){ directory_slot(directory, index), index };
+	return NULL;
+}
+
+static const char *check_stack(struct audit *audit, const struct stack *stack)
+{
+	struct claim at;
+
+	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
+	     index = slot_link(at.slot))
+		CHECK(visit(audit, &audit->free_or_spare, index, &at));
+	return NULL;
+}
+
+/* With NO_INDEX for its last, a queue may end anywhere. */
+static const char *check_queue(struct audit *audit, struct queue queue)
+{
+	struct claim at = { .index = queue.last };
+
+	for (uint32_t index = queue.first; index != NO_INDEX; index = *dead_link(audit->table, at))
+		CHECK(visit(audit, &audit->queued, index, &at));
+	REQUIRE(queue.last == NO_INDEX || at.index == queue.last,
+		"a queue does not end at its last slot");
+	return NULL;
+}
+
+static const char *check_records(struct audit *audit, uintptr_t id)
+{
+	const hantab *table = audit->table;
+	struct claim at;
+
+	REQUIRE(!id || table->destructor, "a replaced value waits, with no destructor");
+	while (id && memory_is_heapless(&table->memory)) {
+		CHECK(visit(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
+		audit->spare_records++;
+		id = *dead_link(table, at);
+	}
+	for (; id; id = ((const struct allocated_record *)id)->next)
+		REQUIRE(++audit->allocated_records <= load_relaxed(&table->old_values.allocated),
+			"there are more replaced values than were counted");
+	return NULL;
+}
+
+static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
+{
+	REQUIRE(audit->table->takes_turns || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
+		"a slot rests in a table that takes no turns");
+	CHECK(check_stack(audit, &stripe->free[0]));
+	CHECK(check_stack(audit, &stripe->free[1]));
+	CHECK(check_queue(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX }));
+	CHECK(check_queue(audit, stripe->waiting));
+	return check_queue(audit, stripe->ready);
+}
+
+static const char *check_lists(struct audit *audit)
+{
+	const hantab *table = audit->table;
+
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
+		CHECK(check_stripe(audit, &table->stripes.array[i]));
+	CHECK(check_stack(audit, &table->reserve));
+	CHECK(check_records(audit, load_acquire(&table->old_values.fresh)));
+	CHECK(check_records(audit, table->old_values.parked));
+	CHECK(check_records(audit, table->old_values.waiting));
+	CHECK(check_records(audit, table->old_values.ready));
+	REQUIRE(is_same_set(audit->vacant, audit->free_or_spare),
+		"the free stacks and spare records do not hold each usable free slot once");
+	REQUIRE(is_same_set(audit->abandoned, audit->queued),
+		"the queues do not hold each unreferenced dead slot once");
+	return NULL;
+}
+
+/* ---- Counts ---- */
+
+static size_t exact_tally(const hantab *table, enum tally tally)
+{
+	size_t sum = 0;
+
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
+		sum += load_relaxed(&table->stripes.array[i].own_counts[tally]) +
+		       load_relaxed(&table->stripes.array[i].guest_counts[tally]);
+	return sum;
+}
+
+static const char *check_table(const hantab *table)
+{
+	struct audit audit = { .table = table };
+
+	CHECK(check_directory(&audit));
+	CHECK(check_lists(&audit));
+	REQUIRE(exact_tally(table, TALLY_LIVE) == audit.live, "the tally of live entries is wrong");
+	REQUIRE(exact_tally(table, TALLY_DOOMED) - exact_tally(table, TALLY_RECLAIMED) ==
+			audit.held_dead + audit.queued.count + audit.spare_records,
+		"the tally of uncollected slots is wrong");
+	REQUIRE(load_relaxed(&table->old_values.allocated) == audit.allocated_records,
+		"there are fewer replaced values than were counted");
+	REQUIRE(load_relaxed(&table->growth.capacity) == audit.capacity, "the capacity is wrong");
+	REQUIRE(load_relaxed(&table->retired) == audit.retired,
+		"the count of retired slots is wrong");
+	return NULL;
+}
+
+const char *broken_invariant(hantab *table)
+{
+	const char *broken;
+
+	if (!table->uses_thread)
+		return check_table(table);
+	/* After a fork, the library renews a lock on its next use. This is one that does nothing.
+	 */
+	hantab_poll(table, 0);
+	pthread_mutex_lock(&table->reclaim.lock.native);
+	broken = check_table(table);
+	pthread_mutex_unlock(&table->reclaim.lock.native);
+	return broken;
+}

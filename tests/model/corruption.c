@@ -1,0 +1,161 @@
+/* The invariant checker notices damage. Each test repairs its table for the fixture. */
+#include "../../src/dispose.h"
+
+#include "../invariants.h"
+#include "checkers.h"
+
+#define assert_noticed(field, damaged, words)                        \
+	do {                                                         \
+		__auto_type intact = (field);                        \
+		(field) = (damaged);                                 \
+		const char *broken = broken_invariant(table);        \
+		(field) = intact;                                    \
+		check_verdict(broken, words, #field " = " #damaged); \
+	} while (0)
+
+/* The indexes in a table with a slot of each kind. */
+enum {
+	LIVE,
+	HELD_DEAD,
+	DEAD,
+	PENDING,
+	FIRST_FREE,
+	SECOND_FREE,
+	NOT_YET_IN_USE = 100
+};
+
+static hantab_ref held, prepared;
+
+static void check_verdict(const char *broken, const char *words, const char *damage)
+{
+	ck_assert_msg(broken && strstr(broken, words), "%s: %s", damage,
+		      broken ? broken : "unnoticed");
+	ck_assert_pstr_eq(broken_invariant(table), NULL);
+}
+
+static struct slot *slot(uint32_t index)
+{
+	return directory_slot(&table->directory, index);
+}
+
+static uint32_t *link_of(uint32_t index)
+{
+	return dead_link(table, (struct claim){ slot(index), index });
+}
+
+static struct stripe *busy_stripe(void)
+{
+	struct stripe *stripe = table->stripes.array;
+
+	while (stripe->dead == NO_INDEX)
+		stripe++;
+	return stripe;
+}
+
+static void open_varied_table(void)
+{
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD, .tag_bits = 4);
+	insert_values(PENDING);
+	assert_ok(hantab_prepare(table, &prepared));
+	assert_ok(hantab_acquire(table, values[HELD_DEAD].handle, &held));
+	assert_ok(hantab_remove(table, values[HELD_DEAD].handle));
+	assert_ok(hantab_remove(table, values[DEAD].handle));
+	assert_ok(hantab_replace(table, values[LIVE].handle, &values[PENDING]));
+}
+
+static void release_references(void)
+{
+	hantab_release(&held);
+	hantab_release(&prepared);
+}
+
+#define assert_flip_noticed(index, bits, words) \
+	assert_noticed(slot(index)->state, slot(index)->state ^ (bits), words)
+
+START_TEST(damaged_states_are_noticed)
+{
+	open_varied_table();
+	assert_flip_noticed(LIVE, STATE_LOCKED, "locked");
+	assert_flip_noticed(LIVE, STATE_WAITERS, "locked");
+	assert_flip_noticed(LIVE, STATE_REPLACED, "replaced");
+	assert_flip_noticed(LIVE, STATE_NO_DESTRUCTOR, "cancelled");
+	assert_flip_noticed(LIVE, UINT64_C(1) << 63, "stamp");
+	assert_flip_noticed(LIVE, state_make(0, PHASE_LIVE), "each usable free slot");
+	assert_flip_noticed(PENDING, 1, "pending");
+	assert_flip_noticed(HELD_DEAD, 1, "each unreferenced dead slot");
+	assert_flip_noticed(DEAD, 1, "each unreferenced dead slot");
+	assert_flip_noticed(FIRST_FREE, (uint64_t)MARK_USABLE << MARK_SHIFT, "mark");
+	assert_flip_noticed(NOT_YET_IN_USE, slot(LIVE)->state, "not yet in use");
+	release_references();
+}
+END_TEST
+
+START_TEST(damaged_lists_are_noticed)
+{
+	struct queue misended = { DEAD, LIVE };
+
+	open_varied_table();
+	assert_noticed(slot(FIRST_FREE)->value, SECOND_FREE + 1, "each usable free slot");
+	assert_noticed(slot(SECOND_FREE)->value, FIRST_FREE, "cycle");
+	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
+	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
+	assert_noticed(busy_stripe()->free[1].head, FIRST_FREE, "takes no turns");
+	assert_noticed(*link_of(DEAD), DEAD, "cycle");
+	assert_noticed(busy_stripe()->waiting, misended, "last slot");
+	assert_noticed(table->old_values.fresh, 0, "fewer replaced values");
+	assert_noticed(table->old_values.parked, table->old_values.fresh, "more replaced values");
+	/* The right number of slots, but the wrong one. */
+	*link_of(HELD_DEAD) = NO_INDEX;
+	assert_noticed(busy_stripe()->dead, HELD_DEAD, "each unreferenced dead slot");
+	release_references();
+}
+END_TEST
+
+START_TEST(wrong_counts_are_noticed)
+{
+	open_varied_table();
+	assert_noticed(busy_stripe()->guest_counts[TALLY_LIVE], 7, "live entries");
+	assert_noticed(busy_stripe()->guest_counts[TALLY_RECLAIMED], 7, "uncollected");
+	assert_noticed(table->growth.capacity, 1, "capacity");
+	assert_noticed(table->retired, 1, "retired");
+	assert_noticed(table->directory.limit, UINT32_MAX, "limit");
+	assert_noticed(table->directory.inline_limit, 1, "inline");
+	assert_noticed(table->growth.end_index, NOT_YET_IN_USE, "end of one page");
+	assert_noticed(table->growth.finished, true, "finished");
+	assert_noticed(table->growth.is_shrinking, true, "shrink");
+	release_references();
+}
+END_TEST
+
+START_TEST(damage_around_an_absent_page_is_noticed)
+{
+	OPEN_TABLE(.reuse = HANTAB_REUSE_NEVER);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	assert_ok(hantab_shrink(table));
+	ck_assert_uint_eq(capacity(), 0);
+	assert_noticed(table->retired, 0, "retired");
+	assert_noticed(table->growth.first_gap, 1, "overlook");
+	assert_noticed(table->growth.end_index, UINT32_C(1) << table->directory.shift,
+		       "open for growth");
+	assert_noticed(table->reserve.head, 1, "does not exist");
+	assert_noticed(slot(1)->state, 1, "stand-in");
+}
+END_TEST
+
+START_TEST(lost_spare_record_is_noticed)
+{
+	static char memory[HANTAB_MEMORY_SIZE(2, 0, 0)];
+
+	OPEN_TABLE(.destructor = count_destruction, .max_capacity = 2, .memory = memory,
+		   .memory_size = sizeof memory);
+	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
+	assert_noticed(table->old_values.fresh, 0, "spare records");
+}
+END_TEST
+
+Suite *corruption_suite(void)
+{
+	return SUITE_OF("corruption", damaged_states_are_noticed, damaged_lists_are_noticed,
+			wrong_counts_are_noticed, damage_around_an_absent_page_is_noticed,
+			lost_spare_record_is_noticed);
+}
