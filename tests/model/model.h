@@ -20,17 +20,15 @@ enum {
 	MODEL_BATCH = 4
 };
 
-#define MODEL_OPERATIONS(X)                                                                       \
-	X(INSERT)                                                                                 \
-	X(INSERT_COPY)                                                                            \
-	X(INSERT_MANY)                                                                            \
-	X(PREPARE)                                                                                \
-	X(PUBLISH)                                                                                \
-	X(RESERVE)                                                                                \
-	X(REMOVE) X(TAKE) X(DETACH) X(REPLACE) X(CLEAR) X(GET) X(GET_MANY) X(NEXT) X(AT) X(INDEX) \
-		X(CONTAINS) X(STATUS_OF) X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ)      \
-			X(RELEASE) X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE)       \
-				X(KEY_TAKE) X(COLLECT) X(POLL) X(SHRINK) X(DESTROY)
+/* clang-format off */
+#define MODEL_OPERATIONS(X) \
+	X(INSERT) X(INSERT_COPY) X(INSERT_MANY) X(PREPARE) X(PUBLISH) X(RESERVE) \
+	X(REMOVE) X(TAKE) X(DETACH) X(REPLACE) X(CLEAR) X(GET) \
+	X(GET_MANY) X(NEXT) X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF) \
+	X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ) X(RELEASE) \
+	X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE) \
+	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY)
+/* clang-format on */
 
 /* Each is the function of that name. REF_READ looks at a copy through a reference. */
 enum model_operation {
