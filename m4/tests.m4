@@ -16,3 +16,15 @@ AC_CACHE_CHECK([whether programs built with AddressSanitizer run], [hantab_cv_as
 		[hantab_cv_asan=yes], [hantab_cv_asan=no], [hantab_cv_asan=no])
 	 CFLAGS=$hantab_saved_cflags])
 AM_CONDITIONAL([HAVE_ASAN], [test "$hantab_cv_asan" = yes])
+
+dnl For tests/process.
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
+AM_CONDITIONAL([HAVE_SHARED_LIBRARY], [test "$enable_shared" = yes])
+
+AC_CACHE_CHECK([whether $CC links with LeakSanitizer], [hantab_cv_lsan], [
+	saved_LDFLAGS=$LDFLAGS
+	LDFLAGS="$LDFLAGS -fsanitize=leak"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM([[void __lsan_do_leak_check(void);]],
+		[[__lsan_do_leak_check();]])], [hantab_cv_lsan=yes], [hantab_cv_lsan=no])
+	LDFLAGS=$saved_LDFLAGS])
+AM_CONDITIONAL([HAVE_LSAN], [test "$hantab_cv_lsan" = yes])

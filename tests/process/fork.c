@@ -1,0 +1,176 @@
+/* What a forked child can do, with hantab_support_fork and without. */
+#include "process.h"
+
+#include <unistd.h>
+
+enum {
+	FORKS = 100,
+	/* Values that only a child inserts, two for each generation. */
+	FIRST_OF_CHILD = 100,
+	EXEC_STATUS = 42
+};
+
+static size_t next_value = FIRST_OF_CHILD;
+static atomic_uint destructor_entered, destructor_may_return;
+
+static void open_with_residents(void)
+{
+	OPEN_TABLE(.destructor = count_unless_filler);
+	insert_values(RESIDENTS);
+}
+
+static void use_the_table(void)
+{
+	size_t collected = next_value++;
+
+	ck_assert(residents_resolve());
+	assert_reclaims_unasked(next_value++);
+	assert_ok(hantab_remove(table, insert_value(collected)));
+	assert_ok(hantab_collect(table));
+	ck_assert_uint_eq(values[collected].destructions, 1);
+	ck_assert(can_grow_and_shrink());
+}
+
+static void use_and_destroy_the_table(void)
+{
+	use_the_table();
+	close_table();
+	for (size_t i = 0; i < RESIDENTS; i++)
+		ck_assert_uint_eq(values[i].destructions, 1);
+}
+
+static void fork_repeatedly(int count, int expected, void (*child)(void))
+{
+	start_workload();
+	for (int i = 0; i < count; i++) {
+		pause_randomly();
+		assert_child_exits_with(expected, child);
+	}
+	stop_workload();
+	assert_holds_values(RESIDENTS);
+}
+
+START_TEST(child_of_a_busy_parent_goes_on_using_its_table)
+{
+	assert_ok(hantab_support_fork());
+	open_with_residents();
+	fork_repeatedly(FORKS, 0, use_and_destroy_the_table);
+	use_and_destroy_the_table();
+}
+END_TEST
+
+static void fork_again(void)
+{
+	use_the_table();
+	start_workload();
+	assert_child_exits_with(0, use_and_destroy_the_table);
+	stop_workload();
+	use_and_destroy_the_table();
+}
+
+START_TEST(grandchild_goes_on_using_the_table)
+{
+	assert_ok(hantab_support_fork());
+	open_with_residents();
+	fork_repeatedly(FORKS / 10, 0, fork_again);
+}
+END_TEST
+
+static void ask_for_support(unsigned thread)
+{
+	(void)thread;
+	expect(hantab_support_fork() == HANTAB_OK);
+}
+
+static void ask_again_and_fork(void)
+{
+	assert_ok(hantab_support_fork());
+	assert_child_exits_with(0, use_and_destroy_the_table);
+}
+
+/* Handlers that were installed twice would deadlock the fork. */
+START_TEST(support_may_be_asked_for_late_and_often)
+{
+	open_with_residents();
+	run_threads(4, ask_for_support);
+	assert_ok(hantab_support_fork());
+	assert_child_exits_with(0, ask_again_and_fork);
+}
+END_TEST
+
+static void open_and_use_a_table(void)
+{
+	open_with_residents();
+	use_and_destroy_the_table();
+}
+
+START_TEST(child_creates_the_first_table)
+{
+	assert_ok(hantab_support_fork());
+	assert_child_exits_with(0, open_and_use_a_table);
+}
+END_TEST
+
+START_TEST(reader_that_stayed_behind_holds_up_no_child)
+{
+	struct reader reader;
+
+	assert_ok(hantab_support_fork());
+	open_with_residents();
+	start_reader(&reader);
+	assert_child_exits_with(0, use_and_destroy_the_table);
+	stop_reader(&reader);
+}
+END_TEST
+
+static void destroy_slowly(void *value, hantab_handle handle, void *context)
+{
+	if (value == &values[RESIDENTS]) {
+		destructor_entered++;
+		wait_for(&destructor_may_return, 1);
+	}
+	count_unless_filler(value, handle, context);
+}
+
+static void finish_the_backlog(void)
+{
+	destructor_may_return = 1;
+	wait_for(&values[RESIDENTS + 1].destructions, 1);
+	use_and_destroy_the_table();
+	ck_assert_uint_eq(destructor_entered, 1);
+}
+
+START_TEST(child_runs_waiting_destructors_and_repeats_none)
+{
+	assert_ok(hantab_support_fork());
+	OPEN_TABLE(.destructor = destroy_slowly);
+	insert_values(RESIDENTS + 2);
+	assert_ok(hantab_remove(table, values[RESIDENTS].handle));
+	wait_for(&destructor_entered, 1);
+	assert_ok(hantab_remove(table, values[RESIDENTS + 1].handle));
+	assert_child_exits_with(0, finish_the_backlog);
+	finish_the_backlog();
+}
+END_TEST
+
+static void exec_a_shell(void)
+{
+	execl("/bin/sh", "sh", "-c", "exit 42", (char *)NULL);
+}
+
+START_TEST(fork_and_exec_need_no_support)
+{
+	open_with_residents();
+	fork_repeatedly(FORKS / 2, EXEC_STATUS, exec_a_shell);
+	use_and_destroy_the_table();
+}
+END_TEST
+
+Suite *fork_suite(void)
+{
+	return SUITE_OF("fork", child_of_a_busy_parent_goes_on_using_its_table,
+			grandchild_goes_on_using_the_table, support_may_be_asked_for_late_and_often,
+			child_creates_the_first_table, reader_that_stayed_behind_holds_up_no_child,
+			child_runs_waiting_destructors_and_repeats_none,
+			fork_and_exec_need_no_support);
+}

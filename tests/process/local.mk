@@ -1,0 +1,68 @@
+# The library as part of a process: signals, threads, fork, exit, dlopen and leaks.
+if HAVE_CHECK
+check_PROGRAMS += tests/process/portable
+TESTS += tests/process/portable
+if CROSS_COMPILING
+TESTS += tests/process/cross.sh
+else
+check_PROGRAMS += tests/process/native tests/process/tidy
+TESTS += tests/process/native tests/process/valgrind.sh tests/process/lsan.sh
+if HAVE_LSAN
+check_PROGRAMS += tests/process/tidy-lsan
+endif
+if HAVE_SHARED_LIBRARY
+check_LTLIBRARIES = tests/process/plugin.la
+check_PROGRAMS += tests/process/unload
+TESTS += tests/process/unload
+endif
+endif
+endif
+
+EXTRA_DIST += \
+	tests/process/cross.sh \
+	tests/process/leak_check.sh \
+	tests/process/lsan.sh \
+	tests/process/valgrind.sh
+
+process_support = $(test_support) tests/process/process.h tests/process/workload.c
+
+tests_process_portable_SOURCES = \
+	$(process_support) \
+	tests/process/cancellation.c \
+	tests/process/frozen_writer.c \
+	tests/process/portable.c \
+	tests/process/signal_handler.c \
+	tests/process/thread_exit.c \
+	tests/process/urcu_bp_host.c \
+	tests/process/urcu_memb_host.c
+tests_process_portable_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) $(URCU_CFLAGS)
+tests_process_portable_LDADD = libhantab.la $(URCU_LIBS) -lurcu-memb $(CHECK_LIBS)
+tests_process_portable_LDFLAGS = -no-install
+
+tests_process_native_SOURCES = \
+	$(process_support) \
+	tests/process/child.c \
+	tests/process/exit.c \
+	tests/process/fork.c \
+	tests/process/host_signals.c \
+	tests/process/native.c
+tests_process_native_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_process_native_LDADD = libhantab.la $(CHECK_LIBS)
+tests_process_native_LDFLAGS = -no-install
+
+tests_process_unload_SOURCES = tests/process/unload.c
+tests_process_unload_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_process_unload_LDADD = $(CHECK_LIBS)
+
+# Without -rpath, libtool makes no shared object of what is never installed.
+tests_process_plugin_la_SOURCES = tests/process/plugin.c
+tests_process_plugin_la_LIBADD = libhantab.la
+tests_process_plugin_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
+
+tests_process_tidy_SOURCES = tests/process/tidy.c
+tests_process_tidy_LDADD = libhantab.la
+tests_process_tidy_LDFLAGS = -no-install
+
+tests_process_tidy_lsan_SOURCES = tests/process/tidy.c
+tests_process_tidy_lsan_LDADD = libhantab.la
+tests_process_tidy_lsan_LDFLAGS = -no-install -fsanitize=leak

@@ -1,0 +1,8 @@
+/* The suites that need the kernel's own fork, exec and signal delivery, which qemu-user lacks. */
+#include "process.h"
+
+int main(void)
+{
+	return run_suites(
+		(Suite *const[]){ fork_suite(), exit_suite(), host_signals_suite(), NULL });
+}

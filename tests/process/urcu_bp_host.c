@@ -1,0 +1,93 @@
+/* A host that uses the library's own flavour of liburcu shares one nesting counter with it. */
+#include "process.h"
+
+#include <urcu/urcu-bp.h>
+
+static atomic_uint synchronized;
+
+static void enter_hosts_section_last(void)
+{
+	hantab_read_lock();
+	urcu_bp_read_lock();
+	hantab_read_unlock();
+}
+
+static void enter_librarys_section_last(void)
+{
+	urcu_bp_read_lock();
+	hantab_read_lock();
+	urcu_bp_read_unlock();
+}
+
+START_TEST(library_unlock_leaves_the_hosts_section_open)
+{
+	struct reader reader;
+
+	OPEN_TABLE(.destructor = count_destruction);
+	start_reader_with(&reader, enter_hosts_section_last, urcu_bp_read_unlock);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	linger();
+	ck_assert_uint_eq(destructions, 0);
+	stop_reader(&reader);
+	wait_for(&destructions, 1);
+}
+END_TEST
+
+static void *synchronize(void *arg)
+{
+	urcu_bp_synchronize_rcu();
+	synchronized = 1;
+	return arg;
+}
+
+START_TEST(hosts_unlock_leaves_the_library_section_open)
+{
+	struct reader reader;
+
+	start_reader_with(&reader, enter_librarys_section_last, hantab_read_unlock);
+
+	pthread_t waiter = start_thread(synchronize, NULL);
+
+	linger();
+	ck_assert_uint_eq(synchronized, 0);
+	stop_reader(&reader);
+	join_thread(waiter);
+}
+END_TEST
+
+START_TEST(wait_inside_the_hosts_section_is_refused)
+{
+	open_table(NULL);
+	urcu_bp_read_lock();
+	cycle_entry();
+	assert_status(hantab_collect(table), HANTAB_EDEADLK);
+	urcu_bp_read_unlock();
+	assert_ok(hantab_collect(table));
+}
+END_TEST
+
+static void remove_in_callback(struct rcu_head *head)
+{
+	(void)head;
+	expect(hantab_remove(table, values[0].handle) == HANTAB_OK);
+}
+
+START_TEST(hosts_call_rcu_callback_may_remove)
+{
+	static struct rcu_head head;
+
+	OPEN_TABLE(.destructor = count_destruction);
+	insert_value(0);
+	urcu_bp_call_rcu(&head, remove_in_callback);
+	wait_for(&destructions, 1);
+	ck_assert_ptr_null(look_up(values[0].handle));
+}
+END_TEST
+
+Suite *urcu_bp_host_suite(void)
+{
+	return SUITE_OF("urcu_bp_host", library_unlock_leaves_the_hosts_section_open,
+			hosts_unlock_leaves_the_library_section_open,
+			wait_inside_the_hosts_section_is_refused,
+			hosts_call_rcu_callback_may_remove);
+}
