@@ -31,10 +31,11 @@ static void use_the_table(void)
 	ck_assert(can_grow_and_shrink());
 }
 
+/* For a child. Not close_table, which would miss the slots that other threads had in hand. */
 static void use_and_destroy_the_table(void)
 {
 	use_the_table();
-	close_table();
+	assert_ok(hantab_destroy(table));
 	for (size_t i = 0; i < RESIDENTS; i++)
 		ck_assert_uint_eq(values[i].destructions, 1);
 }
@@ -55,7 +56,7 @@ START_TEST(child_of_a_busy_parent_goes_on_using_its_table)
 	assert_ok(hantab_support_fork());
 	open_with_residents();
 	fork_repeatedly(FORKS, 0, use_and_destroy_the_table);
-	use_and_destroy_the_table();
+	use_the_table();
 }
 END_TEST
 
@@ -136,6 +137,13 @@ static void finish_the_backlog(void)
 {
 	destructor_may_return = 1;
 	wait_for(&values[RESIDENTS + 1].destructions, 1);
+	use_the_table();
+	ck_assert_uint_eq(destructor_entered, 1);
+}
+
+static void finish_the_backlog_and_destroy(void)
+{
+	finish_the_backlog();
 	use_and_destroy_the_table();
 	ck_assert_uint_eq(destructor_entered, 1);
 }
@@ -148,7 +156,7 @@ START_TEST(child_runs_waiting_destructors_and_repeats_none)
 	assert_ok(hantab_remove(table, values[RESIDENTS].handle));
 	wait_for(&destructor_entered, 1);
 	assert_ok(hantab_remove(table, values[RESIDENTS + 1].handle));
-	assert_child_exits_with(0, finish_the_backlog);
+	assert_child_exits_with(0, finish_the_backlog_and_destroy);
 	finish_the_backlog();
 }
 END_TEST
@@ -162,7 +170,7 @@ START_TEST(fork_and_exec_need_no_support)
 {
 	open_with_residents();
 	fork_repeatedly(FORKS / 2, EXEC_STATUS, exec_a_shell);
-	use_and_destroy_the_table();
+	use_the_table();
 }
 END_TEST
 
