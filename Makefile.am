@@ -20,6 +20,7 @@ include tests/local.mk
 include tests/memory/local.mk
 include tests/model/local.mk
 include tests/process/local.mk
+include tests/races/local.mk
 include tests/typed/local.mk
 include stress/local.mk
 include bench/local.mk

@@ -19,6 +19,7 @@ AS_IF([test -z "$PKG_CONFIG"],
 
 m4_include([m4/library.m4])
 m4_include([m4/tests.m4])
+m4_include([m4/races.m4])
 m4_include([m4/bench.m4])
 
 AC_CONFIG_FILES([Makefile hantab.pc])

@@ -18,7 +18,9 @@
  * A table that can grow ends a round only after this many inserts. It makes a handle with 8 bits
  * of generation last 254 * 1024 inserts, or half of that if shrinks give its slot extra turns.
  */
+#ifndef SHORTEST_ROUND
 #define SHORTEST_ROUND 1024U
+#endif
 
 /* One look at every stack. If two agree and found no slot, there was none between them. */
 struct survey {

@@ -7,7 +7,9 @@
  * A thread gets neighbouring slots, so that its entries share cache lines with each other and not
  * with another thread's. Larger tables take larger steps, to need the lock less often.
  */
+#ifndef SMALLEST_BATCH
 #define SMALLEST_BATCH 64U
+#endif
 #define LARGEST_BATCH 1024U
 #define BATCHES_PER_CAPACITY 32U
 

@@ -1,7 +1,9 @@
 /* The lock on each entry, and the calls that run under it. */
 #include "hold.h"
 
+#ifndef SPINS_BEFORE_SLEEP
 #define SPINS_BEFORE_SLEEP 12
+#endif
 #define BELL_COUNT 64U
 
 /* Waiters sleep on these rather than on the slot, whose page can be gone by the wake-up. */

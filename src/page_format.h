@@ -8,7 +8,9 @@
 
 #include "internal.h"
 
+#ifndef LARGEST_PAGE_SHIFT
 #define LARGEST_PAGE_SHIFT 12U
+#endif
 /* A heapless table is a single page. */
 #define HEAPLESS_PAGE_SHIFT 31U
 

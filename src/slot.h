@@ -45,7 +45,9 @@ enum phase {
 /* A holder may have an older value than the slot's. Cleared with the last hold. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
 #define STATE_NO_DESTRUCTOR (UINT64_C(1) << 25)
+#ifndef STATE_REFERENCES
 #define STATE_REFERENCES ((UINT64_C(1) << 25) - 1)
+#endif
 
 /* What a call shows for its right to an entry. */
 enum access {

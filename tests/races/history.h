@@ -1,0 +1,27 @@
+/*
+ * The calls of one execution, which must be linearizable. If no read was stale, a call precedes
+ * those that began after it ended. Otherwise it precedes only those that it happened before, which
+ * is all that a program could tell.
+ */
+#ifndef RACES_HISTORY_H
+#define RACES_HISTORY_H
+
+#include "../model/linearize.h"
+
+enum {
+	MOST_ISSUED = HISTORY_EVENTS
+};
+
+void history_begin(const hantab_options *options);
+/* Later calls are left out. */
+void history_check(void);
+
+/* Around a call. They nest, for calls from callbacks. */
+void history_call(struct model_call call);
+hantab_status history_return(struct model_result result);
+void history_destruct(hantab_handle handle, model_value value);
+
+size_t history_issued(hantab_handle handles[MOST_ISSUED]);
+bool history_has_issued(hantab_handle handle);
+
+#endif

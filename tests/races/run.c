@@ -1,0 +1,93 @@
+#include "run.h"
+
+#include "calls.h"
+#include "history.h"
+#include "memory.h"
+#include "threads.h"
+
+struct run run;
+
+static void set_up(const struct scenario *scenario)
+{
+	hantab_options options = scenario->options;
+
+	options.first_generation = 1;
+	run = (struct run){ .scenario = scenario };
+	EXPECT(hantab_create(&options, &run.table) == HANTAB_OK);
+	history_begin(&options);
+	for (unsigned i = 0; i < scenario->entries; i++)
+		EXPECT(insert(i + 1) == HANDLE(i, 1));
+	if (scenario->set_up)
+		scenario->set_up();
+	wait_until_quiet();
+}
+
+static void *run_racer(void *racer)
+{
+	(*(void (*const *)(void))racer)();
+	return NULL;
+}
+
+static void race(const struct scenario *scenario)
+{
+	unsigned threads[MOST_RACERS];
+	unsigned count = 1;
+
+	is_racing = true;
+	for (; count < MOST_RACERS && scenario->racers[count]; count++)
+		threads[count] = thread_start(run_racer, (void *)&scenario->racers[count]);
+	if (scenario->racers[0] && count > 1)
+		threads_start_together();
+	if (scenario->racers[0])
+		scenario->racers[0]();
+	wait_until_quiet();
+	while (--count > 0)
+		thread_join(threads[count]);
+	is_racing = false;
+}
+
+/* Puts the table's final state in the history, for the model to judge. */
+static void observe(void)
+{
+	hantab_handle issued[MOST_ISSUED];
+	size_t count = history_issued(issued);
+
+	for (size_t i = 0; i < count; i++)
+		get(issued[i]);
+	count_entries();
+	EXPECT(collect() == HANTAB_OK);
+}
+
+/* A slot that is lost shows here, and so does one that is on the free list while in use. */
+static void fill(void)
+{
+	uint64_t capacity = run.scenario->options.max_capacity;
+	hantab_handle handle;
+
+	while (hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) > 0)
+		EXPECT(collect() == HANTAB_OK);
+	for (uint64_t used = count_entries() + hantab_stat(run.table, HANTAB_STAT_RETIRED);
+	     used < capacity; used++)
+		EXPECT(!history_has_issued(insert(LAST_VALUE)));
+	EXPECT(try_insert(LAST_VALUE, &handle) == HANTAB_EFULL);
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_CAPACITY) <= capacity);
+}
+
+void run_execute(void)
+{
+	const struct scenario *scenario = run.scenario;
+
+	set_up(scenario);
+	race(scenario);
+	if (scenario->check)
+		scenario->check();
+	if (run.table)
+		observe();
+	history_check();
+	if (run.table) {
+		fill();
+		EXPECT(destroy() == HANTAB_OK);
+	}
+	EXPECT(run.destroyed == (scenario->options.destructor ? run.owed : 0));
+	EXPECT(memory_blocks_in_use() == run.payloads);
+}

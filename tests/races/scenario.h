@@ -1,0 +1,35 @@
+/* A race to force: a tiny table, and what each thread does to it. */
+#ifndef RACES_SCENARIO_H
+#define RACES_SCENARIO_H
+
+#include <hantab.h>
+
+#include "explore.h"
+
+enum {
+	MOST_RACERS = 3
+};
+
+/*
+ * Besides its own expectations, every execution must be free of data races, uses after free and
+ * deadlocks, have a linearizable history, and leave a table that can be filled and destroyed with
+ * no slot, value or block lost.
+ */
+struct scenario {
+	const char *name;
+	hantab_options options; /* generations start from 1, so that threads can guess handles */
+	unsigned entries;	/* inserted first: entry i has the value i + 1 */
+	void (*set_up)(void);
+	/* The first runs on the thread that set up, which has stripe 0. A third is a guest. */
+	void (*racers[MOST_RACERS])(void);
+	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
+
+	/* Where not zero, these take the place of the usual bounds. */
+	struct bounds quick, thorough;
+};
+
+/* Each list ends with a null name. */
+extern const struct scenario allocation_races[], lookup_races[], modify_races[], prepare_races[],
+	reclaim_races[], reference_races[], replace_races[], resize_races[], teardown_races[];
+
+#endif

@@ -1,0 +1,122 @@
+/* Lookups, against the calls that publish, reuse and grow. */
+#include "steps.h"
+
+static void get_old_and_new(void)
+{
+	get(FIRST);
+	get(HANDLE(0, 2));
+}
+
+static void get_both_at_once(void)
+{
+	get_two(FIRST, HANDLE(0, 2));
+}
+
+static void always_find_first(void)
+{
+	EXPECT(get(FIRST) == 1);
+	EXPECT(get_exported(FIRST) == 1);
+}
+
+static void churn_holds(void)
+{
+	hantab_key key;
+
+	acquire_and_release();
+	modify_first();
+	EXPECT(own(FIRST, &key) == HANTAB_OK);
+}
+
+/* The new page doubles the array of pages, and the collect frees the old array. */
+static void grow_and_collect(void)
+{
+	insert_one();
+	collect_once();
+}
+
+static void get_across_pages(void)
+{
+	EXPECT(get(FIRST) == 1);
+	get(HANDLE(2, 1));
+}
+
+static void get_across_pages_exported(void)
+{
+	EXPECT(get_exported(FIRST) == 1);
+	get_exported(HANDLE(2, 1));
+}
+
+static void try_next_generation(void)
+{
+	hantab_ref ref;
+
+	get(HANDLE(0, 2));
+	status_of(HANDLE(0, 2));
+	acquire(HANDLE(0, 2), &ref);
+	release(&ref);
+}
+
+static void remove_next_generation(void)
+{
+	remove_entry(HANDLE(0, 2));
+}
+
+/* Having seen an entry live in one way, a thread finds it in the others. */
+static void find_by_index(void)
+{
+	hantab_handle handle = at(0);
+
+	EXPECT(!handle || get(handle) == 10);
+}
+
+static void copy_first_out(void)
+{
+	copy_out(FIRST);
+}
+
+/* With a slot ready, the insert's own release is all that orders the value. */
+#define RESERVED .initial_capacity = 1
+
+const struct scenario lookup_races[] = {
+	{ "get-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_old_and_new } },
+	{ "get-reuse-exported",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { remove_and_reuse, get_first_exported } },
+	{ "get-reuse-copies",
+	  { COPIES(1) },
+	  1,
+	  .racers = { remove_collect_and_reuse, get_old_and_new } },
+	{ "get-many-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_both_at_once } },
+	{ "walk-reuse", { PLAIN(2) }, 2, .racers = { remove_and_reuse, walk } },
+	{ "get-collect", { COLLECTED(1) }, 1, .racers = { remove_and_collect, get_first } },
+	{ "get-take", { COLLECTED(1) }, 1, .racers = { take_first, get_first } },
+	{ "get-refcount-churn", { PLAIN(1) }, 1, .racers = { churn_holds, always_find_first } },
+	{ "get-grow", { PLAIN(3) }, 2, .racers = { grow_and_collect, get_across_pages } },
+	{ "get-grow-exported",
+	  { PLAIN(3) },
+	  2,
+	  .racers = { grow_and_collect, get_across_pages_exported } },
+	{ "get-first-page", { PLAIN(1) }, .racers = { insert_one, get_first } },
+	{ "forged-next-generation",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { remove_and_reuse, try_next_generation } },
+	{ "forged-remove",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { remove_and_reuse, remove_next_generation } },
+	{ "insert-get", { COPIES(1), RESERVED }, .racers = { insert_one, get_first } },
+	{ "insert-get-exported",
+	  { COPIES(1), RESERVED },
+	  .racers = { insert_one, get_first_exported } },
+	{ "insert-at", { PLAIN(1), RESERVED }, .racers = { insert_one, find_by_index } },
+	{ "insert-acquire", { PLAIN(1), RESERVED }, .racers = { insert_one, acquire_and_release } },
+	{ "insert-copy-out", { COPIES(1), RESERVED }, .racers = { insert_one, copy_first_out } },
+	{ "insert-own", { PLAIN(1), RESERVED }, .racers = { insert_one, own_and_remove } },
+	{ "insert-detach", { PLAIN(1), RESERVED }, .racers = { insert_one, detach_first } },
+	{ "insert-remove",
+	  { COLLECTED(1), RESERVED },
+	  .racers = { insert_one, remove_and_collect } },
+	{ 0 }
+};

@@ -1,0 +1,135 @@
+/* What many scenarios have a thread do. */
+#ifndef RACES_STEPS_H
+#define RACES_STEPS_H
+
+#include "../calls.h"
+
+static inline void get_first(void)
+{
+	get(FIRST);
+}
+
+static inline void get_first_exported(void)
+{
+	get_exported(FIRST);
+}
+
+static inline void insert_one(void)
+{
+	insert(10);
+}
+
+static inline void insert_another(void)
+{
+	insert(20);
+}
+
+static inline void insert_if_room(void)
+{
+	hantab_handle handle;
+
+	try_insert(30, &handle);
+}
+
+static inline void remove_first(void)
+{
+	remove_entry(FIRST);
+}
+
+static inline void remove_second(void)
+{
+	remove_entry(SECOND);
+}
+
+static inline void clear_all(void)
+{
+	clear();
+}
+
+static inline void collect_once(void)
+{
+	EXPECT(collect() == HANTAB_OK);
+}
+
+static inline void remove_and_collect(void)
+{
+	remove_first();
+	collect_once();
+}
+
+static inline void remove_and_reuse(void)
+{
+	remove_first();
+	insert_if_room();
+}
+
+static inline void remove_collect_and_reuse(void)
+{
+	remove_and_collect();
+	insert_if_room();
+}
+
+static inline void take_first(void)
+{
+	take(FIRST);
+}
+
+static inline void detach_first(void)
+{
+	detach(FIRST);
+}
+
+static inline void replace_first(void)
+{
+	replace(FIRST, 40);
+}
+
+static inline void modify_first(void)
+{
+	modify(FIRST, 50, NULL);
+}
+
+static inline void acquire_and_release(void)
+{
+	hantab_ref ref;
+
+	acquire(FIRST, &ref);
+	release(&ref);
+}
+
+static inline void own_and_remove(void)
+{
+	hantab_key key;
+
+	if (own(FIRST, &key) == HANTAB_OK)
+		EXPECT(key_remove(&key) == HANTAB_OK);
+}
+
+static inline void walk(void)
+{
+	hantab_cursor cursor = { 0 };
+
+	while (next(&cursor))
+		continue;
+}
+
+/* A reference that set-up takes and a racer releases. */
+static hantab_ref held;
+
+static inline void hold_first(void)
+{
+	EXPECT(acquire(FIRST, &held) == HANTAB_OK);
+}
+
+static inline void release_held(void)
+{
+	release(&held);
+}
+
+static inline void all_are_destroyed(void)
+{
+	EXPECT(run.destroyed + hantab_count(run.table) == run.owed);
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) == 0);
+}
+
+#endif

@@ -1,0 +1,241 @@
+#include "system.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "explore.h"
+#include "memory.h"
+#include "threads.h"
+#include "trace.h"
+
+#define SECOND 1000000000
+
+/* In the place of a pthread_mutex_t, which starts out zeroed too. */
+struct mutex {
+	bool is_locked;
+	char unlocking; /* an unlock contends only with a try, on this */
+	struct clock unlocks;
+};
+
+_Static_assert(sizeof(struct mutex) <= sizeof(pthread_mutex_t), "it must fit");
+
+static struct {
+	int64_t now; /* only sleeping moves it */
+	const uint32_t *sleeps_on[MOST_THREADS];
+	const struct mutex *was_refused[MOST_THREADS];
+	bool defers_cancel[MOST_THREADS];
+} world;
+
+static bool is_cancelled[MOST_THREADS] SHARED_STATIC;
+static void (*exit_hook)(void *);
+
+void system_reset(void)
+{
+	memset(&world, 0, sizeof world);
+	world.now = SECOND;
+}
+
+/* ---- Mutexes ---- */
+
+int modelled_pthread_mutex_init(struct mutex *mutex)
+{
+	memory_access(mutex, sizeof *mutex, PLAIN_WRITE, SITE);
+	*mutex = (struct mutex){ 0 };
+	return 0;
+}
+
+int modelled_pthread_mutex_destroy(struct mutex *mutex)
+{
+	memory_access(mutex, sizeof *mutex, PLAIN_WRITE, SITE);
+	if (mutex->is_locked)
+		fail("a locked mutex is destroyed");
+	return 0;
+}
+
+static bool is_unlocked(const void *mutex)
+{
+	return !((const struct mutex *)mutex)->is_locked;
+}
+
+static int take(struct mutex *mutex, const void *site)
+{
+	memory_access(mutex, 1, ATOMIC_WRITE, site);
+	mutex->is_locked = true;
+	clock_acquire(&mutex->unlocks);
+	trace(site, "lock %p", (void *)mutex);
+	return 0;
+}
+
+int modelled_pthread_mutex_lock(struct mutex *mutex)
+{
+	memory_step(mutex, 1, ATOMIC_WRITE, SITE);
+	wait_until(is_unlocked, mutex);
+	return take(mutex, SITE);
+}
+
+int modelled_pthread_mutex_trylock(struct mutex *mutex)
+{
+	memory_step(mutex, 1, ATOMIC_WRITE, SITE);
+	memory_access(&mutex->unlocking, 1, ATOMIC_WRITE, SITE);
+	if (!mutex->is_locked)
+		return take(mutex, SITE);
+	world.was_refused[thread_self] = mutex;
+	trace(SITE, "fail to lock %p", (void *)mutex);
+	return EBUSY;
+}
+
+int modelled_pthread_mutex_unlock(struct mutex *mutex)
+{
+	memory_step(&mutex->unlocking, 1, ATOMIC_READ, SITE);
+	if (!mutex->is_locked)
+		fail("an unlocked mutex is unlocked");
+	clock_release(&mutex->unlocks);
+	mutex->is_locked = false;
+	trace(SITE, "unlock %p", (void *)mutex);
+	return 0;
+}
+
+/* ---- Futexes, which order nothing, and never wake for no reason ---- */
+
+static bool is_woken(const void *sleeps_on)
+{
+	return *(const uint32_t *const *)sleeps_on == NULL;
+}
+
+/* The real one takes variable arguments, which on Linux are passed as these are. */
+long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t seen)
+{
+	if (number == SYS_futex && operation == FUTEX_WAKE_PRIVATE) {
+		memory_step(word, sizeof *word, ATOMIC_WRITE, SITE);
+		trace(SITE, "wake %p", (const void *)word);
+		for (unsigned thread = 0; thread < MOST_THREADS; thread++) {
+			if (world.sleeps_on[thread] == word)
+				world.sleeps_on[thread] = NULL;
+		}
+		return 0;
+	}
+	if (number != SYS_futex || operation != FUTEX_WAIT_PRIVATE)
+		fail("system call %ld is not modelled", number);
+	memory_step(word, sizeof *word, ATOMIC_READ, SITE);
+	if (*word == seen) {
+		trace(SITE, "sleep on %p", (const void *)word);
+		world.sleeps_on[thread_self] = word;
+		wait_until(is_woken, &world.sleeps_on[thread_self]);
+	}
+	return 0;
+}
+
+/* ---- Time ---- */
+
+int modelled_clock_gettime(clockid_t clock, struct timespec *now)
+{
+	(void)clock;
+	*now = (struct timespec){ (time_t)(world.now / SECOND), (long)(world.now % SECOND) };
+	return 0;
+}
+
+/* A sleep may be over before any other thread has run, unless it is part of polling a mutex. */
+int modelled_clock_nanosleep(clockid_t clock, int flags, const struct timespec *span)
+{
+	const struct mutex *polled = world.was_refused[thread_self];
+
+	(void)clock;
+	(void)flags;
+	world.now += (int64_t)span->tv_sec * SECOND + span->tv_nsec;
+	world.was_refused[thread_self] = NULL;
+	if (polled)
+		wait_a_while_for(is_unlocked, polled);
+	return 0;
+}
+
+/* ---- Threads ---- */
+
+int modelled_pthread_create(pthread_t *thread, const void *attributes, void *(*run)(void *),
+			    void *arg)
+{
+	(void)attributes;
+	memory_access(thread, sizeof *thread, PLAIN_WRITE, SITE);
+	*thread = thread_start(run, arg);
+	return 0;
+}
+
+int modelled_pthread_join(pthread_t thread)
+{
+	thread_join((unsigned)thread);
+	return 0;
+}
+
+int modelled_pthread_setcancelstate(int state, int *previous)
+{
+	*previous =
+		world.defers_cancel[thread_self] ? PTHREAD_CANCEL_DISABLE : PTHREAD_CANCEL_ENABLE;
+	world.defers_cancel[thread_self] = state == PTHREAD_CANCEL_DISABLE;
+	return 0;
+}
+
+void system_cancel(unsigned thread)
+{
+	memory_step(&is_cancelled[thread], 1, ATOMIC_WRITE, SITE);
+	is_cancelled[thread] = true;
+}
+
+bool system_defers_cancel(void)
+{
+	return world.defers_cancel[thread_self];
+}
+
+void system_cancellation_point(void)
+{
+	memory_step(&is_cancelled[thread_self], 1, ATOMIC_READ, SITE);
+	if (is_cancelled[thread_self] && !system_defers_cancel())
+		fail("a thread is cancelled inside a call");
+}
+
+/* There is only one key. */
+int modelled_pthread_key_create(pthread_key_t *key, void (*hook)(void *))
+{
+	*key = 0;
+	if (exit_hook)
+		return EAGAIN;
+	exit_hook = hook;
+	return 0;
+}
+
+int modelled_pthread_setspecific(pthread_key_t key, void *value)
+{
+	(void)key;
+	thread_at_exit(exit_hook, value);
+	return 0;
+}
+
+/* ---- Memory ---- */
+
+int modelled_posix_memalign(void **block, size_t align, size_t size)
+{
+	*block = memory_allocate(size, align);
+	return 0;
+}
+
+void modelled_free(void *block)
+{
+	if (block)
+		memory_free(block, SITE);
+}
+
+/* ---- Calls that do nothing here. The read-write lock only holds off a fork. ---- */
+
+static long ignore(void)
+{
+	return 0;
+}
+
+#define IGNORED(name) long modelled_##name(void) __attribute__((alias("ignore")))
+
+IGNORED(prctl);
+IGNORED(pthread_rwlock_rdlock);
+IGNORED(pthread_rwlock_unlock);
+IGNORED(pthread_sigmask);
+IGNORED(secure_getenv);

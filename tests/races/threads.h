@@ -1,0 +1,40 @@
+/* Threads on Relacy's fibers: their thread-locals, their waits, and happens-before. */
+#ifndef RACES_THREADS_H
+#define RACES_THREADS_H
+
+#include "checker.h"
+
+extern unsigned thread_self;
+
+void threads_init(void);
+void threads_reset(void);
+/* Waits for every thread. */
+void threads_finish(void);
+
+unsigned thread_start(void *(*run)(void *), void *arg);
+void thread_join(unsigned thread);
+void thread_at_exit(void (*hook)(void *), void *arg);
+
+void threads_allow_preemption(void);
+/* Lets the search choose which thread goes first, at no cost in preemptions. */
+void threads_start_together(void);
+
+typedef bool condition(const void *arg);
+
+/* None of these orders anything. The last two also end when no other thread can run. */
+void wait_until(condition *holds, const void *arg);
+void wait_a_while_for(condition *holds, const void *arg);
+void wait_until_quiet(void);
+
+/* What has happened before a release. Zero is nothing. */
+struct clock {
+	uint32_t times[MOST_THREADS];
+};
+
+void clock_release(struct clock *clock);
+void clock_acquire(const struct clock *clock);
+/* The calling thread's time, for a new event. */
+uint32_t clock_tick(void);
+bool clock_has_seen(unsigned thread, uint32_t time);
+
+#endif

@@ -1,0 +1,133 @@
+#include "urcu.h"
+
+#include <string.h>
+
+#include "explore.h"
+#include "memory.h"
+#include "system.h"
+#include "threads.h"
+#include "trace.h"
+
+struct reader {
+	unsigned long counter;
+	unsigned begun, ended; /* outermost sections */
+	struct clock end;      /* of the latest */
+};
+
+/* A thread's latest wait. */
+struct grace {
+	unsigned awaited[MOST_THREADS]; /* how many sections each thread had begun */
+	struct clock ends;
+};
+
+unsigned long urcu_bp_gp = 1;
+int urcu_bp_has_sys_membarrier = 1;
+__thread unsigned long *urcu_bp_reader;
+
+static struct {
+	struct reader readers[MOST_THREADS];
+	struct grace graces[MOST_THREADS];
+	struct clock waits_begun;
+} rcu;
+
+/* Sections read this and waits write it, which makes their beginnings contend. */
+static char period SHARED_STATIC;
+
+void urcu_reset(void)
+{
+	memset(&rcu, 0, sizeof rcu);
+}
+
+bool urcu_owns(const void *address)
+{
+	return address == &rcu.readers[thread_self].counter || address == &urcu_bp_gp;
+}
+
+static void begin_section(struct reader *reader, const void *site)
+{
+	memory_step(&period, sizeof period, ATOMIC_READ, site);
+	clock_acquire(&rcu.waits_begun);
+	reader->begun++;
+	trace(site, "begin a section");
+}
+
+/* No preemption is needed here: a wait gains the same whether it starts just before or after. */
+static void end_section(struct reader *reader, const void *site)
+{
+	reader->ended++;
+	clock_release(&reader->end);
+	for (struct grace *grace = rcu.graces; grace < rcu.graces + MOST_THREADS; grace++) {
+		if (grace->awaited[thread_self] == reader->ended)
+			clock_release(&grace->ends);
+	}
+	trace(site, "end a section");
+}
+
+void urcu_set_counter(unsigned long count, const void *site)
+{
+	struct reader *reader = &rcu.readers[thread_self];
+
+	if (count > 0 && reader->counter == 0)
+		begin_section(reader, site);
+	else if (count == 0 && reader->counter > 0)
+		end_section(reader, site);
+	reader->counter = count;
+}
+
+void urcu_bp_register_thread(void)
+{
+	urcu_bp_reader = &rcu.readers[thread_self].counter;
+}
+
+void urcu_bp_read_lock(void)
+{
+	urcu_bp_register_thread();
+	urcu_set_counter(*urcu_bp_reader + 1, SITE);
+}
+
+void urcu_bp_read_unlock(void)
+{
+	urcu_set_counter(*urcu_bp_reader - 1, SITE);
+}
+
+int urcu_bp_read_ongoing(void)
+{
+	urcu_bp_register_thread();
+	return *urcu_bp_reader != 0;
+}
+
+static bool is_over(const void *arg)
+{
+	const struct grace *grace = arg;
+
+	for (unsigned thread = 0; thread < MOST_THREADS; thread++) {
+		if (rcu.readers[thread].ended < grace->awaited[thread])
+			return false;
+	}
+	return true;
+}
+
+void urcu_bp_synchronize_rcu(void)
+{
+	struct grace *grace = &rcu.graces[thread_self];
+
+	memory_step(&period, sizeof period, ATOMIC_WRITE, SITE);
+	trace(SITE, "wait for readers");
+	clock_release(&rcu.waits_begun);
+	for (unsigned thread = 0; thread < MOST_THREADS; thread++) {
+		grace->awaited[thread] = rcu.readers[thread].begun;
+		clock_acquire(&rcu.readers[thread].end);
+	}
+	wait_until(is_over, grace);
+	system_cancellation_point();
+	clock_acquire(&grace->ends);
+	trace(SITE, "the readers have left");
+}
+
+void urcu_bp_before_fork(void)
+{
+	fail("fork is not modelled");
+}
+
+void urcu_bp_after_fork_parent(void) __attribute__((alias("urcu_bp_before_fork")));
+void urcu_bp_after_fork_child(void) __attribute__((alias("urcu_bp_before_fork")));
