@@ -126,8 +126,9 @@ static inline hantab_status hantab_create(const hantab_options *options, hantab 
 /*
  * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
  * while references are held. No new call on the table may start meanwhile, except releases and
- * calls from its destructors; keys end with the table. The one wait that a destructor may make
- * is to destroy another table.
+ * calls from its destructors; keys end with the table. A call that began earlier must have
+ * returned, or be inside a section or hold its entry. The one wait that a destructor may make is to
+ * destroy another table.
  */
 hantab_status hantab_destroy(hantab *table);
 /*

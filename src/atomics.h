@@ -41,17 +41,15 @@
 	acquiring(word,           \
 		  releasing(word, atomic_exchange_explicit(word, value, memory_order_acq_rel)))
 
-/* Compare and swap. It may fail for no reason, and on failure updates *seen. */
-#define cas_ordered(word, seen, value, success, failure)                                 \
+/* Compare and swap. It may fail for no reason, and then updates *seen and orders nothing. */
+#define cas_ordered(word, seen, value, success)                                          \
 	atomic_compare_exchange_weak_explicit(word, seen, value, memory_order_##success, \
-					      memory_order_##failure)
-#define cas_relaxed(word, seen, value) cas_ordered(word, seen, value, relaxed, relaxed)
-#define cas_acquire(word, seen, value) \
-	acquiring(word, cas_ordered(word, seen, value, acquire, acquire))
-#define cas_release(word, seen, value) \
-	releasing(word, cas_ordered(word, seen, value, release, relaxed))
+					      memory_order_relaxed)
+#define cas_relaxed(word, seen, value) cas_ordered(word, seen, value, relaxed)
+#define cas_acquire(word, seen, value) acquiring(word, cas_ordered(word, seen, value, acquire))
+#define cas_release(word, seen, value) releasing(word, cas_ordered(word, seen, value, release))
 #define cas_acq_rel(word, seen, value) \
-	acquiring(word, releasing(word, cas_ordered(word, seen, value, acq_rel, acquire)))
+	acquiring(word, releasing(word, cas_ordered(word, seen, value, acq_rel)))
 
 /* Concurrency Kit's own range, 0.4 to 870 microseconds, is too long for a few instructions. */
 #define BACKOFF_START 16U

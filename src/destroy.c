@@ -32,8 +32,13 @@ static bool settle_holds(hantab *table)
 
 	reclaim_all(table);
 	while (find_hold(table, &index)) {
-		if (!reclaim_all(table))
-			return !find_hold(table, &index);
+		/* Going on from the last hold keeps a long chain of them linear. */
+		do {
+			if (!reclaim_all(table))
+				return false;
+		} while (find_hold(table, &index));
+		/* Those destructors may have taken holds behind the scan. */
+		index = 0;
 	}
 	return true;
 }

@@ -11,13 +11,6 @@
 #include "reclaimer.h"
 #include "storage.h"
 
-/* A dead slot keeps its pointer for the destructor, so its link lies beside the page's slots. */
-HOT_PATH uint32_t *dead_link(const hantab *table, struct claim dead)
-{
-	return directory_beside(&table->directory, dead.slot, dead.index,
-				table->directory.format.links_offset, sizeof(uint32_t));
-}
-
 /* DEAD -> FREE. False if that was its last generation: then it is retired, and on no list. */
 HOT_PATH bool vacate(hantab *table, struct claim dead, uint32_t stamp)
 {
@@ -37,13 +30,12 @@ HOT_PATH void dispose_now(hantab *table, struct seat seat, struct claim dead, ui
 
 HOT_PATH void dispose_later(hantab *table, struct seat seat, struct claim dead)
 {
-	uint32_t *link = dead_link(table, dead);
 	uint32_t earlier = load_relaxed(&seat.stripe->dead);
 
 	/* This stack is only ever emptied whole, so it needs no tag. Release, for reclaim_gather.
 	 */
 	do
-		*link = earlier;
+		set_dead_link(&table->directory, dead, earlier);
 	while (unlikely(!cas_release(&seat.stripe->dead, &earlier, dead.index)));
 	/* Whoever found the stack empty has called for these too. */
 	if (unlikely(earlier == NO_INDEX))

@@ -18,10 +18,12 @@ bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
 	bool found;
 
 	rcu_enter();
-	found = stack_pop(numbered_stack(table, lender, stripes), &table->directory, claim);
+	found = stack_pop(numbered_stack(table, lender, stripes), links_of(&table->directory),
+			  claim);
 	for (uint32_t number = 0; !found && number <= stripes; number++) {
 		lender = number;
-		found = stack_pop(numbered_stack(table, lender, stripes), &table->directory, claim);
+		found = stack_pop(numbered_stack(table, lender, stripes),
+				  links_of(&table->directory), claim);
 	}
 	rcu_leave();
 

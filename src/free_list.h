@@ -44,7 +44,7 @@ HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *str
 
 HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct run run)
 {
-	stack_push(free_list_resting(table, stripe), run);
+	stack_push(free_list_resting(table, stripe), links_of(&table->directory), run);
 }
 
 /* The slot at an index that the caller owns. */
@@ -64,7 +64,7 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct claim *
 	bool found;
 
 	rcu_enter();
-	found = stack_pop(free_list_usable(table, stripe), &table->directory, claim);
+	found = stack_pop(free_list_usable(table, stripe), links_of(&table->directory), claim);
 	rcu_leave();
 	return found;
 }

@@ -95,7 +95,8 @@ static hantab_status extend_run(hantab *table, struct run *run, uint64_t wanted)
 	slot_set_value(slots, NO_INDEX);
 	for (uint32_t i = 0; i < count; i++) {
 		if (!layout_is_last(&table->layout, state_stamp(slot_peek(&slots[i]))))
-			run_append(run, (struct claim){ &slots[i], index + i });
+			run_append(run, links_of(&table->directory),
+				   (struct claim){ &slots[i], index + i });
 	}
 	table->growth.next_index += count;
 	directory_raise_limit(&table->directory, index + count);
@@ -110,8 +111,9 @@ static hantab_status add_batch(hantab *table, uint32_t most)
 	struct run run = { 0 };
 	hantab_status status = extend_run(table, &run, min_u64(batch, most));
 
-	if (run.last)
-		stack_push(free_list_usable(table, stripes_seat(&table->stripes).stripe), run);
+	if (!run_is_empty(run))
+		stack_push(free_list_usable(table, stripes_seat(&table->stripes).stripe),
+			   links_of(&table->directory), run);
 	return status;
 }
 
@@ -150,8 +152,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 	growth_lock(table);
 	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
 		status = extend_run(table, &run, capacity - load_relaxed(&table->growth.capacity));
-	if (run.last)
-		stack_push(&table->reserve, run);
+	stack_push(&table->reserve, links_of(&table->directory), run);
 	growth_unlock(table);
 	return status;
 }

@@ -62,8 +62,9 @@ static void return_slots(hantab *table, const hantab_handle *indexes, size_t cou
 	struct run run = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		run_append(&run, claim_at(table, (uint32_t)indexes[i]));
-	if (run.last)
+		run_append(&run, links_of(&table->directory),
+			   claim_at(table, (uint32_t)indexes[i]));
+	if (count > 0)
 		free_list_push(table, stripes_seat(&table->stripes).stripe, run);
 }
 

@@ -27,6 +27,7 @@ library_parts = \
 	src/inspect.c \
 	src/internal.h \
 	src/layout.c src/layout.h \
+	src/link.h \
 	src/list.h \
 	src/lookup.c \
 	src/memory.c src/memory.h \

@@ -28,7 +28,7 @@ static struct record read_record(const hantab *table, record_id id)
 	if (!uses_slots(table))
 		return *(const struct record *)id;
 	spare = spare_slot(table, id);
-	return (struct record){ *dead_link(table, spare), slot_value(spare.slot),
+	return (struct record){ dead_link(&table->directory, spare), slot_value(spare.slot),
 				*(const hantab_handle *)storage_of(table, spare) };
 }
 
@@ -41,7 +41,7 @@ static void write_record(const hantab *table, record_id id, struct record record
 		return;
 	}
 	spare = spare_slot(table, id);
-	*dead_link(table, spare) = (uint32_t)record.next;
+	set_dead_link(&table->directory, spare, (uint32_t)record.next);
 	slot_set_value(spare.slot, (uintptr_t)record.value);
 	*(hantab_handle *)storage_of(table, spare) = record.handle;
 }
@@ -111,7 +111,7 @@ static bool may_be_held(const hantab *table, record_id id)
 	if (entry_locate(table, read_record(table, id).handle, &entry))
 		state = slot_state(entry.at.slot);
 	rcu_leave();
-	return state_has(state, STATE_REPLACED) && state_stamp(state) == entry.stamp;
+	return state_may_hold_old_value(state, entry.stamp);
 }
 
 static void sort_out(hantab *table, record_id list)

@@ -43,8 +43,10 @@ static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_s
 struct page_format page_format_for(const hantab_options *options)
 {
 	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
-	size_t link_size = options_defer_reuse(options) ? sizeof(uint32_t) : 0;
-	struct page_format format = { .stride = storage_stride(options) };
+	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
+	size_t link_size = wraps || options_defer_reuse(options) ? sizeof(uint32_t) : 0;
+	struct page_format format = { .free_links_beside = wraps,
+				      .stride = storage_stride(options) };
 	size_t slots;
 
 	format.shift = choose_shift(options, sizeof(struct slot) + history_size + link_size +

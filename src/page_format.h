@@ -1,7 +1,7 @@
 /*
  * What a page holds. It is one block, with an array for each thing that the table needs per slot:
  *
- *   | slots | histories (debug mode) | links of dead slots | storage |
+ *   | slots | histories (debug mode) | links | storage |
  */
 #ifndef HANTAB_PAGE_FORMAT_H
 #define HANTAB_PAGE_FORMAT_H
@@ -19,6 +19,7 @@ struct page_format {
 	uint32_t slots;		 /* 2^shift, or fewer if the whole table is */
 	size_t histories_offset; /* zero if there are none */
 	size_t links_offset;	 /* what lies before the links starts out zeroed */
+	bool free_links_beside;	 /* see link.h */
 	size_t storage_offset;
 	size_t stride; /* of the storage */
 	size_t size;

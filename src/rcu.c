@@ -4,7 +4,9 @@
 #include <urcu/config.h>
 #include <urcu/urcu-bp.h>
 
+#include "atomics.h"
 #include "config.h"
+#include "os.h"
 #include "sanitizer.h"
 
 FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self;
@@ -14,6 +16,14 @@ FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self;
  * from the end of a section to the end of the wait. An edge into sections would hide real races.
  */
 static char grace_token;
+
+/*
+ * An exiting thread must not register a second time: a signal handler that did so could meet the
+ * lock that liburcu's exit hook still holds. Its last sections are counted here instead.
+ */
+static _Atomic uint32_t late_sections;
+static FAST_THREAD_LOCAL uint32_t own_late_sections;
+static FAST_THREAD_LOCAL bool has_registered;
 
 #ifdef HAVE_URCU_COUNTER_LAYOUT
 /* Part of liburcu's ABI. configure has checked that each struct starts with its counter. */
@@ -25,7 +35,12 @@ static const int urcu_bp_has_sys_membarrier = 1;
 extern int urcu_bp_has_sys_membarrier;
 #endif
 
-/* liburcu clears its pointer when the thread exits, which closes the inline path again. */
+/* liburcu clears its pointer when the thread exits, which also closes the inline path. */
+static bool is_exiting(void)
+{
+	return has_registered && !urcu_bp_reader;
+}
+
 static void open_inline_sections(void)
 {
 	if (!urcu_bp_has_sys_membarrier || tsan_present())
@@ -36,15 +51,37 @@ static void open_inline_sections(void)
 	hantab_inline_self.reader = &urcu_bp_reader;
 }
 #else
+static bool is_exiting(void)
+{
+	return false;
+}
+
 static void open_inline_sections(void)
 {
 }
 #endif
 
+void rcu_register(void)
+{
+	if (likely(has_registered))
+		return;
+	urcu_bp_register_thread();
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	has_registered = true;
+	open_inline_sections();
+}
+
 SLOW_PATH void rcu_enter_slowly(void)
 {
-	urcu_bp_read_lock();
-	open_inline_sections();
+	rcu_register();
+	if (likely(!is_exiting())) {
+		urcu_bp_read_lock();
+		return;
+	}
+	own_late_sections++;
+	add_relaxed(&late_sections, 1);
+	/* With the fence in rcu_wait_for_readers: it sees the count, or we see its removals. */
+	ck_pr_fence_memory();
 }
 
 SLOW_PATH void rcu_leave_slowly(void)
@@ -53,23 +90,28 @@ SLOW_PATH void rcu_leave_slowly(void)
 	if (!rcu_in_section())
 		return;
 	tsan_release(&grace_token);
-	urcu_bp_read_unlock();
+	if (likely(own_late_sections == 0)) {
+		urcu_bp_read_unlock();
+		return;
+	}
+	/* Release, for rcu_wait_for_readers. */
+	add_release(&late_sections, UINT32_MAX);
+	own_late_sections--;
 }
 
 bool rcu_in_section(void)
 {
-	return urcu_bp_read_ongoing() != 0;
+	rcu_register();
+	return own_late_sections > 0 || (!is_exiting() && urcu_bp_read_ongoing());
 }
 
 void rcu_wait_for_readers(void)
 {
 	urcu_bp_synchronize_rcu();
+	ck_pr_fence_memory();
+	while (load_acquire(&late_sections) > 0)
+		os_sleep(MILLISECOND);
 	tsan_acquire(&grace_token);
-}
-
-void rcu_register(void)
-{
-	urcu_bp_register_thread();
 }
 
 void rcu_before_fork(void)
@@ -84,5 +126,6 @@ void rcu_after_fork_in_parent(void)
 
 void rcu_after_fork_in_child(void)
 {
+	store_relaxed(&late_sections, 0);
 	urcu_bp_after_fork_child();
 }

@@ -14,7 +14,7 @@ static void queue_join(const hantab *table, struct queue *queue, struct queue *t
 	if (queue->first == NO_INDEX)
 		queue->first = tail->first;
 	else
-		*dead_link(table, claim_at(table, queue->last)) = tail->first;
+		set_dead_link(&table->directory, claim_at(table, queue->last), tail->first);
 	queue->last = tail->last;
 	tail->first = NO_INDEX;
 }
@@ -24,10 +24,10 @@ static struct queue reverse_stack(const hantab *table, uint32_t top)
 	struct queue queue = { NO_INDEX, top };
 
 	while (top != NO_INDEX) {
-		uint32_t *link = dead_link(table, claim_at(table, top));
-		uint32_t below = *link;
+		struct claim dead = claim_at(table, top);
+		uint32_t below = dead_link(&table->directory, dead);
 
-		*link = queue.first;
+		set_dead_link(&table->directory, dead, queue.first);
 		queue.first = top;
 		top = below;
 	}
@@ -58,7 +58,7 @@ struct harvest reclaim_gather(hantab *table)
 
 		if (gather_stripe(table, stripe, &stripe->waiting)) {
 			harvest.any = true;
-			harvest.from_this_thread |= i == this_thread()->number;
+			harvest.on_own_stripe |= stripe == stripes_seat(&table->stripes).stripe;
 		}
 	}
 	fork_allow();
@@ -97,15 +97,14 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 		uint64_t state = slot_peek(dead.slot);
 		uint32_t stamp = state_stamp(state);
 
-		stripe->ready.first = *dead_link(table, dead);
+		stripe->ready.first = dead_link(&table->directory, dead);
 		if (table->destructor && !state_has(state, STATE_NO_DESTRUCTOR))
 			run_destructor(table, slot_value(dead.slot),
 				       layout_handle(&table->layout, dead.index, stamp));
 		if (vacate(table, dead, stamp))
-			run_append(&run, dead);
+			run_append(&run, links_of(&table->directory), dead);
 	}
-	if (run.last)
-		free_list_push(table, stripe, run);
+	free_list_push(table, stripe, run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
 	return count;
 }

@@ -14,7 +14,7 @@
 
 struct harvest {
 	bool any;
-	bool from_this_thread; /* some were removed by the caller, or by the destructors it ran */
+	bool on_own_stripe; /* so some may have been removed by destructors that the caller ran */
 };
 
 INTERNAL struct harvest reclaim_gather(hantab *table);

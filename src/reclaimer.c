@@ -19,6 +19,7 @@
 static struct {
 	_Atomic(hantab *) callers;
 	_Atomic uint32_t bell; /* changes whenever the thread should look again */
+	_Atomic bool is_draining;
 
 	struct mutex lock; /* never held during a callback or a wait */
 	struct list due;   /* tables for the next round */
@@ -80,9 +81,16 @@ static bool drain_for_a_slice(hantab *table)
 	uint64_t deadline = os_now() + TIME_SLICE;
 	size_t step = 1;
 
+	store_relaxed(&reclaimer.is_draining, true);
 	while (reclaim_drain(table, step) == step && os_now() < deadline)
 		step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS);
+	store_relaxed(&reclaimer.is_draining, false);
 	return !reclaim_has_ready(table);
+}
+
+bool reclaimer_is_draining(void)
+{
+	return load_relaxed(&reclaimer.is_draining);
 }
 
 /* Does the table need another visit? */
@@ -98,7 +106,7 @@ static bool visit(hantab *table, struct round *round)
 	harvest = reclaim_gather(table);
 	round->gathered |= harvest.any;
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
-	round->urgent |= harvest.from_this_thread;
+	round->urgent |= harvest.on_own_stripe;
 	return harvest.any;
 }
 
@@ -229,6 +237,7 @@ void reclaimer_after_fork_in_child(void)
 	/* Any table's call or visit may have been cut short, so all are due. No reader came along.
 	 */
 	store_relaxed(&reclaimer.callers, NULL);
+	store_relaxed(&reclaimer.is_draining, false);
 	for (struct list *node = reclaimer.members.next; node != &reclaimer.members;
 	     node = node->next) {
 		hantab *table = LIST_OWNER(node, hantab, service.membership);

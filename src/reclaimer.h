@@ -16,6 +16,9 @@ INTERNAL void reclaimer_remove_table(hantab *table);
 /* The table has something to gather. Lock-free. Does nothing if the table uses no thread. */
 INTERNAL void reclaimer_call(hantab *table);
 
+/* Is the thread running destructors? A hint. */
+INTERNAL bool reclaimer_is_draining(void);
+
 INTERNAL void reclaimer_before_fork(void);
 INTERNAL void reclaimer_after_fork_in_parent(void);
 /* Starts a new thread, if there are tables for it. */

@@ -2,12 +2,12 @@
 #include "remove.h"
 
 #include "debug.h"
-#include "dispose.h"
-#include "entry.h"
+#include "hold.h"
 
 enum ending {
-	END_BY_REMOVE, /* the value goes to the destructor */
-	END_BY_SEIZE   /* the value goes to the caller */
+	END_BY_REMOVE,
+	END_BY_DETACH,
+	END_BY_TAKE
 };
 
 struct request {
@@ -24,10 +24,11 @@ HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struc
 
 	if (debugging(table))
 		debug_begin_remove(table);
-	if (request.ending == END_BY_SEIZE)
-		status = slot_seize(entry->at.slot, entry->stamp, request.access, change);
-	else
+	if (request.ending == END_BY_REMOVE)
 		status = slot_kill(entry->at.slot, entry->stamp, request.access, change);
+	else
+		status = slot_seize(entry->at.slot, entry->stamp, request.access,
+				    request.ending == END_BY_TAKE, change);
 	if (debugging(table)) {
 		if (status == HANTAB_OK && state_phase(change->before) == PHASE_LIVE)
 			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, request.caller);
@@ -88,7 +89,7 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
 {
-	struct request request = { END_BY_SEIZE, ACCESS_HANDLE, CALLER };
+	struct request request = { END_BY_DETACH, ACCESS_HANDLE, CALLER };
 	struct change change = { 0, 0 };
 	hantab_status status;
 	struct claim dead = { NULL, 0 };
@@ -110,7 +111,6 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	struct change change = { 0, 0 };
 	hantab_status status;
 	struct claim dead = { NULL, 0 };
-	struct seat seat;
 	int cancel;
 
 	if (!table || !out || size != storage_size(table))
@@ -120,23 +120,21 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	status = end_handle(table, handle, request, &dead, &change);
 	if (status != HANTAB_OK)
 		return status;
-	seat = stripes_seat(&table->stripes);
-	tally_add(seat, TALLY_LIVE, -1);
-	tally_add(seat, TALLY_DOOMED, 1);
+	dispose_killed(table, dead, change);
 	rcu_leave();
 
+	/* The reference keeps the copy in place, and a destroy at bay. */
 	cancel = os_defer_cancel();
 	rcu_wait_for_readers();
 	storage_read(table, slot_value(dead.slot), out);
-	dispose_now(table, seat, dead, state_stamp(change.after));
-	tally_add(seat, TALLY_RECLAIMED, 1);
+	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE);
 	os_restore_cancel(cancel);
 	return HANTAB_OK;
 }
 
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size)
 {
-	return take(table, handle, (struct request){ END_BY_SEIZE, ACCESS_HANDLE, CALLER }, out,
+	return take(table, handle, (struct request){ END_BY_TAKE, ACCESS_HANDLE, CALLER }, out,
 		    size);
 }
 
@@ -169,7 +167,7 @@ hantab_status hantab_key_remove(hantab_key *key)
 
 hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
 {
-	struct request request = { END_BY_SEIZE, ACCESS_KEY, CALLER };
+	struct request request = { END_BY_TAKE, ACCESS_KEY, CALLER };
 	hantab_key used;
 
 	if (!key)

@@ -92,10 +92,10 @@ static void mark_stack(const hantab *table, struct stack *stack, enum mark mark)
 	uint32_t index = stack_pop_all(stack);
 
 	while (index != NO_INDEX) {
-		struct slot *slot = claim_at(table, index).slot;
+		struct claim claim = claim_at(table, index);
 
-		slot_mark(slot, mark);
-		index = slot_link(slot);
+		slot_mark(claim.slot, mark);
+		index = free_link(links_of(&table->directory), claim);
 	}
 }
 
@@ -154,7 +154,8 @@ static void keep_page(struct shrink *shrink, struct span span)
 		if (mark == MARK_NONE)
 			continue;
 		slot_mark(claim.slot, MARK_NONE);
-		run_append(mark == MARK_RESTING ? &shrink->resting : &shrink->usable, claim);
+		run_append(mark == MARK_RESTING ? &shrink->resting : &shrink->usable,
+			   links_of(&shrink->table->directory), claim);
 	}
 }
 
@@ -182,10 +183,8 @@ static void drop_unused_pages(struct shrink *shrink)
 		if (!try_to_drop(shrink, number, span))
 			keep_page(shrink, span);
 	}
-	if (shrink->usable.last)
-		stack_push(&table->reserve, shrink->usable);
-	if (shrink->resting.last)
-		free_list_push(table, stripes_seat(&table->stripes).stripe, shrink->resting);
+	stack_push(&table->reserve, links_of(&table->directory), shrink->usable);
+	free_list_push(table, stripes_seat(&table->stripes).stripe, shrink->resting);
 	set_shrinking(table, false);
 }
 

@@ -135,6 +135,13 @@ HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
 	return state_stamp(state) == stamp && state_references(state) > 0;
 }
 
+/* Only while it is held: in a FREE slot the same bit can be a mark. */
+static inline bool state_may_hold_old_value(uint64_t state, uint64_t stamp)
+{
+	return state_stamp(state) == stamp && state_is_held(state) &&
+	       state_has(state, STATE_REPLACED);
+}
+
 /* OK if the entry with this stamp is live, and open to this access. */
 HOT_PATH hantab_status state_admits(uint64_t state, uint64_t stamp, enum access access)
 {
@@ -334,11 +341,15 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 	return HANTAB_OK;
 }
 
-/* LIVE with no hold -> DEAD with no destructor. The caller then owns the slot and the value. */
+/*
+ * LIVE with no hold -> DEAD with no destructor, so the value is the caller's. With no reference
+ * kept, the slot is too.
+ */
 static inline hantab_status slot_seize(struct slot *slot, uint64_t stamp, enum access access,
-				       struct change *change)
+				       bool keep_reference, struct change *change)
 {
 	uint64_t state = slot_peek(slot);
+	uint64_t next;
 
 	do {
 		hantab_status status = state_admits(state, stamp, access);
@@ -347,9 +358,10 @@ static inline hantab_status slot_seize(struct slot *slot, uint64_t stamp, enum a
 			return status;
 		if (state_is_held(state))
 			return HANTAB_EBUSY;
+		next = state_cancelled(state) + keep_reference;
 		/* Acquire, for slot_fill and slot_let_go. */
-	} while (!cas_acquire(&slot->state, &state, state_cancelled(state)));
-	*change = (struct change){ state, state_cancelled(state) };
+	} while (!cas_acquire(&slot->state, &state, next));
+	*change = (struct change){ state, next };
 	return HANTAB_OK;
 }
 

@@ -10,22 +10,16 @@
 #ifndef HANTAB_STACK_H
 #define HANTAB_STACK_H
 
-#include "directory.h"
+#include "link.h"
 
 struct stack {
 	_Alignas(8) _Atomic uint64_t head;
 };
 
-/* A slot, for a thread that owns it. Its page cannot go away, so it needs no section. */
-struct claim {
-	struct slot *slot;
-	uint32_t index;
-};
-
-/* Owned slots, linked from first to last. Empty if last is null. */
+/* Owned slots, linked from first to last. Empty when zeroed. */
 struct run {
 	uint32_t first;
-	struct slot *last;
+	struct claim last;
 };
 
 HOT_PATH uint64_t head_make(uint32_t tag, uint32_t top)
@@ -45,16 +39,21 @@ HOT_PATH uint32_t head_top(uint64_t head)
 
 HOT_PATH struct run run_of(struct claim claim)
 {
-	return (struct run){ claim.index, claim.slot };
+	return (struct run){ claim.index, claim };
 }
 
-HOT_PATH void run_append(struct run *run, struct claim claim)
+HOT_PATH bool run_is_empty(struct run run)
 {
-	if (run->last)
-		slot_set_value(run->last, claim.index);
-	else
+	return !run.last.slot;
+}
+
+HOT_PATH void run_append(struct run *run, struct links links, struct claim claim)
+{
+	if (run_is_empty(*run))
 		run->first = claim.index;
-	run->last = claim.slot;
+	else
+		set_free_link(links, run->last, claim.index);
+	run->last = claim;
 }
 
 static inline void stack_init(struct stack *stack)
@@ -68,14 +67,14 @@ HOT_PATH uint64_t stack_head(const struct stack *stack)
 	return load_acquire(&stack->head);
 }
 
-HOT_PATH void stack_push(struct stack *stack, struct run run)
+HOT_PATH void stack_push(struct stack *stack, struct links links, struct run run)
 {
 	ck_backoff_t delay = BACKOFF_START;
 
-	for (;;) {
+	while (!run_is_empty(run)) {
 		uint64_t head = load_relaxed(&stack->head);
 
-		slot_set_value(run.last, head_top(head));
+		set_free_link(links, run.last, head_top(head));
 		/* Release, for stack_head: the next owner comes after this one. */
 		if (likely(cas_release(&stack->head, &head, head_make(head_tag(head), run.first))))
 			return;
@@ -84,7 +83,7 @@ HOT_PATH void stack_push(struct stack *stack, struct run run)
 }
 
 /* Inside a section. False if the stack was empty. */
-HOT_PATH bool stack_pop(struct stack *stack, const struct directory *directory, struct claim *claim)
+HOT_PATH bool stack_pop(struct stack *stack, struct links links, struct claim *claim)
 {
 	ck_backoff_t delay = BACKOFF_START;
 
@@ -95,9 +94,12 @@ HOT_PATH bool stack_pop(struct stack *stack, const struct directory *directory, 
 		if (unlikely(head_top(head) == NO_INDEX))
 			return false;
 		claim->index = head_top(head);
-		claim->slot = directory_slot(directory, claim->index);
-		popped = head_make(head_tag(head) + 1, slot_link(claim->slot));
-		/* Release, for free_list_survey: who sees this pop sees our earlier pushes. */
+		claim->slot = directory_slot(links.directory, claim->index);
+		popped = head_make(head_tag(head) + 1, free_link(links, *claim));
+		/*
+		 * Release, for stack_head: a survey that sees this pop sees our earlier pushes, and
+		 * the link was read before any later owner changed it.
+		 */
 		if (likely(cas_release(&stack->head, &head, popped)))
 			return true;
 		back_off(&delay);

@@ -1,5 +1,7 @@
 #include "throttle.h"
 
+#include "reclaimer.h"
+
 /* A table is far behind when its backlog is this long, and no small part of its capacity. */
 #define LONG_BACKLOG 65536U
 #define SMALL_PART 8U
@@ -7,10 +9,11 @@
 #define PAUSE (MILLISECOND / 10)
 #define LONGEST_PAUSE (10 * MILLISECOND)
 /*
- * With no progress for this long, a reader or a destructor is stuck, and pausing would not help.
- * It has to outlast an ordinary grace period on a busy machine, which liburcu times in 10 ms steps.
+ * With no progress for this long, pausing will not help. The first has to outlast an ordinary grace
+ * period on a busy machine, which liburcu times in 10 ms steps.
  */
-#define PATIENCE (40 * MILLISECOND)
+#define PATIENCE_WITH_READERS (40 * MILLISECOND)
+#define PATIENCE_WITH_A_DESTRUCTOR (2000 * MILLISECOND)
 
 static bool is_far_behind(const hantab *table)
 {
@@ -27,7 +30,8 @@ static bool is_catching_up(hantab *table, uint64_t now)
 	uint64_t moved_at = load_relaxed(&table->throttle.moved_at);
 
 	if (moved_at != 0 && reclaimed == load_relaxed(&table->throttle.reclaimed))
-		return now < moved_at + PATIENCE;
+		return now < moved_at + (reclaimer_is_draining() ? PATIENCE_WITH_A_DESTRUCTOR
+								 : PATIENCE_WITH_READERS);
 	store_relaxed(&table->throttle.moved_at, now);
 	store_relaxed(&table->throttle.reclaimed, reclaimed);
 	return true;

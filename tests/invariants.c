@@ -227,7 +227,7 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 	struct claim at;
 
 	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
-	     index = slot_link(at.slot))
+	     index = free_link(links_of(&audit->table->directory), at))
 		CHECK(visit(audit, &audit->free_or_spare, index, &at));
 	return NULL;
 }
@@ -237,7 +237,8 @@ static const char *check_queue(struct audit *audit, struct queue queue)
 {
 	struct claim at = { .index = queue.last };
 
-	for (uint32_t index = queue.first; index != NO_INDEX; index = *dead_link(audit->table, at))
+	for (uint32_t index = queue.first; index != NO_INDEX;
+	     index = dead_link(&audit->table->directory, at))
 		CHECK(visit(audit, &audit->queued, index, &at));
 	REQUIRE(queue.last == NO_INDEX || at.index == queue.last,
 		"a queue does not end at its last slot");
@@ -253,7 +254,7 @@ static const char *check_records(struct audit *audit, uintptr_t id)
 	while (id && memory_is_heapless(&table->memory)) {
 		CHECK(visit(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
 		audit->spare_records++;
-		id = *dead_link(table, at);
+		id = dead_link(&table->directory, at);
 	}
 	for (; id; id = ((const struct allocated_record *)id)->next)
 		REQUIRE(++audit->allocated_records <= load_relaxed(&table->old_values.allocated),

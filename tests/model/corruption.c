@@ -38,9 +38,9 @@ static struct slot *slot(uint32_t index)
 	return directory_slot(&table->directory, index);
 }
 
-static uint32_t *link_of(uint32_t index)
+static _Atomic uint32_t *link_of(uint32_t index)
 {
-	return dead_link(table, (struct claim){ slot(index), index });
+	return link_beside(&table->directory, (struct claim){ slot(index), index });
 }
 
 static struct stripe *busy_stripe(void)

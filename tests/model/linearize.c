@@ -112,6 +112,8 @@ static void allow_for_attempt(struct leeway *leeway, const struct model *model,
 		leeway->statistic_error += slots;
 	} else if (other->operation == MODEL_INSERT_MANY) {
 		leeway->in_transit += other->number;
+	} else if (other->operation == MODEL_ACQUIRE) {
+		leeway->entry_is_held |= other->handle == call->handle;
 	}
 }
 

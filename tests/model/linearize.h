@@ -9,7 +9,7 @@
  *    collect have a spare slot in hand likewise.
  * 2. modify, key_modify, copy_out and replace hold the entry from before their step until after
  *    it, as a reference does: take, key_take and detach get EBUSY, and the slot stays in use.
- *    own may get EBUSY too.
+ *    own may get EBUSY too. An acquire causes EBUSY from before the step that reads its value.
  * 3. clear and next visit one slot at a time, in order. get_many looks up, and insert_many
  *    publishes, one entry at a time, in order.
  * 4. count and stat may be off by as much as the overlapping calls change them.

@@ -2,6 +2,7 @@
 #include "process.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -114,10 +115,74 @@ START_TEST(lookup_in_a_handler_may_be_the_first_call_of_a_thread)
 }
 END_TEST
 
+static void *look_up_and_exit(void *has_looked)
+{
+	expect(residents_resolve());
+	*(atomic_bool *)has_looked = true;
+	return NULL;
+}
+
+START_TEST(lookup_may_interrupt_the_exit_of_a_thread)
+{
+	set_the_scene();
+	for (unsigned i = 0; i < 10 * SIGNALS; i++) {
+		atomic_bool has_looked = false;
+		pthread_t thread = start_thread(look_up_and_exit, (void *)&has_looked);
+
+		while (!has_looked)
+			sched_yield();
+		for (int signals = 0; signals < 10; signals++)
+			pthread_kill(thread, SIGUSR1);
+		join_thread(thread);
+	}
+	assert_ok(hantab_collect(table));
+	assert_holds_values(RESIDENTS);
+}
+END_TEST
+
+static atomic_uint late_section_step;
+
+static void read_in_exit_hook(void *unused)
+{
+	(void)unused;
+	hantab_read_lock();
+	expect(hantab_collect(table) == HANTAB_EDEADLK);
+	late_section_step = 1;
+	wait_for(&late_section_step, 2);
+	hantab_read_unlock();
+}
+
+static void *exit_through_hook(void *key)
+{
+	expect(residents_resolve());
+	pthread_setspecific(*(pthread_key_t *)key, key);
+	return NULL;
+}
+
+START_TEST(section_after_liburcu_has_seen_the_exit_holds_off_destructors)
+{
+	pthread_key_t key;
+	pthread_t thread;
+
+	set_the_scene();
+	ck_assert_int_eq(pthread_key_create(&key, read_in_exit_hook), 0);
+	thread = start_thread(exit_through_hook, &key);
+	wait_for(&late_section_step, 1);
+	assert_ok(hantab_remove(table, insert_value(RESIDENTS)));
+	linger();
+	ck_assert_uint_eq(destructions, 0);
+	late_section_step = 2;
+	wait_for(&destructions, 1);
+	join_thread(thread);
+}
+END_TEST
+
 Suite *signal_handler_suite(void)
 {
 	return SUITE_OF("signal_handler", lookup_may_interrupt_a_reader,
 			lookup_may_interrupt_writes_growth_collect_and_shrink,
 			handler_leaves_the_interrupted_section_open,
-			lookup_in_a_handler_may_be_the_first_call_of_a_thread);
+			lookup_in_a_handler_may_be_the_first_call_of_a_thread,
+			lookup_may_interrupt_the_exit_of_a_thread,
+			section_after_liburcu_has_seen_the_exit_holds_off_destructors);
 }
