@@ -11,8 +11,13 @@
 #define EXIT_USAGE 2
 #define MOST_SCENARIOS 256
 
-static const struct bounds usual_quick = { .preemptions = 2, .stale_reads = 1 };
-static const struct bounds usual_thorough = { .preemptions = 3, .stale_reads = 2 };
+/* Preemptions, and stale reads. */
+static const struct bounds quick[] = {
+	[SMALL] = { 3, 2 }, [STALE] = { 3, 4 }, [LARGE] = { 2, 1 }, [VAST] = { 1, 1 }
+};
+static const struct bounds thorough[] = {
+	[SMALL] = { 5, 4 }, [STALE] = { 5, 8 }, [LARGE] = { 3, 3 }, [VAST] = { 3, 1 }
+};
 
 static const char usage[] =
 	"Usage: races [OPTION]... [SCENARIO]...\n"
@@ -104,10 +109,8 @@ static size_t select_named(const char *name, const struct scenario **selected, s
 
 static struct bounds bounds_of(const struct scenario *scenario)
 {
-	struct bounds bounds = settings.is_thorough ? scenario->thorough : scenario->quick;
+	struct bounds bounds = (settings.is_thorough ? thorough : quick)[scenario->extent];
 
-	if (bounds.preemptions == 0)
-		bounds = settings.is_thorough ? usual_thorough : usual_quick;
 	if (settings.preemptions >= 0)
 		bounds.preemptions = (unsigned)settings.preemptions;
 	if (settings.stale_reads >= 0)

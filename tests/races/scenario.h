@@ -10,6 +10,14 @@ enum {
 	MOST_RACERS = 3
 };
 
+/* How many schedules a scenario has, and so how far the bounds can go. See main.c. */
+enum extent {
+	SMALL,
+	STALE, /* small, and about several stale reads in a row */
+	LARGE,
+	VAST
+};
+
 /*
  * Besides its own expectations, every execution must be free of data races, uses after free and
  * deadlocks, have a linearizable history, and leave a table that can be filled and destroyed with
@@ -23,9 +31,7 @@ struct scenario {
 	/* The first runs on the thread that set up, which has stripe 0. A third is a guest. */
 	void (*racers[MOST_RACERS])(void);
 	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
-
-	/* Where not zero, these take the place of the usual bounds. */
-	struct bounds quick, thorough;
+	enum extent extent;
 };
 
 /* Each list ends with a null name. */

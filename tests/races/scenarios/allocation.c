@@ -86,6 +86,32 @@ static void counts_are_exact(void)
 	EXPECT(count_entries() == 0);
 }
 
+static void *keep_stripe_one(void *unused)
+{
+	hantab_handle handle;
+
+	EXPECT(try_insert(21, &handle) != HANTAB_OK);
+	wait_until(is_signalled, NULL);
+	return unused;
+}
+
+/* In a full table. The second racer is then a guest on the first one's stripe. */
+static void crowd_the_stripes(void)
+{
+	thread_start(keep_stripe_one, NULL);
+}
+
+static void crowd_and_remove_first(void)
+{
+	crowd_the_stripes();
+	remove_first();
+}
+
+static void end_the_crowding(void)
+{
+	run.signal = true;
+}
+
 #define WRAP .reuse = HANTAB_REUSE_WRAP
 
 const struct scenario allocation_races[] = {
@@ -99,22 +125,52 @@ const struct scenario allocation_races[] = {
 	  { COLLECTED(2) },
 	  1,
 	  one_dead_here_and_one_free_there,
-	  .racers = { insert_one, collect_and_insert } },
+	  .racers = { insert_one, collect_and_insert },
+	  .extent = STALE },
 	{ "full-slot-each",
 	  { PLAIN(2), .initial_capacity = 2 },
-	  .racers = { use_a_slot_twice, use_a_slot } },
+	  .racers = { use_a_slot_twice, use_a_slot },
+	  .extent = LARGE },
 	{ "full-during-collect",
 	  { COLLECTED(1) },
 	  1,
 	  remove_first,
 	  .racers = { collect_once, insert_or_be_told_to_wait } },
+	{ "full-during-guest-collect",
+	  { COLLECTED(1) },
+	  1,
+	  crowd_and_remove_first,
+	  .racers = { insert_or_be_told_to_wait, collect_once },
+	  end_the_crowding },
+	{ "guest-push-pop",
+	  { PLAIN(2) },
+	  2,
+	  crowd_the_stripes,
+	  .racers = { reuse_first, reuse_second },
+	  end_the_crowding,
+	  .extent = LARGE },
+	{ "guest-remove-collect",
+	  { COLLECTED(2) },
+	  2,
+	  crowd_the_stripes,
+	  .racers = { remove_and_collect, remove_second },
+	  end_the_crowding },
 	{ "insert-many-rollback",
 	  { PLAIN(3), .initial_capacity = 3 },
-	  .racers = { insert_pair_then_one, insert_a_pair } },
-	{ "wrap-rounds", { PLAIN(2), WRAP }, 2, .racers = { reuse_first, reuse_second } },
-	{ "wrap-rounds-grow", { PLAIN(3), WRAP }, 1, .racers = { reuse_first, insert_another } },
+	  .racers = { insert_pair_then_one, insert_a_pair },
+	  .extent = LARGE },
+	{ "wrap-rounds",
+	  { PLAIN(2), WRAP },
+	  2,
+	  .racers = { reuse_first, reuse_second },
+	  .extent = LARGE },
+	{ "wrap-rounds-grow",
+	  { PLAIN(3), WRAP },
+	  1,
+	  .racers = { reuse_first, insert_another },
+	  .extent = LARGE },
 	{ "retire-last-slot",
-	  { PLAIN(3), .reuse = HANTAB_REUSE_NEVER, .initial_capacity = 3 },
+	  { PLAIN(2), .reuse = HANTAB_REUSE_NEVER },
 	  1,
 	  .racers = { use_up_a_slot, remove_first } },
 	{ "thread-number-handover",

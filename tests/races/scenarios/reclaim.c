@@ -58,6 +58,13 @@ static void remove_both(void)
 	remove_second();
 }
 
+/* The thread's visit can then find nothing but the second entry, for which nobody called it. */
+static void remove_collect_and_remove(void)
+{
+	remove_and_collect();
+	remove_second();
+}
+
 static void replace_and_release(void)
 {
 	replace_first();
@@ -131,11 +138,17 @@ const struct scenario reclaim_races[] = {
 	  .racers = { remove_first, get_second },
 	  all_are_destroyed },
 	{ "lost-wakeup", { THREADED(2) }, 2, .racers = { remove_both }, all_are_destroyed },
+	{ "lost-wakeup-after-collect",
+	  { THREADED(2) },
+	  2,
+	  .racers = { remove_collect_and_remove },
+	  all_are_destroyed },
 	{ "lost-wakeup-two-removers",
 	  { THREADED(2) },
 	  2,
 	  .racers = { remove_first, remove_second },
-	  all_are_destroyed },
+	  all_are_destroyed,
+	  .extent = LARGE },
 	{ "lost-wakeup-two-tables",
 	  { THREADED(1) },
 	  1,
@@ -163,7 +176,8 @@ const struct scenario reclaim_races[] = {
 	  { POLLED(1) },
 	  1,
 	  .racers = { remove_and_poll, get_first },
-	  poll_finds_the_rest },
+	  poll_finds_the_rest,
+	  .extent = LARGE },
 	{ "poll-poll",
 	  { POLLED(2) },
 	  2,

@@ -126,6 +126,12 @@ static inline void release_held(void)
 	release(&held);
 }
 
+static inline bool is_signalled(const void *unused)
+{
+	(void)unused;
+	return run.signal;
+}
+
 static inline void all_are_destroyed(void)
 {
 	EXPECT(run.destroyed + hantab_count(run.table) == run.owed);

@@ -43,12 +43,6 @@ static void try_to_destroy(void)
 	EXPECT(status == HANTAB_OK || status == HANTAB_EBUSY);
 }
 
-static bool is_signalled(const void *unused)
-{
-	(void)unused;
-	return run.signal;
-}
-
 static void destroy_once_section_began(void)
 {
 	wait_until(is_signalled, NULL);
@@ -108,7 +102,8 @@ const struct scenario teardown_races[] = {
 	  { .max_capacity = 1, .destructor = destroy_with_subtable },
 	  1,
 	  create_subtable,
-	  .racers = { empty_both_tables } },
+	  .racers = { empty_both_tables },
+	  .extent = LARGE },
 	{ "destroy-late-acquire",
 	  { COLLECTED(1) },
 	  1,
@@ -127,11 +122,13 @@ const struct scenario teardown_races[] = {
 	  { THREADED(1) },
 	  1,
 	  hold_and_remove,
-	  .racers = { try_to_destroy, release_held } },
+	  .racers = { try_to_destroy, release_held },
+	  .extent = LARGE },
 	{ "destroy-thread", { THREADED(1) }, 1, .racers = { remove_and_destroy } },
 	{ "destroy-create",
 	  { THREADED(1) },
-	  .racers = { destroy_now, create_and_destroy_another } },
+	  .racers = { destroy_now, create_and_destroy_another },
+	  .extent = VAST },
 	{ "cancel-in-collect",
 	  { COLLECTED(1) },
 	  1,
