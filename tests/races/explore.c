@@ -8,7 +8,6 @@
 #include "memory.h"
 #include "system.h"
 #include "threads.h"
-#include "trace.h"
 #include "urcu.h"
 
 #define MOST_STEPS 4096
@@ -184,9 +183,7 @@ struct outcome explore_replay(void (*program)(void), const char *schedule)
 	if (!parse_schedule(schedule))
 		return outcome;
 	current_program = program;
-	trace_start();
 	outcome = search_until_settled();
-	trace_print();
 	return outcome;
 }
 

@@ -25,7 +25,7 @@ struct outcome {
 /* Once, before anything else has run. */
 void explore_init(void);
 struct outcome explore(void (*program)(void), struct bounds bounds);
-/* Prints each step. The failure is also set if the schedule is malformed. */
+/* The failure is also set if the schedule is malformed. */
 struct outcome explore_replay(void (*program)(void), const char *schedule);
 
 /* ---- Inside an execution ---- */

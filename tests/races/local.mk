@@ -9,7 +9,8 @@ races_out = $(if $(RACES_TREE),$(RACES_TREE)/races-build,$(races_common))
 races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
-races_groups = allocation lookup modify prepare reclaim references replace resize teardown
+races_groups = allocation controls lookup modify prepare reclaim references replace resize \
+	teardown
 races_headers = $(addprefix $(races_dir)/,calls.h checker.h explore.h history.h memory.h run.h \
 	scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h ../model/linearize.h ../model/model.h)
 
@@ -50,7 +51,7 @@ $(races_out)/calls.o: $(races_dir)/calls.c
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(races_instrument)
 $(races_out)/library.o: $(races_tree)/src/hantab.c $(wildcard $(races_tree)/src/*.[ch]) config.h
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS) \
-		$(races_sizes) $(races_instrument)
+		-w $(races_sizes) $(races_instrument)
 
 $(races_common)/checker.o: $(races_dir)/checker.cc $(races_dir)/checker.h
 	@test $(have_relacy) = yes || { \

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "run.h"
+#include "trace.h"
 
 #define EXIT_USAGE 2
 #define MOST_SCENARIOS 256
@@ -89,8 +90,9 @@ static void parse_options(int argc, char **argv)
 static size_t select_named(const char *name, const struct scenario **selected, size_t count)
 {
 	static const struct scenario *const groups[] = {
-		lookup_races,	  reference_races, replace_races, prepare_races,  modify_races,
-		allocation_races, resize_races,	   reclaim_races, teardown_races, NULL
+		lookup_races,	reference_races,  replace_races, prepare_races,
+		modify_races,	allocation_races, resize_races,	 reclaim_races,
+		teardown_races, controls,	  NULL
 	};
 	size_t before = count;
 
@@ -111,6 +113,8 @@ static struct bounds bounds_of(const struct scenario *scenario)
 {
 	struct bounds bounds = (settings.is_thorough ? thorough : quick)[scenario->extent];
 
+	if (scenario->fault)
+		return quick[SMALL];
 	if (settings.preemptions >= 0)
 		bounds.preemptions = (unsigned)settings.preemptions;
 	if (settings.stale_reads >= 0)
@@ -123,10 +127,31 @@ static bool replay(const struct scenario *scenario, const char *schedule)
 	struct outcome outcome;
 
 	run.scenario = scenario;
+	trace_start();
 	outcome = explore_replay(run_execute, schedule);
+	trace_print();
 	printf("%s %s: %s\n", outcome.failure ? "FAIL" : "PASS", scenario->name,
 	       outcome.failure ? outcome.failure : "this schedule");
 	return !outcome.failure;
+}
+
+static bool has_fault(const struct scenario *control, struct outcome outcome)
+{
+	return outcome.failure && strstr(outcome.failure, control->fault);
+}
+
+static bool judge_control(const struct scenario *control, struct outcome outcome)
+{
+	static char schedule[3 * MOST_CHOICES];
+	bool is_caught = has_fault(control, outcome);
+
+	if (is_caught) {
+		snprintf(schedule, sizeof schedule, "%s", outcome.schedule);
+		is_caught = has_fault(control, explore_replay(run_execute, schedule));
+	}
+	printf("%s %-32s %s found and replayed\n", is_caught ? "PASS" : "FAIL", control->name,
+	       is_caught ? "its fault was" : "its fault was not");
+	return is_caught;
 }
 
 static bool search(const struct scenario *scenario, const char *program, uint64_t *executions)
@@ -137,6 +162,8 @@ static bool search(const struct scenario *scenario, const char *program, uint64_
 
 	run.scenario = scenario;
 	outcome = explore(run_execute, bounds);
+	if (scenario->fault)
+		return judge_control(scenario, outcome);
 	*executions += outcome.executions;
 	if (outcome.failure) {
 		printf("FAIL %s: %s\nTo see each step: %s %s --replay=%s\n", scenario->name,

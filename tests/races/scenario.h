@@ -26,16 +26,18 @@ enum extent {
 struct scenario {
 	const char *name;
 	hantab_options options; /* generations start from 1, so that threads can guess handles */
-	unsigned entries;	/* inserted first: entry i has the value i + 1 */
+	size_t entries;		/* inserted first: entry i has the value i + 1 */
 	void (*set_up)(void);
 	/* The first runs on the thread that set up, which has stripe 0. A third is a guest. */
 	void (*racers[MOST_RACERS])(void);
 	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
 	enum extent extent;
+	const char *fault; /* of a control: part of the failure that must be found, and replay */
 };
 
 /* Each list ends with a null name. */
-extern const struct scenario allocation_races[], lookup_races[], modify_races[], prepare_races[],
-	reclaim_races[], reference_races[], replace_races[], resize_races[], teardown_races[];
+extern const struct scenario allocation_races[], controls[], lookup_races[], modify_races[],
+	prepare_races[], reclaim_races[], reference_races[], replace_races[], resize_races[],
+	teardown_races[];
 
 #endif
