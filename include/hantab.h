@@ -19,6 +19,16 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
+/* The hottest calls skip the procedure linkage table, where the compiler can. */
+#ifdef __has_attribute
+#if __has_attribute(noplt)
+#define HANTAB_HOT_ __attribute__((noplt))
+#endif
+#endif
+#ifndef HANTAB_HOT_
+#define HANTAB_HOT_
+#endif
+
 #define HANTAB_VERSION_MAJOR 1
 #define HANTAB_VERSION_MINOR 0
 #define HANTAB_VERSION_PATCH 0
@@ -158,10 +168,10 @@ hantab_status hantab_shrink(hantab *table);
  */
 
 /* Pointer tables. NULL is allowed, which makes the table a plain ID allocator. */
-hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle);
+HANTAB_HOT_ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle);
 /* Value tables. The copy never moves. */
-hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
-				 hantab_handle *handle);
+HANTAB_HOT_ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
+					     hantab_handle *handle);
 /* Both kinds: count values side by side. All are inserted, or none. */
 hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
 				 hantab_handle *handles);
@@ -177,7 +187,7 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  *
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */
-hantab_status hantab_remove(hantab *table, hantab_handle handle);
+HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
 /*
  * As take, without the wait: readers may still see the value. If there can be any, call collect
  * before freeing it. Both get EBUSY while the entry is referenced.
@@ -206,7 +216,7 @@ void hantab_read_lock(void);
 void hantab_read_unlock(void);
 
 /* Inside a section. The pointer, or the address of the copy, valid until it ends; or NULL. */
-void *hantab_get(const hantab *table, hantab_handle handle);
+HANTAB_HOT_ void *hantab_get(const hantab *table, hantab_handle handle);
 /* Inside a section. Fills values[i] as hantab_get would; returns how many handles were live. */
 size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
 		       void **values);
@@ -220,11 +230,11 @@ typedef struct hantab_cursor {
 	void *value;
 	uint64_t position;
 } hantab_cursor;
-bool hantab_next(const hantab *table, hantab_cursor *cursor);
+HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
 /* ---- Access that needs no read section ---- */
 
-bool hantab_contains(const hantab *table, hantab_handle handle);
+HANTAB_HOT_ bool hantab_contains(const hantab *table, hantab_handle handle);
 /* OK if live. Else why not: a removed handle of this table gets ESTALE; others may get either. */
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
 /* The live handle at an index, or HANTAB_NONE. */
@@ -243,11 +253,11 @@ typedef struct hantab_ref {
 	uint64_t reserved;
 } hantab_ref;
 
-hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref);
+HANTAB_HOT_ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref);
 /* Also after a remove; not of a prepared reference. */
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
 /* Zeroes it; a zeroed reference does nothing. */
-void hantab_release(hantab_ref *ref);
+HANTAB_HOT_ void hantab_release(hantab_ref *ref);
 
 /*
  * Insert in two steps, for a value that holds its own handle, is built in place, or loads later.
@@ -319,8 +329,10 @@ hantab_status hantab_support_fork(void);
 
 #ifdef __cplusplus
 #define HANTAB_CONVERT_(type, value) static_cast<type>(value)
+#define HANTAB_NULL_ nullptr
 #else
 #define HANTAB_CONVERT_(type, value) ((type)(value))
+#define HANTAB_NULL_ NULL
 #endif
 
 #define HANTAB_LARGEST_VALUE_ (SIZE_MAX / 8)

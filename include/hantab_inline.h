@@ -2,9 +2,9 @@
  * The inline forms of libhantab's hottest calls. Include <hantab.h>; nothing here is for direct
  * use.
  *
- * These layouts are compiled into programs, so they are frozen. But an inline path only ever says
- * yes: on anything unexpected it calls the exported function. A later release can therefore leave
- * index_limit zero and reader null, and change everything else.
+ * These layouts are compiled into programs, so they are frozen. But an inline path acts only below
+ * a limit or through a pointer that the library sets, and otherwise calls the exported function. A
+ * later release can therefore leave both limits zero and reader null, and change everything else.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -25,11 +25,17 @@ extern "C" {
 #define HANTAB_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
 #define HANTAB_INLINE_ static inline __attribute__((always_inline, unused))
 
-/* The start of every table. */
+struct hantab_inline_slot;
+
+/* The start of every table. The limits are at most 2^30, and zero unless the index has 32 bits. */
 struct hantab_inline_table {
-	uint32_t index_limit; /* at most 2^30; zero unless handles are 32 + 32 bits */
+	/* While the table is a single page, slot i is first_page[i]. */
+	const struct hantab_inline_slot *first_page;
+	size_t first_page_limit;
+	/* Otherwise it is at pages[i >> page_shift] + i * sizeof(slot). */
+	size_t index_limit;
+	const uintptr_t *pages;
 	uint32_t page_shift;
-	const uintptr_t *pages; /* slot i is at pages[i >> page_shift] + i * sizeof(slot) */
 };
 
 struct hantab_inline_slot {
@@ -49,47 +55,61 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
 
-/*
- * Only compiler barriers stand around a section: whoever waits for readers makes every running
- * thread execute a full one, with membarrier(2).
- */
-HANTAB_INLINE_ bool hantab_inline_try_lock(void)
+HANTAB_INLINE_ bool hantab_inline_counter(unsigned long **counter)
 {
 	unsigned long *const *reader = hantab_inline_self.reader;
-	unsigned long *counter;
-	unsigned long count;
 
 	if (HANTAB_UNLIKELY_(!reader))
 		return false;
-	counter = *reader;
-	if (HANTAB_UNLIKELY_(!counter))
-		return false;
-	count = __atomic_load_n(counter, __ATOMIC_RELAXED);
-	if (HANTAB_UNLIKELY_(count & HANTAB_NESTING_MASK_))
-		count++;
+	*counter = *reader;
+	return !HANTAB_UNLIKELY_(!*counter);
+}
+
+/*
+ * Only compiler barriers stand around a section: whoever waits for readers makes every running
+ * thread execute a full one, with membarrier(2). Returns the count from before.
+ */
+HANTAB_INLINE_ unsigned long hantab_inline_enter(unsigned long *counter)
+{
+	unsigned long outer = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	unsigned long inner;
+
+	if (HANTAB_UNLIKELY_(outer & HANTAB_NESTING_MASK_))
+		inner = outer + 1;
 	else
-		count = __atomic_load_n(hantab_inline_self.period, __ATOMIC_RELAXED);
-	__atomic_store_n(counter, count, __ATOMIC_RELAXED);
+		inner = __atomic_load_n(hantab_inline_self.period, __ATOMIC_RELAXED);
+	__atomic_store_n(counter, inner, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	return outer;
+}
+
+HANTAB_INLINE_ void hantab_inline_leave(unsigned long *counter, unsigned long outer)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n(counter, outer, __ATOMIC_RELAXED);
+}
+
+HANTAB_INLINE_ bool hantab_inline_try_lock(void)
+{
+	unsigned long *counter;
+
+	if (!hantab_inline_counter(&counter))
+		return false;
+	hantab_inline_enter(counter);
 	return true;
 }
 
 HANTAB_INLINE_ bool hantab_inline_try_unlock(void)
 {
-	unsigned long *const *reader = hantab_inline_self.reader;
 	unsigned long *counter;
-	unsigned long count;
+	unsigned long inner;
 
-	if (HANTAB_UNLIKELY_(!reader))
+	if (!hantab_inline_counter(&counter))
 		return false;
-	counter = *reader;
-	if (HANTAB_UNLIKELY_(!counter))
+	inner = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	if (HANTAB_UNLIKELY_(!(inner & HANTAB_NESTING_MASK_)))
 		return false;
-	count = __atomic_load_n(counter, __ATOMIC_RELAXED);
-	if (HANTAB_UNLIKELY_(!(count & HANTAB_NESTING_MASK_)))
-		return false;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	__atomic_store_n(counter, count - 1, __ATOMIC_RELAXED);
+	hantab_inline_leave(counter, inner - 1);
 	return true;
 }
 
@@ -106,28 +126,43 @@ HANTAB_INLINE_ void hantab_inline_read_unlock(void)
 }
 
 /* The orderings are those of the library's own lookup, and are explained there. */
-HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle)
+HANTAB_INLINE_ bool hantab_inline_locate(const hantab *table, size_t index,
+					 const struct hantab_inline_slot **slot)
 {
 	const struct hantab_inline_table *view =
 		HANTAB_REINTERPRET_(const struct hantab_inline_table *, table);
-	size_t index = HANTAB_CONVERT_(uint32_t, handle);
-	const struct hantab_inline_slot *slot;
 	const uintptr_t *pages;
 	uintptr_t page;
+
+	if (HANTAB_UNLIKELY_(!view))
+		return false;
+	if (!HANTAB_UNLIKELY_(index >=
+			      __atomic_load_n(&view->first_page_limit, __ATOMIC_ACQUIRE))) {
+		*slot = __atomic_load_n(&view->first_page, __ATOMIC_ACQUIRE) + index;
+		return true;
+	}
+	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
+		return false;
+	pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
+	page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
+	*slot = HANTAB_REINTERPRET_(const struct hantab_inline_slot *,
+				    page + index * sizeof **slot);
+	return true;
+}
+
+HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle)
+{
+	const struct hantab_inline_slot *slot;
 	uint64_t state;
 	void *value;
 
-	if (HANTAB_UNLIKELY_(!view ||
-			     index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
+	if (!hantab_inline_locate(table, HANTAB_CONVERT_(uint32_t, handle), &slot))
 		return (hantab_get)(table, handle);
-	pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
-	page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
-	slot = HANTAB_REINTERPRET_(const struct hantab_inline_slot *, page + index * sizeof *slot);
-
 	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+	if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
+		return HANTAB_NULL_;
 	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
-	if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3 ||
-			     __atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
 		return (hantab_get)(table, handle);
 	return value;
 }

@@ -64,7 +64,6 @@
 #endif
 
 #ifdef __cplusplus
-#define HANTAB_NULL_ nullptr
 #define HANTAB_ZERO_ \
 	{            \
 	}
@@ -74,7 +73,6 @@
 #define HANTAB_REQUIRE_BYTES_(type) \
 	static_assert(__is_trivially_copyable(type), "a value table copies its values as bytes");
 #else
-#define HANTAB_NULL_ NULL
 #define HANTAB_ZERO_ \
 	{            \
 		0    \

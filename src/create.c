@@ -34,6 +34,7 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->uses_thread = table->defers_reuse && !(options->flags & HANTAB_NO_THREAD);
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	table->is_express = !debugging(table) && !table->takes_turns && !table->poisons;
 	copy_name(table->name, options->name);
 }
 

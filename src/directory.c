@@ -71,6 +71,8 @@ static void set_entry(struct directory *directory, uint32_t number, const struct
 	/* Release, for directory_slot. */
 	store_release(&directory->array->entries[number],
 		      (uintptr_t)slots - first_index * sizeof *slots);
+	if (number == 0)
+		store_release(&directory->first_page, slots);
 }
 
 void directory_raise_limit(struct directory *directory, uint32_t limit)
@@ -79,9 +81,12 @@ void directory_raise_limit(struct directory *directory, uint32_t limit)
 		return;
 	/* Release, for directory_limit and for the inline paths. */
 	store_release(&directory->limit, limit);
-	if (directory->serves_inline_paths)
-		store_release(&directory->inline_limit,
-			      (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT));
+	if (!directory->serves_inline_paths)
+		return;
+	limit = (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT);
+	store_release(&directory->inline_limit, limit);
+	/* With more pages it would be a branch that goes both ways. */
+	store_release(&directory->first_page_limit, directory->page_count == 1 ? limit : 0);
 }
 
 static struct slot *map_page(const struct page_format *format, struct memory *memory)

@@ -30,11 +30,13 @@ struct litter {
 };
 
 struct directory {
-	/* These three are struct hantab_inline_table. */
-	_Atomic uint32_t inline_limit;
-	uint32_t shift;
+	/* These five are struct hantab_inline_table. */
+	_Atomic(const struct slot *) first_page;
+	_Atomic size_t first_page_limit;
+	_Atomic size_t inline_limit;
 	/* Each entry is biased by the page's first index, which saves a lookup from masking. */
 	_Atomic(_Atomic uintptr_t *) entries;
+	uint32_t shift;
 
 	_Atomic uint32_t limit; /* above every index that has been on the free list */
 	uint32_t max_slots;
@@ -45,26 +47,51 @@ struct directory {
 	uint32_t page_count;
 };
 
-_Static_assert(offsetof(struct directory, shift) ==
-			       offsetof(struct hantab_inline_table, page_shift) &&
-		       offsetof(struct directory, entries) ==
-			       offsetof(struct hantab_inline_table, pages),
+#define LIES_AT(field, inline_field) \
+	(offsetof(struct directory, field) == offsetof(struct hantab_inline_table, inline_field))
+_Static_assert(LIES_AT(first_page, first_page) && LIES_AT(first_page_limit, first_page_limit) &&
+		       LIES_AT(inline_limit, index_limit) && LIES_AT(entries, pages) &&
+		       LIES_AT(shift, page_shift),
 	       "the inline paths read the directory");
-
-/* For an index below the limit. If its page is absent, a stand-in that is FREE for ever. */
-HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t index)
-{
-	/* Acquire twice, for double_array and set_entry: the array and the page are filled in. */
-	_Atomic uintptr_t *entries = load_acquire(&directory->entries);
-	uintptr_t page = load_acquire(&entries[index >> directory->shift]);
-
-	return (struct slot *)(page + (uintptr_t)index * sizeof(struct slot));
-}
 
 HOT_PATH uint32_t directory_limit(const struct directory *directory)
 {
 	/* Acquire, for directory_raise_limit: the array is long enough. */
 	return load_acquire(&directory->limit);
+}
+
+/* The directory as a reader found it, for many lookups in one section. */
+struct directory_view {
+	_Atomic uintptr_t *entries;
+	uint32_t shift;
+	uint32_t limit;
+};
+
+HOT_PATH struct directory_view view_up_to(const struct directory *directory, uint32_t limit)
+{
+	/* Acquire, for double_array: the array is filled in. */
+	return (struct directory_view){ load_acquire(&directory->entries), directory->shift,
+					limit };
+}
+
+HOT_PATH struct directory_view directory_view(const struct directory *directory)
+{
+	return view_up_to(directory, directory_limit(directory));
+}
+
+/* For an index below the limit. If its page is absent, a stand-in that is FREE for ever. */
+HOT_PATH struct slot *view_slot(struct directory_view view, uint32_t index)
+{
+	/* Acquire, for set_entry: the page is filled in. */
+	uintptr_t page = load_acquire(&view.entries[index >> view.shift]);
+
+	return (struct slot *)(page + (uintptr_t)index * sizeof(struct slot));
+}
+
+/* For an index that is known to be below the limit. */
+HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t index)
+{
+	return view_slot(view_up_to(directory, NO_INDEX), index);
 }
 
 /* The address of a slot's element in one of its page's other arrays. Needs no section. */

@@ -28,17 +28,21 @@ HOT_PATH void dispose_now(hantab *table, struct seat seat, struct claim dead, ui
 		free_list_push(table, seat.stripe, run_of(dead));
 }
 
-HOT_PATH void dispose_later(hantab *table, struct seat seat, struct claim dead)
+/* Was the stack empty? Otherwise whoever found it so has called the library's thread for all. */
+HOT_PATH bool push_dead(hantab *table, struct seat seat, struct claim dead)
 {
 	uint32_t earlier = load_relaxed(&seat.stripe->dead);
 
-	/* This stack is only ever emptied whole, so it needs no tag. Release, for reclaim_gather.
-	 */
+	/* This stack is only ever emptied whole, so it needs no tag. Release, for gather_stripe. */
 	do
 		set_dead_link(&table->directory, dead, earlier);
 	while (unlikely(!cas_release(&seat.stripe->dead, &earlier, dead.index)));
-	/* Whoever found the stack empty has called for these too. */
-	if (unlikely(earlier == NO_INDEX))
+	return unlikely(earlier == NO_INDEX);
+}
+
+HOT_PATH void dispose_later(hantab *table, struct seat seat, struct claim dead)
+{
+	if (push_dead(table, seat, dead))
 		reclaimer_call(table);
 }
 

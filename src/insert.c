@@ -2,35 +2,41 @@
 #include "claim.h"
 #include "debug.h"
 #include "entry.h"
+#include "express.h"
 #include "grow.h"
 #include "storage.h"
 
-HOT_PATH uint32_t begin_entry(hantab *table, struct claim claim, const void *caller)
+HOT_PATH uint32_t next_stamp(const hantab *table, struct claim claim)
 {
-	if (debugging(table))
-		debug_note_insert(table, claim, caller);
 	return layout_next_stamp(&table->layout, state_stamp(slot_peek(claim.slot)));
 }
 
-HOT_PATH hantab_handle fill_slot(hantab *table, struct claim claim, const void *bytes,
-				 const void *caller)
+HOT_PATH hantab_handle fill_slot(hantab *table, struct seat seat, struct claim claim, void *value)
 {
-	uint32_t stamp = begin_entry(table, claim, caller);
+	uint32_t stamp = next_stamp(table, claim);
 	hantab_handle handle = layout_handle(&table->layout, claim.index, stamp);
 
-	tally_add(stripes_seat(&table->stripes), TALLY_LIVE, 1);
-	slot_fill(claim.slot, stamp, storage_write(table, claim, bytes));
+	tally_add(seat, TALLY_LIVE, 1);
+	slot_fill(claim.slot, stamp, value);
 	return handle;
 }
 
-static hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
-				const void *caller)
+static hantab_handle fill_from_bytes(hantab *table, struct claim claim, const void *bytes,
+				     const void *caller)
+{
+	if (debugging(table))
+		debug_note_insert(table, claim, caller);
+	return fill_slot(table, stripes_seat(&table->stripes), claim,
+			 storage_write(table, claim, bytes));
+}
+
+static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
+					  const void *caller)
 {
 	struct claim claim;
 	hantab_status status = claim_slot(table, 1, &claim);
 
-	*handle =
-		likely(status == HANTAB_OK) ? fill_slot(table, claim, bytes, caller) : HANTAB_NONE;
+	*handle = status == HANTAB_OK ? fill_from_bytes(table, claim, bytes, caller) : HANTAB_NONE;
 	return status;
 }
 
@@ -41,20 +47,39 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
+/* By itself, so that hantab_insert has no variable whose address is taken. */
+static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hantab_handle *handle,
+					      const void *caller)
+{
+	return insert_one(table, (const void *)&pointer, handle, caller);
+}
+
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 {
+	struct claim claim;
+	struct seat seat;
+
 	if (unlikely(!table || !handle || stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	return insert_one(table, (const void *)&pointer, handle, CALLER);
+	if (unlikely(!express_claim(table, &seat, &claim)))
+		return insert_pointer(table, pointer, handle, CALLER);
+	*handle = fill_slot(table, seat, claim, pointer);
+	return HANTAB_OK;
 }
 
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 				 hantab_handle *handle)
 {
+	struct claim claim;
+	struct seat seat;
+
 	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
 		     size != table->value_size))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	return insert_one(table, bytes, handle, CALLER);
+	if (unlikely(!express_claim(table, &seat, &claim)))
+		return insert_one(table, bytes, handle, CALLER);
+	*handle = fill_slot(table, seat, claim, memcpy(storage_of(table, claim), bytes, size));
+	return HANTAB_OK;
 }
 
 static void return_slots(hantab *table, const hantab_handle *indexes, size_t count)
@@ -101,8 +126,8 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	if (status != HANTAB_OK)
 		return refuse_insert(handles, count, status);
 	for (size_t i = 0; i < count; i++)
-		handles[i] = fill_slot(table, claim_at(table, (uint32_t)handles[i]),
-				       (const char *)values + i * size, CALLER);
+		handles[i] = fill_from_bytes(table, claim_at(table, (uint32_t)handles[i]),
+					     (const char *)values + i * size, CALLER);
 	return HANTAB_OK;
 }
 
@@ -118,7 +143,9 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	status = table ? claim_slot(table, 1, &claim) : HANTAB_EINVAL;
 	if (status != HANTAB_OK)
 		return status;
-	stamp = begin_entry(table, claim, CALLER);
+	if (debugging(table))
+		debug_note_insert(table, claim, CALLER);
+	stamp = next_stamp(table, claim);
 	if (stores_copies(table))
 		ref->value = memset(storage_open(table, claim), 0, table->value_size);
 	ref->handle = layout_handle(&table->layout, claim.index, stamp);

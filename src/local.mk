@@ -19,6 +19,7 @@ library_parts = \
 	src/directory.c src/directory.h \
 	src/dispose.h \
 	src/entry.c src/entry.h \
+	src/express.h \
 	src/fork.c src/fork.h \
 	src/free_list.c src/free_list.h \
 	src/grow.c src/grow.h \

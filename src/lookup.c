@@ -3,6 +3,8 @@
 #include "entry.h"
 #include "rcu.h"
 
+#define PREFETCH_BATCH 64U
+
 void hantab_read_lock(void)
 {
 	rcu_enter();
@@ -21,15 +23,54 @@ HOT_PATH bool resolve(const hantab *table, hantab_handle handle, void **value)
 	       slot_resolve(entry.at.slot, entry.stamp, value);
 }
 
-void *hantab_get(const hantab *table, hantab_handle handle)
+HOT_PATH void *value_or_null(const hantab *table, hantab_handle handle)
 {
 	void *value;
 
+	return likely(resolve(table, handle, &value)) ? value : NULL;
+}
+
+static SLOW_PATH void *get_watched(const hantab *table, hantab_handle handle, const void *caller)
+{
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get", caller);
+	return value_or_null(table, handle);
+}
+
+void *hantab_get(const hantab *table, hantab_handle handle)
+{
 	if (unlikely(!table))
 		return NULL;
-	if (debugging(table))
-		debug_expect_section(table, "hantab_get", CALLER);
-	return resolve(table, handle, &value) ? value : NULL;
+	/* Set apart, so that the usual case calls nothing. */
+	if (tsan_is_blind() || debugging(table))
+		return get_watched(table, handle, CALLER);
+	return value_or_null(table, handle);
+}
+
+/* Asks for all the slots before it reads any, so that their cache misses overlap. */
+HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles, size_t count,
+			      void **values)
+{
+	const struct layout layout = table->layout;
+	struct directory_view view = directory_view(&table->directory);
+	const struct slot *slots[PREFETCH_BATCH];
+	size_t live = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t index = layout_index(&layout, handles[i]);
+
+		slots[i] = likely(index < view.limit) ? view_slot(view, index) : NULL;
+		__builtin_prefetch(slots[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		void *value;
+		bool found = likely(slots[i]) &&
+			     slot_resolve(slots[i], layout_stamp(&layout, handles[i]), &value);
+
+		values[i] = likely(found) ? value : NULL;
+		live += found;
+	}
+	return live;
 }
 
 size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
@@ -37,17 +78,16 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 {
 	size_t live = 0;
 
-	if (unlikely(!values))
+	if (unlikely(!table || !handles || !values)) {
+		for (size_t i = 0; values && i < count; i++)
+			values[i] = NULL;
 		return 0;
-	if (table && debugging(table))
-		debug_expect_section(table, "hantab_get_many", CALLER);
-	for (size_t i = 0; i < count; i++) {
-		void *value;
-		bool found = table && handles && resolve(table, handles[i], &value);
-
-		values[i] = found ? value : NULL;
-		live += found;
 	}
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get_many", CALLER);
+	for (size_t done = 0; done < count; done += PREFETCH_BATCH)
+		live += resolve_batch(table, handles + done,
+				      (size_t)min_u64(count - done, PREFETCH_BATCH), values + done);
 	return live;
 }
 

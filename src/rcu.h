@@ -22,6 +22,26 @@ HOT_PATH void rcu_leave(void)
 		rcu_leave_slowly();
 }
 
+/* A section that ends in the function that began it, and so can remember the way out. */
+struct section {
+	unsigned long *counter;
+	unsigned long outer;
+};
+
+/* False if that would take a call. */
+HOT_PATH bool rcu_try_enter(struct section *section)
+{
+	if (!hantab_inline_counter(&section->counter))
+		return false;
+	section->outer = hantab_inline_enter(section->counter);
+	return true;
+}
+
+HOT_PATH void rcu_leave_entered(struct section section)
+{
+	hantab_inline_leave(section.counter, section.outer);
+}
+
 INTERNAL bool rcu_in_section(void);
 
 /* Returns once every section that had begun has ended. Never call it inside one. */

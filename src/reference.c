@@ -1,7 +1,7 @@
 /* Counted references. */
 #include "hold.h"
 
-hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
+static SLOW_PATH hantab_status acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
 {
 	hantab_status status = HANTAB_EINVAL;
 	struct entry entry;
@@ -15,6 +15,23 @@ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *re
 	else
 		*ref = (hantab_ref){ 0 };
 	return status;
+}
+
+hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
+{
+	struct section section;
+	struct entry entry;
+	bool is_held;
+
+	if (tsan_is_blind() || unlikely(!table || !ref) || !rcu_try_enter(&section))
+		return acquire(table, handle, ref);
+	is_held = entry_locate(table, handle, &entry) &&
+		  slot_hold(entry.at.slot, entry.stamp, ACCESS_ANY, HOLD_REFERENCE) == HANTAB_OK;
+	rcu_leave_entered(section);
+	if (unlikely(!is_held))
+		return acquire(table, handle, ref);
+	*ref = (hantab_ref){ slot_value(entry.at.slot), handle, table, 0 };
+	return HANTAB_OK;
 }
 
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
@@ -33,9 +50,32 @@ hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
 	return status;
 }
 
-void hantab_release(hantab_ref *ref)
+static SLOW_PATH void release(hantab *table, hantab_handle handle)
 {
 	struct entry entry;
+
+	rcu_enter();
+	if (entry_locate(table, handle, &entry))
+		hold_drop(table, &entry, HOLD_REFERENCE);
+	rcu_leave();
+}
+
+HOT_PATH bool express_release(const hantab *table, hantab_handle handle)
+{
+	struct section section;
+	struct entry entry;
+	bool is_done;
+
+	if (tsan_is_blind() || !rcu_try_enter(&section))
+		return false;
+	is_done = entry_locate(table, handle, &entry) &&
+		  slot_try_let_go_live(entry.at.slot, entry.stamp);
+	rcu_leave_entered(section);
+	return likely(is_done);
+}
+
+void hantab_release(hantab_ref *ref)
+{
 	hantab_ref held;
 
 	if (unlikely(!ref || !ref->table))
@@ -43,8 +83,6 @@ void hantab_release(hantab_ref *ref)
 	/* First, because the reference may live inside the very value that it keeps. */
 	held = *ref;
 	*ref = (hantab_ref){ 0 };
-	rcu_enter();
-	if (likely(entry_locate(held.table, held.handle, &entry)))
-		hold_drop(held.table, &entry, HOLD_REFERENCE);
-	rcu_leave();
+	if (unlikely(!express_release(held.table, held.handle)))
+		release(held.table, held.handle);
 }

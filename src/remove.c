@@ -2,6 +2,7 @@
 #include "remove.h"
 
 #include "debug.h"
+#include "express.h"
 #include "hold.h"
 
 enum ending {
@@ -64,8 +65,8 @@ HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct re
 	return HANTAB_OK;
 }
 
-static hantab_status remove_handle(hantab *table, hantab_handle handle, enum access access,
-				   const void *caller)
+static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle,
+					     enum access access, const void *caller)
 {
 	struct request request = { END_BY_REMOVE, access, caller };
 	struct change change = { 0, 0 };
@@ -82,9 +83,45 @@ static hantab_status remove_handle(hantab *table, hantab_handle handle, enum acc
 	return HANTAB_OK;
 }
 
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status call_reclaimer(hantab *table)
+{
+	reclaimer_call(table);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
+/* A slot's last generation is left to the general path, which retires it. */
+HOT_PATH bool express_kill(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	return entry_locate(table, handle, entry) && likely(entry->stamp <= UINT32_MAX) &&
+	       likely(!layout_is_last(&table->layout, (uint32_t)entry->stamp)) &&
+	       slot_try_kill_idle(entry->at.slot, (uint32_t)entry->stamp);
+}
+
 hantab_status hantab_remove(hantab *table, hantab_handle handle)
 {
-	return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+	struct section section;
+	struct entry entry;
+	struct seat seat;
+
+	if (unlikely(!express_seat(table, &seat) || !rcu_try_enter(&section)))
+		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+	if (unlikely(!express_kill(table, handle, &entry))) {
+		rcu_leave_entered(section);
+		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+	}
+	tally_add(seat, TALLY_LIVE, -1);
+	if (table->defers_reuse) {
+		tally_add(seat, TALLY_DOOMED, 1);
+		if (push_dead(table, seat, entry.at))
+			return call_reclaimer(table);
+	} else {
+		slot_vacate(entry.at.slot, (uint32_t)entry.stamp);
+		stack_push(express_stack(seat), express_links(table), run_of(entry.at));
+	}
+	rcu_leave_entered(section);
+	return HANTAB_OK;
 }
 
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)

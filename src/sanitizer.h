@@ -43,14 +43,11 @@ static inline void tsan_acquire(void *token)
 #endif
 
 /* Is there a ThreadSanitizer that does not see this library's own atomics? */
-HOT_PATH bool tsan_is_blind(void)
-{
 #ifdef BUILT_FOR_TSAN
-	return false;
+#define tsan_is_blind() false
 #else
-	return unlikely(__tsan_acquire != NULL);
+#define tsan_is_blind() unlikely(__tsan_acquire != NULL)
 #endif
-}
 
 /* Macros, because gcc takes an atomic's address as a number but not as void *. */
 #define tsan_announce_release(word) \

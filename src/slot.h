@@ -115,7 +115,7 @@ HOT_PATH bool state_is_held(uint64_t state)
 
 HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
 {
-	return state_stamp(state) == stamp && state_phase(state) == PHASE_LIVE;
+	return likely(state_stamp(state) == stamp) && likely(state_phase(state) == PHASE_LIVE);
 }
 
 /* Did the step that led to this state make its thread the owner? */
@@ -339,6 +339,27 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
 	return HANTAB_OK;
+}
+
+/* One attempt at slot_kill, for an entry with no hold and no key. The caller then owns the slot. */
+HOT_PATH bool slot_try_kill_idle(struct slot *slot, uint32_t stamp)
+{
+	uint64_t idle = state_make(stamp, PHASE_LIVE);
+
+	return likely(slot_peek(slot) == idle) &&
+	       likely(cas_acq_rel(&slot->state, &idle, state_make(stamp, PHASE_DEAD)));
+}
+
+/* One attempt at slot_let_go, for a reference whose end leaves nothing more to do. */
+HOT_PATH bool slot_try_let_go_live(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	if (unlikely(!state_is_live(state, stamp) || state_references(state) == 0 ||
+		     state_has(state, STATE_REPLACED)))
+		return false;
+	/* Release, as in slot_let_go. */
+	return likely(cas_release(&slot->state, &state, state - 1));
 }
 
 /*

@@ -19,6 +19,7 @@ struct stack {
 /* Owned slots, linked from first to last. Empty when zeroed. */
 struct run {
 	uint32_t first;
+	uint32_t length;
 	struct claim last;
 };
 
@@ -39,12 +40,12 @@ HOT_PATH uint32_t head_top(uint64_t head)
 
 HOT_PATH struct run run_of(struct claim claim)
 {
-	return (struct run){ claim.index, claim };
+	return (struct run){ claim.index, 1, claim };
 }
 
 HOT_PATH bool run_is_empty(struct run run)
 {
-	return !run.last.slot;
+	return run.length == 0;
 }
 
 HOT_PATH void run_append(struct run *run, struct links links, struct claim claim)
@@ -54,6 +55,7 @@ HOT_PATH void run_append(struct run *run, struct links links, struct claim claim
 	else
 		set_free_link(links, run->last, claim.index);
 	run->last = claim;
+	run->length++;
 }
 
 static inline void stack_init(struct stack *stack)
@@ -82,28 +84,39 @@ HOT_PATH void stack_push(struct stack *stack, struct links links, struct run run
 	}
 }
 
+enum pop {
+	POP_DONE,
+	POP_EMPTY,
+	POP_CONTENDED
+};
+
+/* Inside a section. */
+HOT_PATH enum pop stack_try_pop(struct stack *stack, struct links links, struct claim *claim)
+{
+	uint64_t head = stack_head(stack);
+	uint64_t popped;
+
+	if (unlikely(head_top(head) == NO_INDEX))
+		return POP_EMPTY;
+	claim->index = head_top(head);
+	claim->slot = directory_slot(links.directory, claim->index);
+	popped = head_make(head_tag(head) + 1, free_link(links, *claim));
+	/*
+	 * Release, for stack_head: a survey that sees this pop sees our earlier pushes, and the
+	 * link was read before any later owner changed it.
+	 */
+	return likely(cas_release(&stack->head, &head, popped)) ? POP_DONE : POP_CONTENDED;
+}
+
 /* Inside a section. False if the stack was empty. */
 HOT_PATH bool stack_pop(struct stack *stack, struct links links, struct claim *claim)
 {
 	ck_backoff_t delay = BACKOFF_START;
+	enum pop result;
 
-	for (;;) {
-		uint64_t head = stack_head(stack);
-		uint64_t popped;
-
-		if (unlikely(head_top(head) == NO_INDEX))
-			return false;
-		claim->index = head_top(head);
-		claim->slot = directory_slot(links.directory, claim->index);
-		popped = head_make(head_tag(head) + 1, free_link(links, *claim));
-		/*
-		 * Release, for stack_head: a survey that sees this pop sees our earlier pushes, and
-		 * the link was read before any later owner changed it.
-		 */
-		if (likely(cas_release(&stack->head, &head, popped)))
-			return true;
+	while (unlikely((result = stack_try_pop(stack, links, claim)) == POP_CONTENDED))
 		back_off(&delay);
-	}
+	return result == POP_DONE;
 }
 
 /* Returns the first of a list that the caller now owns. It counts as one pop. */

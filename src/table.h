@@ -31,6 +31,7 @@ struct hantab {
 	void (*destructor)(void *value, hantab_handle handle, void *context);
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
+	bool is_express;				    /* see express.h */
 	bool takes_turns;
 	bool defers_reuse;
 	bool uses_thread;

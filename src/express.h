@@ -1,0 +1,54 @@
+/*
+ * The common case of the hottest writes, as code that calls nothing and so needs no stack frame.
+ *
+ * An express path makes one attempt, from the same steps as the general one, and either finishes
+ * or has changed nothing. It leaves out debug mode, sanitizers, wrapping generations, guests on a
+ * stripe, a thread's first section, and any contention.
+ */
+#ifndef HANTAB_EXPRESS_H
+#define HANTAB_EXPRESS_H
+
+#include "rcu.h"
+#include "table.h"
+
+/* The test for ThreadSanitizer comes first, so that the compiler can drop every later one. */
+HOT_PATH bool express_seat(const hantab *table, struct seat *seat)
+{
+	uint32_t number = this_thread()->number;
+
+	if (tsan_is_blind())
+		return false;
+	if (unlikely(!table))
+		return false;
+	if (unlikely(!table->is_express))
+		return false;
+	if (unlikely(number >= stripes_count(&table->stripes)))
+		return false;
+	*seat = (struct seat){ &table->stripes.array[number], false };
+	return true;
+}
+
+HOT_PATH struct links express_links(const hantab *table)
+{
+	return (struct links){ &table->directory, false };
+}
+
+/* Without turns, only a stripe's first stack is used. */
+HOT_PATH struct stack *express_stack(struct seat seat)
+{
+	return &seat.stripe->free[0];
+}
+
+HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *claim)
+{
+	struct section section;
+	bool claimed;
+
+	if (unlikely(!express_seat(table, seat) || !rcu_try_enter(&section)))
+		return false;
+	claimed = stack_try_pop(express_stack(*seat), express_links(table), claim) == POP_DONE;
+	rcu_leave_entered(section);
+	return likely(claimed);
+}
+
+#endif
