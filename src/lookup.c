@@ -54,7 +54,7 @@ HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles,
 	const struct layout layout = table->layout;
 	struct directory_view view = directory_view(&table->directory);
 	const struct slot *slots[PREFETCH_BATCH];
-	size_t live = 0;
+	size_t missing = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t index = layout_index(&layout, handles[i]);
@@ -67,28 +67,49 @@ HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles,
 		bool found = likely(slots[i]) &&
 			     slot_resolve(slots[i], layout_stamp(&layout, handles[i]), &value);
 
-		values[i] = likely(found) ? value : NULL;
-		live += found;
+		if (unlikely(!found)) {
+			values[i] = NULL;
+			missing++;
+			continue;
+		}
+		/* Most callers go on to read the values. A prefetch of any address is harmless. */
+		__builtin_prefetch(value);
+		values[i] = value;
 	}
+	return count - missing;
+}
+
+HOT_PATH size_t resolve_many(const hantab *table, const hantab_handle *handles, size_t count,
+			     void **values)
+{
+	size_t live = 0;
+
+	for (size_t done = 0; done < count; done += PREFETCH_BATCH)
+		live += resolve_batch(table, handles + done,
+				      (size_t)min_u64(count - done, PREFETCH_BATCH), values + done);
 	return live;
+}
+
+static SLOW_PATH size_t get_many_watched(const hantab *table, const hantab_handle *handles,
+					 size_t count, void **values, const void *caller)
+{
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get_many", caller);
+	return resolve_many(table, handles, count, values);
 }
 
 size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
 		       void **values)
 {
-	size_t live = 0;
 
 	if (unlikely(!table || !handles || !values)) {
 		for (size_t i = 0; values && i < count; i++)
 			values[i] = NULL;
 		return 0;
 	}
-	if (debugging(table))
-		debug_expect_section(table, "hantab_get_many", CALLER);
-	for (size_t done = 0; done < count; done += PREFETCH_BATCH)
-		live += resolve_batch(table, handles + done,
-				      (size_t)min_u64(count - done, PREFETCH_BATCH), values + done);
-	return live;
+	if (tsan_is_blind() || debugging(table))
+		return get_many_watched(table, handles, count, values, CALLER);
+	return resolve_many(table, handles, count, values);
 }
 
 bool hantab_next(const hantab *table, hantab_cursor *cursor)

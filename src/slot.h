@@ -115,7 +115,9 @@ HOT_PATH bool state_is_held(uint64_t state)
 
 HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
 {
-	return likely(state_stamp(state) == stamp) && likely(state_phase(state) == PHASE_LIVE);
+	/* LIVE is the highest phase, which makes this one comparison. */
+	return likely(state_stamp(state) == stamp) &&
+	       likely((uint32_t)state >= state_make(0, PHASE_LIVE));
 }
 
 /* Did the step that led to this state make its thread the owner? */
