@@ -34,21 +34,29 @@ HOT_PATH struct links express_links(const hantab *table)
 }
 
 /* Without turns, only a stripe's first stack is used. */
-HOT_PATH struct stack *express_stack(struct seat seat)
+HOT_PATH struct stack *express_stack(struct stripe *stripe)
 {
-	return &seat.stripe->free[0];
+	return &stripe->free[0];
 }
 
 HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *claim)
 {
 	struct section section;
-	bool claimed;
+	enum pop pop;
 
 	if (unlikely(!express_seat(table, seat) || !rcu_try_enter(&section)))
 		return false;
-	claimed = stack_try_pop(express_stack(*seat), express_links(table), claim) == POP_DONE;
+	pop = stack_try_pop(express_stack(seat->stripe), express_links(table), claim);
+	if (unlikely(pop == POP_EMPTY)) {
+		/* A thread that only inserts lives on another's removes. */
+		uint32_t lender = load_relaxed(&seat->stripe->last_lender);
+
+		if (lender < stripes_count(&table->stripes))
+			pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
+					    express_links(table), claim);
+	}
 	rcu_leave_entered(section);
-	return likely(claimed);
+	return likely(pop == POP_DONE);
 }
 
 #endif

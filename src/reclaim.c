@@ -5,7 +5,7 @@
 #include "old_value.h"
 
 /* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
-#define LONGEST_RUN 256U
+#define LONGEST_RUN 64U
 
 static void queue_join(const hantab *table, struct queue *queue, struct queue *tail)
 {
@@ -19,17 +19,36 @@ static void queue_join(const hantab *table, struct queue *queue, struct queue *t
 	tail->first = NO_INDEX;
 }
 
+/* Finds up to most slots of a list, in one section, and moves *index past them. */
+static size_t follow_links(const hantab *table, uint32_t *index, struct claim *found, size_t most)
+{
+	struct directory_view view;
+	uint32_t next = *index;
+	size_t count = 0;
+
+	rcu_enter();
+	view = directory_view(&table->directory);
+	for (; count < most && next != NO_INDEX; count++) {
+		found[count] = (struct claim){ view_slot(view, next), next };
+		next = dead_link(&table->directory, found[count]);
+	}
+	rcu_leave();
+	*index = next;
+	return count;
+}
+
 static struct queue reverse_stack(const hantab *table, uint32_t top)
 {
 	struct queue queue = { NO_INDEX, top };
+	struct claim dead[LONGEST_RUN];
 
 	while (top != NO_INDEX) {
-		struct claim dead = claim_at(table, top);
-		uint32_t below = dead_link(&table->directory, dead);
+		size_t count = follow_links(table, &top, dead, LONGEST_RUN);
 
-		set_dead_link(&table->directory, dead, queue.first);
-		queue.first = top;
-		top = below;
+		for (size_t i = 0; i < count; i++) {
+			set_dead_link(&table->directory, dead[i], queue.first);
+			queue.first = dead[i].index;
+		}
 	}
 	return queue;
 }
@@ -76,34 +95,49 @@ void reclaim_promote(hantab *table)
 	fork_allow();
 }
 
-static void run_destructor(hantab *table, void *value, hantab_handle handle)
+/* Between these two, the thread may run the table's destructors. */
+static void begin_destructors(const hantab *table, struct destructor_frame *frame)
 {
-	struct destructor_frame frame = { table, this_thread()->destructors };
+	*frame = (struct destructor_frame){ table, this_thread()->destructors };
+	this_thread()->destructors = frame;
+}
 
-	this_thread()->destructors = &frame;
-	table->destructor(value, handle, table->context);
-	this_thread()->destructors = frame.outer;
-	table->reclaim.destructors_run++;
+static void end_destructors(hantab *table, const struct destructor_frame *frame, size_t count)
+{
+	this_thread()->destructors = frame->outer;
+	table->reclaim.destructors_run += count;
 }
 
 /* Slots return to the stripe that they were removed on, where they are most likely wanted. */
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
+	struct links links = links_of(&table->directory);
+	struct claim dead[LONGEST_RUN];
+	struct destructor_frame frame;
+	uint32_t rest = stripe->ready.first;
+	size_t count = follow_links(table, &rest, dead, (size_t)min_u64(limit, LONGEST_RUN));
+	size_t destroyed = 0;
 	struct run run = { 0 };
-	size_t count = 0;
 
-	for (; count < limit && stripe->ready.first != NO_INDEX; count++) {
-		struct claim dead = claim_at(table, stripe->ready.first);
-		uint64_t state = slot_peek(dead.slot);
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(dead[i].slot, 1);
+	begin_destructors(table, &frame);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t state = slot_peek(dead[i].slot);
 		uint32_t stamp = state_stamp(state);
 
-		stripe->ready.first = dead_link(&table->directory, dead);
-		if (table->destructor && !state_has(state, STATE_NO_DESTRUCTOR))
-			run_destructor(table, slot_value(dead.slot),
-				       layout_handle(&table->layout, dead.index, stamp));
-		if (vacate(table, dead, stamp))
-			run_append(&run, links_of(&table->directory), dead);
+		/* One at a time, so that a child forked meanwhile destroys the rest. */
+		stripe->ready.first = i + 1 < count ? dead[i + 1].index : rest;
+		if (table->destructor && !state_has(state, STATE_NO_DESTRUCTOR)) {
+			table->destructor(slot_value(dead[i].slot),
+					  layout_handle(&table->layout, dead[i].index, stamp),
+					  table->context);
+			destroyed++;
+		}
+		if (vacate(table, dead[i], stamp))
+			run_append(&run, links, dead[i]);
 	}
+	end_destructors(table, &frame, destroyed);
 	free_list_push(table, stripe, run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
 	return count;
@@ -111,8 +145,10 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 
 static size_t drain_old_values(hantab *table, size_t limit)
 {
+	struct destructor_frame frame;
 	size_t count = 0;
 
+	begin_destructors(table, &frame);
 	for (; count < limit; count++) {
 		hantab_handle handle;
 		void *value;
@@ -120,9 +156,10 @@ static size_t drain_old_values(hantab *table, size_t limit)
 
 		if (!record)
 			break;
-		run_destructor(table, value, handle);
+		table->destructor(value, handle, table->context);
 		old_value_destroyed(table, record);
 	}
+	end_destructors(table, &frame, count);
 	return count;
 }
 
@@ -141,7 +178,7 @@ size_t reclaim_drain(hantab *table, size_t limit)
 			idle++;
 			continue;
 		}
-		count += drain_run(table, stripe, (size_t)min_u64(limit - count, LONGEST_RUN));
+		count += drain_run(table, stripe, limit - count);
 		idle = 0;
 	}
 	return count;
@@ -151,7 +188,8 @@ void reclaim_own_unread(hantab *table)
 {
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
-	while (stripe && load_relaxed(&stripe->dead) != NO_INDEX) {
+	while (stripe &&
+	       (stripe->ready.first != NO_INDEX || load_relaxed(&stripe->dead) != NO_INDEX)) {
 		fork_hold_off();
 		gather_stripe(table, stripe, &stripe->ready);
 		fork_allow();

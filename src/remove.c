@@ -118,7 +118,7 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 			return call_reclaimer(table);
 	} else {
 		slot_vacate(entry.at.slot, (uint32_t)entry.stamp);
-		stack_push(express_stack(seat), express_links(table), run_of(entry.at));
+		stack_push(express_stack(seat.stripe), express_links(table), run_of(entry.at));
 	}
 	rcu_leave_entered(section);
 	return HANTAB_OK;
