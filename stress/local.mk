@@ -26,7 +26,8 @@ stress_parts = \
 
 stress_sanitized = stress/stress-tsan stress/stress-asan
 stress_controls = stress/controls-tsan stress/controls-tsan-relaxed
-CLEANFILES += stress/stress$(EXEEXT) $(stress_sanitized) $(stress_controls)
+stress_as_user = stress/stress-tsan-user stress/controls-tsan-user
+CLEANFILES += stress/stress$(EXEEXT) $(stress_sanitized) $(stress_controls) $(stress_as_user)
 EXTRA_DIST += stress/controls/controls.c stress/controls/relaxed_release.h stress/controls/run.sh
 
 # The sanitizers must see the library too, so these programs compile it in.
@@ -51,7 +52,16 @@ stress/controls-tsan-relaxed:
 	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_path) $(LIBRARY_LINK) \
 		-include $(top_srcdir)/stress/controls/relaxed_release.h
 
-.PHONY: stress stress-tsan stress-asan stress-needs-clang
+# As users build theirs: the sanitizer sees the program, and the library is the ordinary one.
+stress_user_clang = $(MKDIR_P) stress && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CLANG) \
+	$(AM_CPPFLAGS) $(AM_CFLAGS) -O1 -g $(stress_tsan) $(LDFLAGS) -no-install -o $@
+
+stress/stress-tsan-user: $(stress_stress_SOURCES) libhantab.la | stress-needs-clang
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_paths) libhantab.la
+stress/controls-tsan-user: stress/controls/controls.c libhantab.la | stress-needs-clang
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_control_path) libhantab.la
+
+.PHONY: stress stress-tsan stress-tsan-user stress-asan stress-needs-clang
 
 stress-needs-clang:
 	@command -v $(firstword $(CLANG) no-clang) >/dev/null || { \
@@ -62,7 +72,11 @@ stress-needs-clang:
 stress: stress/stress$(EXEEXT)
 	stress/stress$(EXEEXT) $(STRESS_FLAGS)
 
-stress-tsan: stress/stress-tsan $(stress_controls)
+stress-tsan-user: $(stress_as_user)
+	$(SHELL) $(top_srcdir)/stress/controls/run.sh stress/controls-tsan-user
+	TSAN_OPTIONS=halt_on_error=1 stress/stress-tsan-user --duration 2
+
+stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls)
 	$(SHELL) $(top_srcdir)/stress/controls/run.sh $(stress_controls)
 	TSAN_OPTIONS="halt_on_error=1 $$TSAN_OPTIONS" stress/stress-tsan $(STRESS_FLAGS)
 

@@ -1,10 +1,10 @@
 #!/bin/sh
 # Checks that ThreadSanitizer reports each mistake in controls.c, and not its correct twin.
-# Usage: run.sh CONTROLS CONTROLS_WITH_RELAXED_RELEASE
+# Usage: run.sh CONTROLS [CONTROLS_WITH_RELAXED_RELEASE]
 set -eu
 
 controls=$1
-relaxed=$2
+relaxed=${2-}
 reported=66
 # The caller's own options could suppress a report or send it elsewhere.
 export TSAN_OPTIONS="exitcode=$reported"
@@ -23,7 +23,7 @@ fail() {
 expect_clean() {
 	run "$1" "$2"
 	[ "$status" -eq 0 ] || fail "$2 should be clean"
-	echo "PASS: $2 is clean"
+	echo "PASS: $2 is clean in ${1##*/}"
 }
 
 # expect_race PROGRAM CONTROL FUNCTION: one report must name both read_value and FUNCTION.
@@ -45,4 +45,4 @@ expect_race "$controls" use-after-section free_value
 expect_clean "$controls" free-after-grace-period
 expect_race "$controls" free-before-grace-period free_value
 expect_clean "$controls" publish
-expect_race "$relaxed" publish write_value
+[ -z "$relaxed" ] || expect_race "$relaxed" publish write_value
