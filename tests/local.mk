@@ -74,4 +74,4 @@ tests_reclaimed_copy_LDFLAGS = -no-install
 TESTS += tests/workers.sh
 EXTRA_DIST += tests/workers.sh
 
-EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/test
+EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/targets scripts/test
