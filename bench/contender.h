@@ -72,9 +72,10 @@ typedef uint64_t loop_function(const struct batch *batch);
 struct contender {
 	const char *name;
 	bool single_writer;  /* gets a table per thread in workloads that write */
+	bool only_churns;    /* a variant that is the same as another in other workloads */
 	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
-	void *(*create)(const struct table_spec *spec); /* NULL on failure */
-	void (*destroy)(void *table);			/* the table is empty */
+	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
+	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */
 	/* These three are optional. */
 	void (*drain)(void *table); /* waits for every deferred destructor */
 	void (*thread_begin)(void);

@@ -3,11 +3,16 @@
 #include "config.h"
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
-	contender_mutex, contender_rwlock, contender_rculfhash;
+	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
+	contender_sharded_slab_take;
 
 const struct contender *const contenders[] = {
-	&contender_hantab,    &contender_hantab_values, &contender_unsynchronised,
-	&contender_mutex,     &contender_rwlock,
+	&contender_hantab,	   &contender_hantab_values,
+	&contender_unsynchronised, &contender_mutex,
+	&contender_rwlock,
+#ifdef HAVE_SHARDED_SLAB
+	&contender_sharded_slab,   &contender_sharded_slab_take,
+#endif
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,
 #endif

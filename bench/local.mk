@@ -32,6 +32,28 @@ if HAVE_RCULFHASH
 bench_hantab_bench_SOURCES += bench/contenders/rculfhash.c
 endif
 
+sharded_slab_crate = \
+	bench/sharded-slab/.cargo/config.toml \
+	bench/sharded-slab/Cargo.toml \
+	bench/sharded-slab/src/harness.rs \
+	bench/sharded-slab/src/lib.rs \
+	bench/sharded-slab/src/values.rs
+EXTRA_DIST += $(sharded_slab_crate)
+
+if HAVE_SHARDED_SLAB
+bench_hantab_bench_SOURCES += bench/contenders/sharded_slab.c
+bench_hantab_bench_LDADD += bench/libsharded_slab_loops.a -ldl
+CLEANFILES += bench/libsharded_slab_loops.a
+
+# Built from a copy, because cargo writes its lock file beside the manifest.
+bench/libsharded_slab_loops.a: $(sharded_slab_crate)
+	$(AM_V_GEN)rm -rf bench/crate && $(MKDIR_P) bench/crate && \
+	(cd $(srcdir)/bench/sharded-slab && tar cf - .cargo Cargo.toml src) | \
+		(cd bench/crate && tar xf - && chmod -R u+w . && \
+		 MAKEFLAGS= RUSTC='$(RUSTC)' $(CARGO) build --quiet --release --target-dir target) && \
+	mv bench/crate/target/release/$(@F) $@ && rm -rf bench/crate
+endif
+
 .PHONY: bench
 bench: bench/hantab-bench$(EXEEXT)
 	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv $(BENCH_FLAGS)

@@ -28,6 +28,7 @@ static void plan(struct results *results, const struct workload *workload,
 
 			if (!contender->loops[workload->loop] ||
 			    (c > 0 && workload->without_peers) ||
+			    (contender->only_churns && workload->loop != LOOP_CHURN) ||
 			    (c > 0 && !is_selected(options->contenders, contender->name)))
 				continue;
 			struct series *series = &results->series[results->count++];

@@ -21,7 +21,7 @@ static void print_help(void)
 	printf("Usage: hantab-bench [OPTION]...   or   make bench BENCH_FLAGS='[OPTION]...'\n"
 	       "  -w, --workloads=A,B    default: all\n"
 	       "  -c, --contenders=A,B   default: all; hantab always runs\n"
-	       "  -t, --threads=N,M      default: 1, 2 and one per CPU\n"
+	       "  -t, --threads=N,M      default: 1, 2, 4 and so on, up to one per CPU\n"
 	       "  -r, --rounds=N         default: %d\n"
 	       "  -m, --milliseconds=N   timed per contender and round; default: %d\n"
 	       "  -n, --entries=N        in place of each workload's own, which the targets assume\n"
@@ -155,9 +155,8 @@ struct options options_parse(int argc, char **argv)
 	if (optind < argc)
 		fail("unexpected argument \"%s\"; --help lists the options", argv[optind]);
 	if (options.thread_counts == 0) {
-		add_thread_count(&options, 1);
-		if (cpu_count() > 1)
-			add_thread_count(&options, 2);
+		for (unsigned threads = 1; threads < cpu_count(); threads *= 2)
+			add_thread_count(&options, threads);
 		add_thread_count(&options, cpu_count());
 	}
 	return options;

@@ -40,7 +40,7 @@ static void print_row(const struct results *results, const struct series *series
 	struct summary ratio = summarise_ratios(library, series);
 	bool timed = trial->workload->quantity == QUANTITY_TIME;
 
-	printf("  %7u  %-15s %11.2f", trial->threads, trial->contender->name, value.median);
+	printf("  %7u  %-17s %11.2f", trial->threads, trial->contender->name, value.median);
 	if (timed)
 		printf(" [%7.2f %7.2f] %8.2f", value.low, value.high, summarise_cpu(series).median);
 	if (series != library)
@@ -64,7 +64,7 @@ void report_workload(const struct results *results)
 	if (workload->most_rounds)
 		printf("; %u rounds", results->series->rounds);
 	putchar('\n');
-	printf("  %7s  %-15s %11s", "threads", "contender", units[workload->quantity]);
+	printf("  %7s  %-17s %11s", "threads", "contender", units[workload->quantity]);
 	if (workload->quantity == QUANTITY_TIME)
 		printf(" %26s", "cpu");
 	if (!workload->without_peers)

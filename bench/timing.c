@@ -141,7 +141,7 @@ static void finish_workers(struct team *team)
 		struct worker *worker = &team->workers[i];
 
 		if (owns_table(trial, i))
-			trial->contender->destroy(worker->table);
+			trial->contender->destroy(worker->table, trial->workload->lifetime);
 		if (owns_entries(trial, i))
 			population_free(&worker->population, trial->workload->loop == LOOP_CHURN
 								     ? worker->lane.operations

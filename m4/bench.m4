@@ -1,7 +1,26 @@
 dnl What only the benchmark needs. The library builds without any of it.
 
-PKG_CHECK_MODULES([RCULFHASH], [liburcu-memb liburcu-cds], [have_rculfhash=yes],
-	[have_rculfhash=no])
-AS_IF([test "$have_rculfhash" = yes],
-	[AC_DEFINE([HAVE_RCULFHASH], [1], [Define if the benchmark can include liburcu's rculfhash.])])
-AM_CONDITIONAL([HAVE_RCULFHASH], [test "$have_rculfhash" = yes])
+dnl BENCH_PEER(SYMBOL, name, commands that set found=yes): adds --without-name and HAVE_SYMBOL.
+AC_DEFUN([BENCH_PEER], [
+	AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave $2 out of the benchmark])])
+	found=no
+	AS_IF([test "$AS_TR_SH([with_$2])" != no], [$3])
+	AS_IF([test "$found" = yes],
+		[AC_DEFINE([HAVE_$1], [1], [Define if the benchmark includes $2.])],
+		[test "$AS_TR_SH([with_$2])" = yes],
+		[AC_MSG_ERROR([--with-$2 was given, but $2 was not found])])
+	AM_CONDITIONAL([HAVE_$1], [test "$found" = yes])])
+
+BENCH_PEER([RCULFHASH], [rculfhash],
+	[PKG_CHECK_MODULES([RCULFHASH], [liburcu-memb liburcu-cds], [found=yes], [found=no])])
+
+AC_ARG_VAR([CARGO], [Rust's build tool, for the benchmark])
+AC_ARG_VAR([RUSTC], [the Rust compiler, for the benchmark; default: the one beside CARGO])
+BENCH_PEER([SHARDED_SLAB], [sharded-slab], [
+	AC_PATH_PROG([CARGO], [cargo], [false])
+	AC_PATH_PROG([RUSTC], [rustc], [false], [`AS_DIRNAME(["$CARGO"])`$PATH_SEPARATOR$PATH])
+	AC_MSG_CHECKING([for Debian's librust-sharded-slab-dev and a working cargo])
+	dnl Cargo builds for this machine, whatever the C compiler builds for.
+	AS_IF([test "$cross_compiling" = no && "$CARGO" --version >/dev/null 2>&1 &&
+	       ls -d /usr/share/cargo/registry/sharded-slab-0.1.* >/dev/null 2>&1], [found=yes])
+	AC_MSG_RESULT([$found])])

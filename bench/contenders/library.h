@@ -74,8 +74,9 @@ static void count_object(void *value, hantab_handle handle, void *context)
 	object_count_destroyed(value);
 }
 
-static void destroy(void *table)
+static void destroy(void *table, enum lifetime lifetime)
 {
+	(void)lifetime;
 	if (hantab_destroy(table) != HANTAB_OK)
 		abort();
 }

@@ -140,8 +140,9 @@ static void *create(const struct table_spec *spec)
 	return cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_memb_flavor, NULL);
 }
 
-static void destroy(void *table)
+static void destroy(void *table, enum lifetime lifetime)
 {
+	(void)lifetime;
 	if (cds_lfht_destroy(table, NULL) != 0)
 		abort();
 	urcu_memb_free_all_cpu_call_rcu_data();

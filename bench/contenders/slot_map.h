@@ -43,10 +43,11 @@ static struct slot_map *slot_map_create(void)
 	return allocate_lines(1, sizeof(struct slot_map));
 }
 
-static void slot_map_destroy(void *table)
+static void slot_map_destroy(void *table, enum lifetime lifetime)
 {
 	struct slot_map *map = table;
 
+	(void)lifetime;
 	free(map->slots);
 	free(map);
 }

@@ -1,0 +1,95 @@
+//! The loops of ../../contenders/loops.h for sharded-slab. They are here, and not in C, so that
+//! the slab is inlined into them as it would be in a Rust program.
+//!
+//! Every function trusts the harness to keep the promises of ../../contender.h.
+
+mod harness;
+mod values;
+
+use harness::{Batch, Lifetime};
+use sharded_slab::Slab;
+use std::ffi::c_void;
+use values::{Borrowed, Counted, Heap, Value};
+
+/// Calls the instance of a generic function that suits a lifetime.
+macro_rules! for_lifetime {
+    ($lifetime:expr, $function:ident($($argument:expr),*)) => {
+        match $lifetime {
+            Lifetime::Borrowed => $function::<Borrowed>($($argument),*),
+            Lifetime::Counted => $function::<Counted>($($argument),*),
+            Lifetime::Heap => $function::<Heap>($($argument),*),
+        }
+    };
+}
+
+/// Exports a loop_function that adds up one step for each position in the batch.
+macro_rules! export_loop {
+    ($name:ident, $step:ident) => {
+        #[no_mangle]
+        unsafe extern "C" fn $name(batch: &Batch) -> u64 {
+            unsafe fn run<V: Value>(batch: Batch) -> u64 {
+                let slab = &*batch.table.cast::<Slab<V>>();
+                (0..batch.count)
+                    .map(|i| u64::from($step(slab, &batch, i)))
+                    .sum()
+            }
+            for_lifetime!(batch.lifetime, run(*batch))
+        }
+    };
+}
+
+#[inline(always)]
+unsafe fn key(batch: &Batch, at: usize) -> usize {
+    *batch.handles.add(at) as usize
+}
+
+#[inline(always)]
+unsafe fn get<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> u32 {
+    slab.get(key(batch, at)).map_or(0, |entry| entry.id())
+}
+
+#[inline(always)]
+unsafe fn insert<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> bool {
+    slab.insert(V::new(batch.objects.add(at)))
+        .map(|key| *batch.handles.add(at) = key as u64)
+        .is_some()
+}
+
+#[inline(always)]
+unsafe fn remove<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> bool {
+    slab.remove(key(batch, at))
+}
+
+#[inline(always)]
+unsafe fn churn<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> bool {
+    let at = *batch.order.add(step) as usize;
+    remove(slab, batch, at) && insert(slab, batch, at)
+}
+
+#[inline(always)]
+unsafe fn churn_by_take<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> bool {
+    let at = *batch.order.add(step) as usize;
+    slab.take(key(batch, at)).is_some() && insert(slab, batch, at)
+}
+
+export_loop!(sharded_slab_get, get);
+export_loop!(sharded_slab_insert, insert);
+export_loop!(sharded_slab_remove, remove);
+export_loop!(sharded_slab_churn, churn);
+export_loop!(sharded_slab_churn_by_take, churn_by_take);
+
+#[no_mangle]
+extern "C" fn sharded_slab_create(lifetime: Lifetime) -> *mut c_void {
+    fn create<V>() -> *mut c_void {
+        Box::into_raw(Box::new(Slab::<V>::new())).cast()
+    }
+    for_lifetime!(lifetime, create())
+}
+
+#[no_mangle]
+unsafe extern "C" fn sharded_slab_destroy(table: *mut c_void, lifetime: Lifetime) {
+    unsafe fn destroy<V>(table: *mut c_void) {
+        drop(Box::from_raw(table.cast::<Slab<V>>()));
+    }
+    for_lifetime!(lifetime, destroy(table))
+}
