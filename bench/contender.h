@@ -42,7 +42,7 @@ static inline struct object *object_for_insert(struct object *object, enum lifet
 
 struct table_spec {
 	enum lifetime lifetime;
-	size_t entries;
+	size_t entries; /* 0: the table must start small, and resize itself */
 	unsigned threads;
 };
 
@@ -51,8 +51,10 @@ struct batch {
 	enum lifetime lifetime;
 	size_t count;
 	uint64_t *handles;
-	struct object *objects; /* beside handles; only for loops that write */
-	const uint32_t *order;	/* only for LOOP_CHURN */
+	struct object *objects;	 /* beside handles; only for loops that write */
+	const uint32_t *order;	 /* only for LOOP_CHURN and LOOP_MIXED */
+	const uint64_t *lookups; /* only for LOOP_MIXED, as is the next */
+	size_t reads_per_write;
 };
 
 /* Each makes batch->count steps, and returns the sum of the ids or successes. */
@@ -64,6 +66,8 @@ enum loop {
 	LOOP_REMOVE,	 /* removes handles[i] */
 	LOOP_CHURN,	 /* removes handles[order[i]] and inserts its object again */
 	LOOP_GET_MANY,	 /* as LOOP_GET, in the table's own batches if it has them */
+	LOOP_MIXED, /* LOOP_CHURN, with a LOOP_LOCKED_GET of the next lookups before each step */
+	LOOP_WALK,  /* reads the id of every entry in the table, whatever the count */
 	LOOP_COUNT
 };
 
@@ -71,13 +75,18 @@ typedef uint64_t loop_function(const struct batch *batch);
 
 struct contender {
 	const char *name;
-	bool single_writer;  /* gets a table per thread in workloads that write */
-	bool only_churns;    /* a variant that is the same as another in other workloads */
+	size_t most_entries;  /* 0: no limit */
+	unsigned most_rounds; /* for a table that takes long to fill; 0: no limit */
+	bool is_library;      /* a form of libhantab, and so no peer */
+	bool single_writer;   /* gets a table per thread in workloads that write; no peer either */
+	bool minor;	      /* left out of the large workloads, to save time */
+	bool only_churns;     /* a variant that is the same as another in other workloads */
 	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
 	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
 	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */
-	/* These three are optional. */
+	/* These four are optional. */
 	void (*drain)(void *table); /* waits for every deferred destructor */
+	void (*shrink)(void *table);
 	void (*thread_begin)(void);
 	void (*thread_end)(void);
 	/* LOOP_COUNT of them. A workload whose loop is NULL leaves this contender out. */

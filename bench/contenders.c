@@ -4,17 +4,23 @@
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
-	contender_sharded_slab_take;
+	contender_sharded_slab_take, contender_hantab_narrow, contender_tbb, contender_qb_hdb;
 
 const struct contender *const contenders[] = {
-	&contender_hantab,	   &contender_hantab_values,
-	&contender_unsynchronised, &contender_mutex,
-	&contender_rwlock,
+	&contender_hantab,	  &contender_hantab_values,
+	&contender_hantab_narrow, &contender_unsynchronised,
+	&contender_mutex,	  &contender_rwlock,
 #ifdef HAVE_SHARDED_SLAB
-	&contender_sharded_slab,   &contender_sharded_slab_take,
+	&contender_sharded_slab,  &contender_sharded_slab_take,
 #endif
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,
+#endif
+#ifdef HAVE_TBB
+	&contender_tbb,
+#endif
+#ifdef HAVE_LIBQB
+	&contender_qb_hdb,
 #endif
 };
 const size_t contender_count = sizeof contenders / sizeof contenders[0];

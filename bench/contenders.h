@@ -8,4 +8,9 @@
 extern const struct contender *const contenders[];
 extern const size_t contender_count;
 
+static inline bool is_thread_safe_peer(const struct contender *contender)
+{
+	return !contender->is_library && !contender->single_writer;
+}
+
 #endif

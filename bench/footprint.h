@@ -4,7 +4,8 @@
 
 #include "workloads.h"
 
-/* Forks, so no table may have started a thread yet. */
-struct sample measure_bytes(const struct trial *trial);
+/* Both need a process of their own, where no other table has left memory in the allocator. */
+struct sample measure_bytes_per_entry(const struct trial *trial);
+struct sample measure_bytes_per_empty_table(const struct trial *trial);
 
 #endif

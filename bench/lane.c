@@ -1,11 +1,20 @@
 #include "lane.h"
 
+#include <string.h>
+
 #include "system.h"
 
-/* Long enough to hide the indirect call and the look at the clock. */
 enum {
-	BATCH_SIZE = 4096
+	/* Long enough to hide the indirect call and the look at the clock. */
+	BATCH_SIZE = 4096,
+	/* A larger table is sampled: a round would not get through more. */
+	MOST_BATCHES = 1024
 };
+
+static const struct workload *workload_of(const struct lane *lane)
+{
+	return lane->population->trial->workload;
+}
 
 /* The high half of a linear congruential generator, scaled. */
 static size_t random_below(uint64_t *state, size_t limit)
@@ -14,62 +23,125 @@ static size_t random_below(uint64_t *state, size_t limit)
 	return (size_t)((*state >> 32) * limit >> 32);
 }
 
-static uint32_t *shuffled_order(size_t length, size_t entries, uint64_t seed)
+/* Numbers below the limit: each in turn, shuffled, or a sample if there is no room for all. */
+static uint32_t *random_order(size_t length, size_t limit, uint64_t seed)
 {
 	uint32_t *order = allocate_lines(length, sizeof *order);
 
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = 0, next = 0; i < length; i++) {
+		if (length < limit) {
+			order[i] = (uint32_t)random_below(&seed, limit);
+			continue;
+		}
 		size_t other = random_below(&seed, i + 1);
 
 		order[i] = order[other];
-		order[other] = (uint32_t)(i % entries);
+		order[other] = (uint32_t)next;
+		next = next + 1 < limit ? next + 1 : 0;
 	}
 	return order;
 }
 
-static bool churns(const struct lane *lane)
+static void choose_lookups(struct lane *lane, size_t per_batch, uint64_t seed)
 {
-	return lane->population->trial->workload->loop == LOOP_CHURN;
+	const struct population *population = lane->population;
+	const struct workload *workload = workload_of(lane);
+	size_t length = lane->batch_count * BATCH_SIZE;
+	uint32_t *order = random_order(
+		length, workload->access == ACCESS_HOT ? 1 : population->all.count, seed);
+
+	lane->lookups = allocate_lines(length, sizeof *lane->lookups);
+	for (size_t i = 0; i < length; i++) {
+		size_t at = order[i];
+
+		if (workload->loop == LOOP_MIXED && at % REWRITTEN_STRIDE == REWRITTEN_STRIDE - 1)
+			at--;
+		if (workload->access == ACCESS_STALE) {
+			lane->lookups[i] = population->stale[at];
+			continue;
+		}
+		lane->lookups[i] = population->all.handles[at];
+		if (i % BATCH_SIZE < per_batch)
+			lane->expected[i / BATCH_SIZE] += population->all.objects->id + at;
+	}
+	free(order);
 }
 
-void lane_init(struct lane *lane, const struct population *population, uint64_t seed)
+static void choose_writes(struct lane *lane, size_t entries, uint64_t seed)
 {
-	const struct batch *all = &population->all;
-	size_t batch_count = (all->count + BATCH_SIZE - 1) / BATCH_SIZE;
-	size_t length = batch_count * BATCH_SIZE;
+	lane->order = random_order(lane->batch_count * BATCH_SIZE, entries, seed);
+	for (size_t i = 0; i < lane->batch_count; i++)
+		lane->expected[i] += lane->batch.count;
+}
 
+static size_t rewritten_count(const struct lane *lane)
+{
+	return lane->population->all.count / REWRITTEN_STRIDE / lane->population->trial->threads;
+}
+
+static size_t rewritten_entry(const struct lane *lane, size_t nth)
+{
+	return (nth * lane->population->trial->threads + lane->number + 1) * REWRITTEN_STRIDE - 1;
+}
+
+/* The lane writes to its own copy of the handles, so that the harness shares no cache line. */
+static void choose_mixture(struct lane *lane, uint64_t seed)
+{
+	const struct batch *all = &lane->population->all;
+	struct batch *batch = &lane->batch;
+
+	batch->reads_per_write = workload_of(lane)->reads_per_write;
+	batch->count = BATCH_SIZE / (batch->reads_per_write + 1);
+	batch->handles = allocate_lines(all->count, sizeof *all->handles);
+	memcpy(batch->handles, all->handles, all->count * sizeof *all->handles);
+	choose_lookups(lane, batch->count * batch->reads_per_write, seed);
+	choose_writes(lane, rewritten_count(lane), ~seed);
+	for (size_t i = 0; i < lane->batch_count * BATCH_SIZE; i++)
+		lane->order[i] = (uint32_t)rewritten_entry(lane, lane->order[i]);
+}
+
+void lane_init(struct lane *lane, const struct population *population, unsigned number)
+{
+	uint64_t seed = population->trial->seed << 32 | number;
+	size_t batch_count = (population->all.count + BATCH_SIZE - 1) / BATCH_SIZE;
+
+	if (batch_count > MOST_BATCHES)
+		batch_count = MOST_BATCHES;
 	*lane = (struct lane){
 		.population = population,
+		.number = number,
+		.batch = population->all,
 		.batch_count = batch_count,
-		.order = shuffled_order(length, all->count, seed),
-		.handles = allocate_lines(length, sizeof(uint64_t)),
 		.expected = allocate_lines(batch_count, sizeof(uint64_t)),
 	};
-	for (size_t i = 0; i < length; i++) {
-		lane->handles[i] = all->handles[lane->order[i]];
-		lane->expected[i / BATCH_SIZE] +=
-			churns(lane) ? 1 : all->objects[lane->order[i]].id;
-	}
+	lane->batch.count = BATCH_SIZE;
+	if (workload_of(lane)->loop == LOOP_MIXED)
+		choose_mixture(lane, seed);
+	else if (workload_of(lane)->loop == LOOP_CHURN)
+		choose_writes(lane, population->all.count, seed);
+	else
+		choose_lookups(lane, BATCH_SIZE, seed);
 }
 
 uint64_t lane_run_until(struct lane *lane, uint64_t deadline)
 {
 	const struct trial *trial = lane->population->trial;
 	loop_function *loop = trial->contender->loops[trial->workload->loop];
-	struct batch batch = lane->population->all;
+	struct batch batch = lane->batch;
 	uint64_t now = 0;
 
-	batch.count = BATCH_SIZE;
 	do {
 		size_t start = lane->next_batch * BATCH_SIZE;
 
-		if (churns(lane))
+		if (lane->order)
 			batch.order = &lane->order[start];
 		else
-			batch.handles = &lane->handles[start];
+			batch.handles = &lane->lookups[start];
+		if (batch.reads_per_write)
+			batch.lookups = &lane->lookups[start];
 		trial_expect(trial, "a batch's sum", loop(&batch),
 			     lane->expected[lane->next_batch]);
-		lane->operations += BATCH_SIZE;
+		lane->operations += batch.count * (batch.reads_per_write + 1);
 		if (++lane->next_batch == lane->batch_count)
 			lane->next_batch = 0;
 		now = nanoseconds(CLOCK_MONOTONIC);
@@ -77,9 +149,17 @@ uint64_t lane_run_until(struct lane *lane, uint64_t deadline)
 	return now;
 }
 
-void lane_free(struct lane *lane)
+void lane_finish(struct lane *lane)
 {
+	if (workload_of(lane)->loop == LOOP_MIXED) {
+		for (size_t i = 0; i < rewritten_count(lane); i++) {
+			size_t at = rewritten_entry(lane, i);
+
+			lane->population->all.handles[at] = lane->batch.handles[at];
+		}
+		free(lane->batch.handles);
+	}
 	free(lane->order);
-	free(lane->handles);
+	free(lane->lookups);
 	free(lane->expected);
 }

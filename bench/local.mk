@@ -1,32 +1,59 @@
-# Built only by "make bench". BENCH_FLAGS=--help lists the options.
+# Built only by "make bench" and "make bench-smoke". BENCH_FLAGS=--help lists the options.
 EXTRA_PROGRAMS += bench/hantab-bench
-CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv
+CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv bench/results.svg
 
 bench_hantab_bench_SOURCES = \
+	bench/chart.c bench/chart.h \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \
 	bench/contenders/hantab_values.c \
+	bench/contenders/keys.h \
 	bench/contenders/library.h \
 	bench/contenders/loops.h \
 	bench/contenders/mutex.c \
+	bench/contenders/no_sections.h \
 	bench/contenders/rwlock.c \
 	bench/contenders/slot_map.h \
 	bench/contenders/unsynchronised.c \
+	bench/crew.c bench/crew.h \
 	bench/delay.c bench/delay.h \
+	bench/fill.c bench/fill.h \
 	bench/footprint.c bench/footprint.h \
+	bench/handoff.c bench/handoff.h \
+	bench/histogram.c bench/histogram.h \
+	bench/isolation.c bench/isolation.h \
 	bench/lane.c bench/lane.h \
+	bench/latency.c bench/latency.h \
+	bench/losses.c bench/losses.h \
 	bench/main.c \
 	bench/options.c bench/options.h \
+	bench/plan.c bench/plan.h \
 	bench/population.c bench/population.h \
 	bench/report.c bench/report.h \
 	bench/results.c bench/results.h \
+	bench/stopwatch.h \
 	bench/system.c bench/system.h \
 	bench/targets.c bench/targets.h \
 	bench/timing.c bench/timing.h \
+	bench/walk.c bench/walk.h \
 	bench/workloads.c bench/workloads.h
-bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS)
-bench_hantab_bench_LDADD = libhantab.la $(RCULFHASH_LIBS)
+bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS) $(LIBQB_CFLAGS)
+bench_hantab_bench_CXXFLAGS = -std=gnu++17 -pthread -Wall -Wextra $(TBB_CFLAGS)
+bench_hantab_bench_LDADD = libhantab.la $(RCULFHASH_LIBS) $(LIBQB_LIBS) $(TBB_LIBS)
+
+# Automake would link with the C++ compiler even when oneTBB is left out, and there may be none.
+bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
+	$(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
+
+if HAVE_TBB
+bench_hantab_bench_SOURCES += bench/contenders/tbb.cc
+bench_hantab_bench_LDADD += -lstdc++
+endif
+
+if HAVE_LIBQB
+bench_hantab_bench_SOURCES += bench/contenders/qb_hdb.c
+endif
 
 if HAVE_RCULFHASH
 bench_hantab_bench_SOURCES += bench/contenders/rculfhash.c
@@ -54,6 +81,12 @@ bench/libsharded_slab_loops.a: $(sharded_slab_crate)
 	mv bench/crate/target/release/$(@F) $@ && rm -rf bench/crate
 endif
 
-.PHONY: bench
+.PHONY: bench bench-smoke
 bench: bench/hantab-bench$(EXEEXT)
-	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv $(BENCH_FLAGS)
+	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv --svg=bench/results.svg \
+		$(BENCH_FLAGS)
+
+# Every workload on every contender, small and brief: it checks results, and judges no speed.
+bench-smoke: bench/hantab-bench$(EXEEXT)
+	$(AM_V_at)bench/hantab-bench$(EXEEXT) --verify-only --threads=1,2 --rounds=1 \
+		--milliseconds=1 --entries=300 --csv=/dev/null --svg=/dev/null

@@ -5,57 +5,14 @@
  * To add a table: a file in contenders/, and a line in contenders.c. To add a workload: a line in
  * workloads.c, and perhaps a loop in contenders/loops.h. To add a target: a line in targets.c.
  */
+#include "chart.h"
 #include "contenders.h"
-#include "delay.h"
-#include "footprint.h"
+#include "isolation.h"
+#include "losses.h"
+#include "plan.h"
 #include "report.h"
 #include "system.h"
 #include "targets.h"
-#include "timing.h"
-
-/* Adds an empty series for each contender and thread count. */
-static void plan(struct results *results, const struct workload *workload,
-		 const struct options *options)
-{
-	bool timed = workload->quantity == QUANTITY_TIME;
-	unsigned rounds = timed ? options->rounds : 1;
-
-	if (workload->most_rounds && rounds > workload->most_rounds)
-		rounds = workload->most_rounds;
-	for (size_t t = 0; t < (timed ? options->thread_counts : 1); t++) {
-		for (size_t c = 0; c < contender_count; c++) {
-			const struct contender *contender = contenders[c];
-
-			if (!contender->loops[workload->loop] ||
-			    (c > 0 && workload->without_peers) ||
-			    (contender->only_churns && workload->loop != LOOP_CHURN) ||
-			    (c > 0 && !is_selected(options->contenders, contender->name)))
-				continue;
-			struct series *series = &results->series[results->count++];
-
-			series->rounds = rounds;
-			series->trial = (struct trial){
-				.workload = workload,
-				.contender = contender,
-				.threads = timed ? options->threads[t] : 1,
-				.entries = options->entries ? options->entries : workload->entries,
-				.nanoseconds = options->milliseconds * UINT64_C(1000000),
-			};
-		}
-	}
-}
-
-static struct sample measure(const struct trial *trial)
-{
-	switch (trial->workload->quantity) {
-	case QUANTITY_TIME:
-		return measure_time(trial);
-	case QUANTITY_DELAY:
-		return measure_delay(trial);
-	default:
-		return measure_bytes(trial);
-	}
-}
 
 static void run_rounds(struct results *results, const struct workload *workload)
 {
@@ -68,11 +25,55 @@ static void run_rounds(struct results *results, const struct workload *workload)
 			struct series *series =
 				&results->series[round % 2 ? results->count - 1 - turn : turn];
 
+			if (round >= series->rounds)
+				continue;
 			series->trial.seed = round;
-			series->samples[round] = measure(&series->trial);
+			series->samples[round] = workload->isolated
+							 ? measure_in_child(&series->trial)
+							 : workload->measure(&series->trial);
 		}
 	}
 	report_progress(workload, rounds, rounds);
+}
+
+static void run_workload(struct results *all, const struct workload *workload,
+			 const struct options *options)
+{
+	struct results part = { &all->series[all->count], 0 };
+
+	plan(&part, workload, options);
+	if (part.count == 0) {
+		printf("\n%s: skipped, for want of memory, threads or entries\n", workload->name);
+		return;
+	}
+	run_rounds(&part, workload);
+	if (options->verify_only)
+		printf("%s: correct in %zu trials\n", workload->name, part.count);
+	else
+		report_workload(&part);
+	all->count += part.count;
+}
+
+/* Before the run, so that a bad path does not waste it. */
+static FILE *open_output(const char *path)
+{
+	FILE *file = path ? fopen(path, "we") : NULL;
+
+	if (path && !file)
+		fail("cannot write %s: %m", path);
+	return file;
+}
+
+static void finish_output(FILE *file, const char *path,
+			  void (*print)(FILE *, const struct results *),
+			  const struct results *results)
+{
+	if (!file)
+		return;
+	print(file, results);
+	if (ferror(file) || fclose(file) != 0)
+		fail("cannot write %s: %m", path);
+	fprintf(stderr, "Wrote %s\n", path);
 }
 
 int main(int argc, char **argv)
@@ -80,29 +81,21 @@ int main(int argc, char **argv)
 	struct options options = options_parse(argc, argv);
 	size_t most_series = workload_count * contender_count * options.thread_counts;
 	struct results all = { allocate_lines(most_series, sizeof(struct series)), 0 };
-	FILE *csv = options.csv ? fopen(options.csv, "we") : NULL;
+	FILE *csv = open_output(options.csv);
+	FILE *svg = open_output(options.svg);
 
-	if (options.csv && !csv)
-		fail("cannot write %s: %m", options.csv);
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	report_legend(&options);
-	for (size_t i = 0; i < workload_count; i++) {
-		struct results part = { &all.series[all.count], 0 };
-
-		if (!is_selected(options.workloads, workloads[i].name))
-			continue;
-		plan(&part, &workloads[i], &options);
-		run_rounds(&part, &workloads[i]);
-		report_workload(&part);
-		all.count += part.count;
+	if (!options.verify_only)
+		report_legend(&options);
+	for (size_t i = 0; i < workload_count; i++)
+		if (is_selected(options.workloads, workloads[i].name))
+			run_workload(&all, &workloads[i], &options);
+	if (!options.verify_only) {
+		report_targets(&all);
+		report_losses(&all);
 	}
-	report_targets(&all);
-	if (csv) {
-		report_csv(csv, &all);
-		if (fclose(csv) != 0)
-			fail("cannot write %s: %m", options.csv);
-		printf("Every sample is in %s\n", options.csv);
-	}
+	finish_output(csv, options.csv, report_csv, &all);
+	finish_output(svg, options.svg, chart_write, &all);
 	free(all.series);
 	return EXIT_SUCCESS;
 }

@@ -9,7 +9,6 @@
 #include "workloads.h"
 
 enum {
-	DEFAULT_ROUNDS = 11,
 	DEFAULT_MILLISECONDS = 20,
 	MAX_MILLISECONDS = 60000,
 	MAX_THREADS = 4096,
@@ -22,10 +21,12 @@ static void print_help(void)
 	       "  -w, --workloads=A,B    default: all\n"
 	       "  -c, --contenders=A,B   default: all; hantab always runs\n"
 	       "  -t, --threads=N,M      default: 1, 2, 4 and so on, up to one per CPU\n"
-	       "  -r, --rounds=N         default: %d\n"
+	       "  -r, --rounds=N         default: %d, or fewer for some workloads\n"
 	       "  -m, --milliseconds=N   timed per contender and round; default: %d\n"
 	       "  -n, --entries=N        in place of each workload's own, which the targets assume\n"
 	       "  -o, --csv=FILE         write every sample\n"
+	       "  -s, --svg=FILE         draw the headline workloads and the scaling curves\n"
+	       "  -v, --verify-only      print no figures\n"
 	       "A wrong result fails the run; a missed target does not.\n"
 	       "\nExample: -w get -c unsynchronised -t 1\n\nWorkloads:\n",
 	       DEFAULT_ROUNDS, DEFAULT_MILLISECONDS);
@@ -126,6 +127,12 @@ static void apply(struct options *options, int letter, const char *text)
 	case 'o':
 		options->csv = text;
 		break;
+	case 's':
+		options->svg = text;
+		break;
+	case 'v':
+		options->verify_only = true;
+		break;
 	case 'h':
 		print_help();
 		exit(EXIT_SUCCESS);
@@ -144,13 +151,15 @@ struct options options_parse(int argc, char **argv)
 		{ "milliseconds", required_argument, NULL, 'm' },
 		{ "entries", required_argument, NULL, 'n' },
 		{ "csv", required_argument, NULL, 'o' },
+		{ "svg", required_argument, NULL, 's' },
+		{ "verify-only", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
-	struct options options = { .rounds = DEFAULT_ROUNDS, .milliseconds = DEFAULT_MILLISECONDS };
+	struct options options = { .milliseconds = DEFAULT_MILLISECONDS };
 	int letter = 0;
 
-	while ((letter = getopt_long(argc, argv, "w:c:t:r:m:n:o:h", known, NULL)) != -1)
+	while ((letter = getopt_long(argc, argv, "w:c:t:r:m:n:o:s:vh", known, NULL)) != -1)
 		apply(&options, letter, optarg);
 	if (optind < argc)
 		fail("unexpected argument \"%s\"; --help lists the options", argv[optind]);

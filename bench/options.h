@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 enum {
+	DEFAULT_ROUNDS = 11,
 	MAX_ROUNDS = 255,
 	MAX_THREAD_COUNTS = 32
 };
@@ -14,9 +15,11 @@ struct options {
 	const char *workloads, *contenders; /* names between commas; NULL selects all */
 	unsigned threads[MAX_THREAD_COUNTS];
 	size_t thread_counts;
-	unsigned rounds, milliseconds;
+	unsigned rounds; /* 0: each workload's own */
+	unsigned milliseconds;
 	size_t entries; /* 0: each workload's own */
-	const char *csv;
+	const char *csv, *svg;
+	bool verify_only;
 };
 
 struct options options_parse(int argc, char **argv);

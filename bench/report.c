@@ -11,15 +11,16 @@ static const char *const units[] = {
 	[QUANTITY_BYTES] = "bytes/entry",
 	[QUANTITY_EMPTY_BYTES] = "bytes/table",
 	[QUANTITY_DELAY] = "us",
+	[QUANTITY_LATENCY] = "p99.9 ns",
 };
 
 void report_legend(const struct options *options)
 {
-	printf("libhantab %s; CPUs: %u; rounds: %u of %u ms; medians, with quartiles in brackets\n"
+	printf("libhantab %s; CPUs: %u; rounds of %u ms; medians, with quartiles in brackets\n"
 	       "ns/op: wall time per operation on each thread\n"
 	       "cpu:   CPU time per operation, with background threads and deferred destructors\n"
 	       "ratio: hantab's figure over this row's, within a round; below 1, hantab is ahead\n",
-	       hantab_version(), cpu_count(), options->rounds, options->milliseconds);
+	       hantab_version(), cpu_count(), options->milliseconds);
 }
 
 void report_progress(const struct workload *workload, unsigned done, unsigned rounds)
@@ -31,22 +32,32 @@ void report_progress(const struct workload *workload, unsigned done, unsigned ro
 		fprintf(stderr, "%s: round %u of %u", workload->name, done + 1, rounds);
 }
 
+static bool has_spread(enum quantity quantity)
+{
+	return quantity == QUANTITY_TIME || quantity == QUANTITY_LATENCY;
+}
+
 static void print_row(const struct results *results, const struct series *series)
 {
 	const struct trial *trial = &series->trial;
 	const struct series *library =
 		results_find(results, trial->workload->name, contenders[0]->name, trial->threads);
-	struct summary value = summarise_values(series);
-	struct summary ratio = summarise_ratios(library, series);
-	bool timed = trial->workload->quantity == QUANTITY_TIME;
+	enum quantity quantity = trial->workload->quantity;
+	struct summary value = summarise_series(series, FIGURE_VALUE);
 
 	printf("  %7u  %-17s %11.2f", trial->threads, trial->contender->name, value.median);
-	if (timed)
-		printf(" [%7.2f %7.2f] %8.2f", value.low, value.high, summarise_cpu(series).median);
-	if (series != library)
+	if (has_spread(quantity))
+		printf(" [%9.2f %9.2f] %11.2f", value.low, value.high,
+		       summarise_series(series,
+					quantity == QUANTITY_TIME ? FIGURE_CPU : FIGURE_WORST)
+			       .median);
+	if (library && series != library) {
+		struct summary ratio = summarise_ratios(library, series, FIGURE_VALUE);
+
 		printf(" %8.3f", ratio.median);
-	if (series != library && timed)
-		printf(" [%6.3f %6.3f]", ratio.low, ratio.high);
+		if (has_spread(quantity))
+			printf(" [%6.3f %6.3f]", ratio.low, ratio.high);
+	}
 	if (trial->contender->single_writer && trial->workload->writes && trial->threads > 1)
 		printf("  a table each");
 	putchar('\n');
@@ -61,12 +72,12 @@ void report_workload(const struct results *results)
 	if (workload->entries)
 		printf("; %zu entries%s", trial->entries,
 		       workload->entries_per_thread ? " per thread" : "");
-	if (workload->most_rounds)
-		printf("; %u rounds", results->series->rounds);
+	if (has_spread(workload->quantity))
+		printf("; rounds: %u", results->series->rounds);
 	putchar('\n');
 	printf("  %7s  %-17s %11s", "threads", "contender", units[workload->quantity]);
-	if (workload->quantity == QUANTITY_TIME)
-		printf(" %26s", "cpu");
+	if (has_spread(workload->quantity))
+		printf(" %33s", workload->quantity == QUANTITY_TIME ? "cpu" : "worst ns");
 	if (!workload->without_peers)
 		printf(" %8s", "ratio");
 	putchar('\n');
@@ -76,27 +87,18 @@ void report_workload(const struct results *results)
 
 static void print_csv_figures(FILE *file, enum quantity quantity, struct sample sample)
 {
-	switch (quantity) {
-	case QUANTITY_TIME:
-		fprintf(file, "%.3f,%.3f,,,\n", sample.value, sample.cpu);
-		break;
-	case QUANTITY_BYTES:
-		fprintf(file, ",,%.3f,,\n", sample.value);
-		break;
-	case QUANTITY_EMPTY_BYTES:
-		fprintf(file, ",,,%.3f,\n", sample.value);
-		break;
-	case QUANTITY_DELAY:
-		fprintf(file, ",,,,%.3f\n", sample.value);
-		break;
-	}
+	fprintf(file, "%s,%.3f,", units[quantity], sample.value);
+	if (quantity == QUANTITY_TIME)
+		fprintf(file, "%.3f", sample.cpu);
+	fputc(',', file);
+	if (quantity == QUANTITY_LATENCY)
+		fprintf(file, "%.0f", sample.worst);
+	fputc('\n', file);
 }
 
 void report_csv(FILE *file, const struct results *results)
 {
-	fputs("workload,entries,threads,contender,round,ns_per_op,cpu_ns_per_op,bytes_per_entry,"
-	      "bytes_per_table,delay_us\n",
-	      file);
+	fputs("workload,entries,threads,contender,round,unit,value,cpu_ns_per_op,worst_ns\n", file);
 	for (size_t i = 0; i < results->count; i++) {
 		const struct series *series = &results->series[i];
 		const struct trial *trial = &series->trial;

@@ -44,29 +44,39 @@ static struct summary summarise(double *values, unsigned count)
 				 quantile(values, count, 0.75) };
 }
 
-struct summary summarise_values(const struct series *series)
+static double figure_of(const struct sample *sample, enum figure figure)
+{
+	if (figure == FIGURE_VALUE)
+		return sample->value;
+	return figure == FIGURE_CPU ? sample->cpu : sample->worst;
+}
+
+struct summary summarise_series(const struct series *series, enum figure figure)
 {
 	double values[MAX_ROUNDS];
 
 	for (unsigned i = 0; i < series->rounds; i++)
-		values[i] = series->samples[i].value;
+		values[i] = figure_of(&series->samples[i], figure);
 	return summarise(values, series->rounds);
 }
 
-struct summary summarise_cpu(const struct series *series)
+struct summary summarise_ratios(const struct series *over, const struct series *under,
+				enum figure figure)
 {
-	double values[MAX_ROUNDS];
-
-	for (unsigned i = 0; i < series->rounds; i++)
-		values[i] = series->samples[i].cpu;
-	return summarise(values, series->rounds);
-}
-
-struct summary summarise_ratios(const struct series *over, const struct series *under)
-{
+	unsigned rounds = over->rounds < under->rounds ? over->rounds : under->rounds;
 	double ratios[MAX_ROUNDS];
 
-	for (unsigned i = 0; i < over->rounds; i++)
-		ratios[i] = over->samples[i].value / under->samples[i].value;
-	return summarise(ratios, over->rounds);
+	for (unsigned i = 0; i < rounds; i++)
+		ratios[i] = figure_of(&over->samples[i], figure) /
+			    figure_of(&under->samples[i], figure);
+	return summarise(ratios, rounds);
+}
+
+bool series_lacked_cpus(const struct series *series)
+{
+	const struct workload *workload = series->trial.workload;
+
+	return workload->quantity == QUANTITY_TIME && workload->threading != THREADS_CROWD &&
+	       summarise_series(series, FIGURE_CPU).median <
+		       0.9 * summarise_series(series, FIGURE_VALUE).median;
 }

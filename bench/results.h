@@ -17,6 +17,13 @@ struct results {
 	size_t count;
 };
 
+/* The fields of a sample. */
+enum figure {
+	FIGURE_VALUE,
+	FIGURE_CPU,
+	FIGURE_WORST
+};
+
 struct summary {
 	double low, median, high; /* the quartiles */
 };
@@ -28,9 +35,11 @@ const struct series *results_find(const struct results *results, const char *wor
 /* Sorts the values. */
 double quantile_of(double *values, unsigned count, double fraction);
 
-struct summary summarise_values(const struct series *series);
-struct summary summarise_cpu(const struct series *series);
+struct summary summarise_series(const struct series *series, enum figure figure);
 /* Divides within each round, so that a drift in the machine's speed cancels. */
-struct summary summarise_ratios(const struct series *over, const struct series *under);
+struct summary summarise_ratios(const struct series *over, const struct series *under,
+				enum figure figure);
+/* Threads that take turns on a CPU do not contend, which makes any lock look good. */
+bool series_lacked_cpus(const struct series *series);
 
 #endif

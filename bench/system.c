@@ -72,11 +72,8 @@ void pin_to_cpu(unsigned nth)
 		fail("cannot pin a thread to CPU %d: %m", cpu);
 }
 
-/* smaps_rollup is exact, where statm lags behind. */
-uint64_t resident_bytes(void)
+static uint64_t read_kilobyte_field(const char *path, const char *field)
 {
-	static const char path[] = "/proc/self/smaps_rollup";
-	static const char field[] = "Anonymous:";
 	FILE *file = fopen(path, "re");
 	char line[256];
 
@@ -85,8 +82,19 @@ uint64_t resident_bytes(void)
 	while (fgets(line, sizeof line, file)) {
 		if (strncmp(line, field, strlen(field)) == 0) {
 			fclose(file);
-			return 1024 * strtoull(line + strlen(field), NULL, 10);
+			return strtoull(line + strlen(field), NULL, 10);
 		}
 	}
 	fail("%s has no line \"%s\"", path, field);
+}
+
+/* smaps_rollup is exact, where statm lags behind. */
+uint64_t resident_bytes(void)
+{
+	return 1024 * read_kilobyte_field("/proc/self/smaps_rollup", "Anonymous:");
+}
+
+uint64_t available_bytes(void)
+{
+	return 1024 * read_kilobyte_field("/proc/meminfo", "MemAvailable:");
 }

@@ -23,5 +23,7 @@ unsigned cpu_count(void);
 void pin_to_cpu(unsigned nth);
 /* Resident anonymous memory. */
 uint64_t resident_bytes(void);
+/* What the machine could still give without swapping. */
+uint64_t available_bytes(void);
 
 #endif

@@ -34,6 +34,10 @@ static const struct target targets[] = {
 	{ "locked-get", 2, itself, 1.2 },
 	{ "get-many", 2, itself, 1.2 },
 	{ "get-many-large", 2, itself, 1.2 },
+	{ "hot-get", 2, itself, 1.2 },
+	{ "miss", 2, itself, 1.2 },
+	{ "reads-90", 2, itself, 1.2 },
+	{ "reads-99", 2, itself, 1.2 },
 	{ "churn", 2, itself, 1.2 },
 	{ "bytes", 1, NULL, 17 },
 	{ "bytes-destructor", 1, NULL, 21 },
@@ -45,15 +49,12 @@ static const struct target targets[] = {
 };
 
 static bool measure(const struct results *results, const struct target *target,
-		    struct summary *summary)
+		    const struct series *library, struct summary *summary)
 {
-	const struct series *library =
-		results_find(results, target->workload, contenders[0]->name, target->threads);
-
 	if (!library || library->trial.entries != library->trial.workload->entries)
 		return false;
 	if (!target->against) {
-		*summary = summarise_values(library);
+		*summary = summarise_series(library, FIGURE_VALUE);
 		return true;
 	}
 	const struct series *peer =
@@ -62,18 +63,8 @@ static bool measure(const struct results *results, const struct target *target,
 			: results_find(results, target->workload, target->against, target->threads);
 
 	if (peer)
-		*summary = summarise_ratios(library, peer);
+		*summary = summarise_ratios(library, peer, FIGURE_VALUE);
 	return peer != NULL;
-}
-
-/* Threads that take turns on a CPU do not contend, which makes any lock look good. */
-static bool lacked_cpus(const struct results *results, const struct target *target)
-{
-	const struct series *library =
-		results_find(results, target->workload, contenders[0]->name, target->threads);
-
-	return library->trial.workload->quantity == QUANTITY_TIME &&
-	       summarise_cpu(library).median < 0.9 * summarise_values(library).median;
 }
 
 void report_targets(const struct results *results)
@@ -86,9 +77,11 @@ void report_targets(const struct results *results)
 	       "at most", "measured");
 	for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
 		const struct target *target = &targets[i];
+		const struct series *library = results_find(results, target->workload,
+							    contenders[0]->name, target->threads);
 		struct summary summary;
 
-		if (!measure(results, target, &summary)) {
+		if (!measure(results, target, library, &summary)) {
 			unmeasured++;
 			continue;
 		}
@@ -99,8 +92,8 @@ void report_targets(const struct results *results)
 		       target->threads, target->against ? target->against : "-", target->at_most,
 		       summary.median, is_met ? "met" : "MISSED",
 		       is_close ? ", within the spread" : "",
-		       lacked_cpus(results, target) ? " (threads waited: is the machine busy?)"
-						    : "");
+		       series_lacked_cpus(library) ? " (threads waited: is the machine busy?)"
+						   : "");
 		met += is_met;
 		missed += !is_met;
 	}

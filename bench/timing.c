@@ -5,22 +5,20 @@
  */
 #include "timing.h"
 
-#include <pthread.h>
-
+#include "crew.h"
 #include "lane.h"
 #include "system.h"
 
 struct team {
 	const struct trial *trial;
 	struct worker *workers;
+	struct crew crew;
 	pthread_barrier_t barrier; /* the workers and the main thread */
 	uint64_t start;
 };
 
 struct worker {
 	_Alignas(CACHE_LINE) struct team *team;
-	pthread_t thread;
-	unsigned number;
 	void *table;
 	struct population population;
 	struct lane lane;
@@ -54,35 +52,30 @@ static void run_window(struct worker *worker)
 	worker->timed_operations = worker->lane.operations - warm_up;
 }
 
-static void *work(void *argument)
+static void work(void *context, unsigned number)
 {
-	struct worker *worker = argument;
-	struct team *team = worker->team;
+	struct team *team = context;
+	struct worker *worker = &team->workers[number];
 	const struct trial *trial = team->trial;
-	bool owner = owns_entries(trial, worker->number);
+	bool owner = owns_entries(trial, number);
 
-	pin_to_cpu(worker->number);
-	if (trial->contender->thread_begin)
-		trial->contender->thread_begin();
 	if (owner) {
-		population_init(&worker->population, trial,
-				(uint32_t)(1 + worker->number * trial->entries));
+		population_init(&worker->population, trial, trial->entries,
+				1 + number * trial->entries);
 		population_insert(&worker->population, worker->table);
+		if (trial->workload->access == ACCESS_STALE)
+			population_renew(&worker->population);
 	}
 	meet(team); /* filled */
-	lane_init(&worker->lane, &(owner ? worker : team->workers)->population,
-		  trial->seed << 32 | worker->number);
+	lane_init(&worker->lane, &(owner ? worker : team->workers)->population, number);
 	meet(team); /* ready */
 	meet(team); /* started */
 	run_window(worker);
+	lane_finish(&worker->lane);
 	meet(team); /* stopped */
 	meet(team); /* drained */
-	lane_free(&worker->lane);
-	if (owner)
+	if (owner && !trial->workload->isolated)
 		population_remove(&worker->population);
-	if (trial->contender->thread_end)
-		trial->contender->thread_end();
-	return NULL;
 }
 
 /* The unpinned main thread creates the tables, so that their own threads may use any CPU. */
@@ -96,12 +89,10 @@ static void start_workers(struct team *team)
 		struct worker *worker = &team->workers[i];
 
 		worker->team = team;
-		worker->number = i;
 		worker->table = owns_table(trial, i) ? trial_create_table(trial, entries)
 						     : team->workers->table;
-		if (pthread_create(&worker->thread, NULL, work, worker) != 0)
-			fail("cannot start %u threads", trial->threads);
 	}
+	crew_start(&team->crew, trial, work, team);
 }
 
 static void drain_tables(const struct team *team)
@@ -109,8 +100,8 @@ static void drain_tables(const struct team *team)
 	const struct trial *trial = team->trial;
 
 	for (unsigned i = 0; i < trial->threads; i++)
-		if (trial->contender->drain && owns_table(trial, i))
-			trial->contender->drain(team->workers[i].table);
+		if (owns_table(trial, i))
+			trial_drain_table(trial, team->workers[i].table);
 }
 
 /* Returns the CPU time used. */
@@ -134,14 +125,14 @@ static void finish_workers(struct team *team)
 {
 	const struct trial *trial = team->trial;
 
-	for (unsigned i = 0; i < trial->threads; i++)
-		pthread_join(team->workers[i].thread, NULL);
-	drain_tables(team);
+	crew_join(&team->crew);
+	if (trial->workload->isolated)
+		return;
 	for (unsigned i = 0; i < trial->threads; i++) {
 		struct worker *worker = &team->workers[i];
 
 		if (owns_table(trial, i))
-			trial->contender->destroy(worker->table, trial->workload->lifetime);
+			trial_destroy_table(trial, worker->table);
 		if (owns_entries(trial, i))
 			population_free(&worker->population, trial->workload->loop == LOOP_CHURN
 								     ? worker->lane.operations
@@ -169,5 +160,6 @@ struct sample measure_time(const struct trial *trial)
 	}
 	pthread_barrier_destroy(&team.barrier);
 	free(team.workers);
-	return (struct sample){ timed_nanoseconds / timed_operations, cpu / operations };
+	return (struct sample){ .value = timed_nanoseconds / timed_operations,
+				.cpu = cpu / operations };
 }

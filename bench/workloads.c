@@ -2,42 +2,104 @@
 
 #include <inttypes.h>
 
+#include "delay.h"
+#include "fill.h"
+#include "footprint.h"
+#include "handoff.h"
+#include "latency.h"
 #include "system.h"
+#include "timing.h"
+#include "walk.h"
 
-#define BYTES(lifetime_) \
-	.quantity = QUANTITY_BYTES, .loop = LOOP_INSERT, .lifetime = (lifetime_), .entries = 1000000
-#define LARGE_BYTES(lifetime_)                                                    \
-	.quantity = QUANTITY_BYTES, .loop = LOOP_INSERT, .lifetime = (lifetime_), \
-	.entries = 10000000, .without_peers = true
-#define DELAY(percentile_)                                                        \
-	.quantity = QUANTITY_DELAY, .percentile = (percentile_), .entries = 1000, \
-	.without_peers = true
-#define LOOKUP(loop_) .loop = (loop_), .entries = 4096
-#define CHURN(lifetime_)                                                                         \
-	.loop = LOOP_CHURN, .lifetime = (lifetime_), .entries = 256, .entries_per_thread = true, \
-	.writes = true
+#define BRIEF .rounds = 5
+#define FOOTPRINT(quantity_, lifetime_)                                                     \
+	.quantity = (quantity_), .loop = LOOP_INSERT, .lifetime = (lifetime_), .rounds = 1, \
+	.isolated = true
+#define BYTES(lifetime_, entries_) \
+	measure_bytes_per_entry, (entries_), FOOTPRINT(QUANTITY_BYTES, lifetime_)
+#define SWEEP(entries_, rounds_)                                    \
+	"lock + get + unlock", measure_time, (entries_), (rounds_), \
+		.loop = LOOP_LOCKED_GET, .large = true, .isolated = true
+#define DELAY(percentile_)                                                                         \
+	measure_delay, 1000, .rounds = 1, .quantity = QUANTITY_DELAY, .percentile = (percentile_), \
+			     .without_peers = true
+#define LOOKUP(loop_, threading_) measure_time, 4096, .loop = (loop_), .threading = (threading_)
+#define MIXED(reads, threading_) \
+	LOOKUP(LOOP_MIXED, threading_), .reads_per_write = (reads), .writes = true
+#define CHURN(lifetime_, threading_)                                                               \
+	measure_time, 256, .loop = LOOP_CHURN, .lifetime = (lifetime_), .threading = (threading_), \
+			   .entries_per_thread = true, .writes = true
+#define WALK(slots) measure_walk, 100000, BRIEF, .loop = LOOP_WALK, .slots_per_entry = (slots)
+#define LATENCY(loop_)                                                                       \
+	measure_latency, 250000, .rounds = 3, .quantity = QUANTITY_LATENCY, .loop = (loop_), \
+				 .threading = THREADS_TWO, .shares_table = true
 
-/* Bytes come first: they are measured in a forked child, which needs a parent with no threads. */
+/* The isolated ones come first: a fork needs a parent in which no table has started a thread. */
 const struct workload workloads[] = {
-	{ "bytes", "resident memory", BYTES(LIFETIME_BORROWED) },
-	{ "bytes-destructor", "resident memory, with a destructor", BYTES(LIFETIME_COUNTED) },
-	{ "bytes-large", "resident memory", LARGE_BYTES(LIFETIME_BORROWED) },
+	{ "bytes-small", "resident memory", BYTES(LIFETIME_BORROWED, 4096) },
+	{ "bytes", "resident memory", BYTES(LIFETIME_BORROWED, 1000000) },
+	{ "bytes-destructor", "resident memory, with a destructor",
+	  BYTES(LIFETIME_COUNTED, 1000000) },
+	{ "bytes-large", "resident memory", BYTES(LIFETIME_BORROWED, 10000000),
+	  .without_peers = true },
 	{ "bytes-destructor-large", "resident memory, with a destructor",
-	  LARGE_BYTES(LIFETIME_COUNTED) },
-	{ "bytes-empty", "resident memory of an empty table", .quantity = QUANTITY_EMPTY_BYTES,
-	  .lifetime = LIFETIME_COUNTED, .without_peers = true },
+	  BYTES(LIFETIME_COUNTED, 10000000), .without_peers = true },
+	{ "bytes-empty", "resident memory of an empty table", measure_bytes_per_empty_table,
+	  FOOTPRINT(QUANTITY_EMPTY_BYTES, LIFETIME_COUNTED), .without_peers = true },
+	{ "sweep-1k", SWEEP(1000, 5) },
+	{ "sweep-10k", SWEEP(10000, 5) },
+	{ "sweep-100k", SWEEP(100000, 5) },
+	{ "sweep-1m", SWEEP(1000000, 3) },
+	{ "sweep-10m", SWEEP(10000000, 1) },
+	{ "sweep-40m", SWEEP(40000000, 1) },
 	{ "delay-median", "from remove to destructor, median", DELAY(50) },
 	{ "delay-p99", "from remove to destructor, 99th percentile", DELAY(99) },
-	{ "get", "get in a held section", LOOKUP(LOOP_GET) },
-	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET) },
-	{ "get-many", "get_many in batches of 64, against single gets", LOOKUP(LOOP_GET_MANY) },
+	{ "get", "get in a held section", LOOKUP(LOOP_GET, THREADS_EACH) },
+	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET, THREADS_EACH) },
+	{ "get-many", "get_many in batches of 64, against single gets",
+	  LOOKUP(LOOP_GET_MANY, THREADS_EACH) },
 	{ "get-many-large", "get_many in batches of 64, against single gets, beyond the caches",
-	  .loop = LOOP_GET_MANY, .entries = 4000000, .most_rounds = 5 },
-	{ "acquire", "acquire + release", LOOKUP(LOOP_ACQUIRE), .writes = true },
-	{ "churn", "remove + insert", CHURN(LIFETIME_BORROWED) },
-	{ "churn-destructor", "remove + insert, with a destructor", CHURN(LIFETIME_COUNTED) },
+	  measure_time, 4000000, BRIEF, .loop = LOOP_GET_MANY, .threading = THREADS_EACH,
+	  .large = true },
+	{ "acquire", "acquire + release", LOOKUP(LOOP_ACQUIRE, THREADS_EACH), .writes = true },
+	{ "churn", "remove + insert", CHURN(LIFETIME_BORROWED, THREADS_EACH) },
+	{ "churn-destructor", "remove + insert, with a destructor",
+	  CHURN(LIFETIME_COUNTED, THREADS_EACH) },
 	{ "churn-heap", "remove + malloc + insert, with a destructor that frees",
-	  CHURN(LIFETIME_HEAP) },
+	  CHURN(LIFETIME_HEAP, THREADS_EACH), BRIEF },
+	{ "reads-90", "9 of lock + get + unlock to each remove + insert", MIXED(9, THREADS_EACH),
+	  BRIEF },
+	{ "reads-99", "99 of lock + get + unlock to each remove + insert", MIXED(99, THREADS_EACH),
+	  BRIEF },
+	{ "hot-get", "lock + get + unlock, all on one handle",
+	  LOOKUP(LOOP_LOCKED_GET, THREADS_EACH), BRIEF, .access = ACCESS_HOT },
+	{ "hot-acquire", "acquire + release, all on one handle", LOOKUP(LOOP_ACQUIRE, THREADS_EACH),
+	  BRIEF, .access = ACCESS_HOT, .writes = true },
+	{ "miss", "lock + get + unlock of stale handles", LOOKUP(LOOP_LOCKED_GET, THREADS_EACH),
+	  BRIEF, .access = ACCESS_STALE },
+	{ "handoff", "insert on one thread, remove on another", measure_handoff, 256, BRIEF,
+	  .loop = LOOP_INSERT, .threading = THREADS_PAIRS, .entries_per_thread = true,
+	  .shares_table = true },
+	{ "fill", "insert into a new table that is not told its size", measure_fill, 100000, BRIEF,
+	  .loop = LOOP_INSERT, .threading = THREADS_EACH, .entries_per_thread = true,
+	  .shares_table = true },
+	{ "walk", "a walk, per entry", WALK(1) },
+	{ "walk-sparse", "a walk after 99% are removed, per entry left", WALK(100) },
+	{ "crowded-get", "lock + get + unlock, four threads to a CPU",
+	  LOOKUP(LOOP_LOCKED_GET, THREADS_CROWD), .rounds = 3 },
+	{ "crowded-reads-90", "reads-90, four threads to a CPU", MIXED(9, THREADS_CROWD),
+	  .rounds = 3 },
+	{ "crowded-churn", "remove + insert, four threads to a CPU",
+	  CHURN(LIFETIME_BORROWED, THREADS_CROWD), .rounds = 3 },
+	{ "growth-get", "one lock + get + unlock, while another thread fills the table",
+	  LATENCY(LOOP_LOCKED_GET) },
+	{ "growth-insert", "one insert into a growing table, while another thread reads",
+	  LATENCY(LOOP_INSERT) },
+	{ "shrink-get",
+	  "one lock + get + unlock, while another thread empties and shrinks the table",
+	  LATENCY(LOOP_LOCKED_GET), .shrinks = true },
+	{ "shrink-insert", "one insert, while another thread empties and shrinks the table",
+	  LATENCY(LOOP_INSERT), .shrinks = true },
 };
 const size_t workload_count = sizeof workloads / sizeof workloads[0];
 
@@ -57,4 +119,16 @@ void *trial_create_table(const struct trial *trial, size_t entries)
 	if (!table)
 		fail("cannot create a table of %s", trial->contender->name);
 	return table;
+}
+
+void trial_drain_table(const struct trial *trial, void *table)
+{
+	if (trial->contender->drain)
+		trial->contender->drain(table);
+}
+
+void trial_destroy_table(const struct trial *trial, void *table)
+{
+	trial_drain_table(trial, table);
+	trial->contender->destroy(table, trial->workload->lifetime);
 }

@@ -8,20 +8,47 @@ enum quantity {
 	QUANTITY_TIME,
 	QUANTITY_BYTES,
 	QUANTITY_EMPTY_BYTES,
-	QUANTITY_DELAY
+	QUANTITY_DELAY,
+	QUANTITY_LATENCY
 };
+
+enum threading {
+	THREADS_ONE,
+	THREADS_TWO,
+	THREADS_EACH,  /* each of the run's thread counts */
+	THREADS_PAIRS, /* the even ones */
+	THREADS_CROWD  /* four to a CPU */
+};
+
+/* Which handles are looked up. */
+enum access {
+	ACCESS_RANDOM,
+	ACCESS_HOT,
+	ACCESS_STALE
+};
+
+struct trial;
 
 struct workload {
 	const char *name;
 	const char *title;
+	struct sample (*measure)(const struct trial *trial);
 	size_t entries;
-	unsigned most_rounds; /* for tables that take long to fill; 0: no limit */
-	unsigned percentile;  /* of a delay */
+	unsigned rounds;	  /* by default; 0: as many as the headline workloads */
+	unsigned percentile;	  /* of a delay */
+	unsigned reads_per_write; /* of LOOP_MIXED */
+	unsigned slots_per_entry; /* of a walk */
 	enum quantity quantity;
+	enum threading threading;
+	enum access access;
 	enum loop loop;
 	enum lifetime lifetime;
 	bool entries_per_thread; /* else all threads use the same ones */
 	bool writes;
+	bool shrinks;	   /* of a latency: else the table grows */
+	bool large;	   /* leaves out the minor contenders */
+	bool isolated;	   /* each trial has a process of its own, and need not empty its table */
+	bool shares_table; /* leaves out a table that allows only one writer */
 	bool without_peers;
 };
 
@@ -39,13 +66,15 @@ struct trial {
 };
 
 struct sample {
-	double value; /* nanoseconds per operation on each thread, or bytes, or microseconds of
-			 delay */
-	double cpu;   /* nanoseconds per operation in the whole process, deferred work included */
+	double value; /* in the unit of the workload's quantity */
+	double cpu;   /* of a time: per operation in the whole process, deferred work included */
+	double worst; /* of a latency */
 };
 
 /* Ends the run, naming the trial, unless the two are equal. */
 void trial_expect(const struct trial *trial, const char *what, uint64_t got, uint64_t expected);
 void *trial_create_table(const struct trial *trial, size_t entries);
+void trial_drain_table(const struct trial *trial, void *table);
+void trial_destroy_table(const struct trial *trial, void *table);
 
 #endif

@@ -14,6 +14,16 @@ AC_DEFUN([BENCH_PEER], [
 BENCH_PEER([RCULFHASH], [rculfhash],
 	[PKG_CHECK_MODULES([RCULFHASH], [liburcu-memb liburcu-cds], [found=yes], [found=no])])
 
+BENCH_PEER([LIBQB], [libqb], [PKG_CHECK_MODULES([LIBQB], [libqb], [found=yes], [found=no])])
+
+BENCH_PEER([TBB], [tbb], [
+	AC_LANG_PUSH([C++])
+	AC_MSG_CHECKING([whether C++ programs link])
+	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <new>]])], [found=yes])
+	AC_MSG_RESULT([$found])
+	AC_LANG_POP([C++])
+	AS_IF([test "$found" = yes], [PKG_CHECK_MODULES([TBB], [tbb >= 2021], [], [found=no])])])
+
 AC_ARG_VAR([CARGO], [Rust's build tool, for the benchmark])
 AC_ARG_VAR([RUSTC], [the Rust compiler, for the benchmark; default: the one beside CARGO])
 BENCH_PEER([SHARDED_SLAB], [sharded-slab], [

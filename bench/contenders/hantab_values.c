@@ -23,7 +23,6 @@ const struct contender contender_hantab_values = {
 	.name = "hantab-values",
 	.embeds_objects = true,
 	.create = create,
-	.destroy = destroy,
-	.drain = drain,
-	.loops = loops,
+	.minor = true,
+	LIBRARY_CONTENDER,
 };

@@ -44,9 +44,23 @@ OPERATION void section_end(void *table)
 	hantab_read_unlock();
 }
 
-OPERATION const struct object *get(void *table, uint64_t handle)
+OPERATION uint32_t read_in_section(void *table, uint64_t handle)
 {
-	return hantab_get(table, handle);
+	const struct object *object = hantab_get(table, handle);
+
+	return object ? object->id : 0;
+}
+
+OPERATION uint64_t walk(void *table)
+{
+	hantab_cursor cursor = { 0 };
+	uint64_t sum = 0;
+
+	hantab_read_lock();
+	while (hantab_next(table, &cursor))
+		sum += ((const struct object *)cursor.value)->id;
+	hantab_read_unlock();
+	return sum;
 }
 
 OPERATION uint32_t read_by_reference(void *table, uint64_t handle)
@@ -86,5 +100,14 @@ static void drain(void *table)
 	if (hantab_collect(table) != HANTAB_OK)
 		abort();
 }
+
+static void shrink(void *table)
+{
+	if (hantab_shrink(table) != HANTAB_OK)
+		abort();
+}
+
+#define LIBRARY_CONTENDER \
+	.is_library = true, .destroy = destroy, .drain = drain, .shrink = shrink, .loops = loops
 
 #endif

@@ -11,18 +11,28 @@
 
 OPERATION void section_begin(void *table);
 OPERATION void section_end(void *table);
-/* Inside a section. NULL on a miss. */
-OPERATION const struct object *get(void *table, uint64_t handle);
+/* Inside a section. The id, or 0 on a miss. */
+OPERATION uint32_t read_in_section(void *table, uint64_t handle);
 /* Takes a reference, reads the id, and drops the reference. 0 on a miss. */
 OPERATION uint32_t read_by_reference(void *table, uint64_t handle);
 OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime, uint64_t *handle);
 OPERATION bool erase(void *table, uint64_t handle, enum lifetime lifetime);
+/* The sum of every id. No other thread is using the table. */
+OPERATION uint64_t walk(void *table);
 
-OPERATION uint32_t read_in_section(void *table, uint64_t handle)
+OPERATION uint32_t read_in_own_section(void *table, uint64_t handle)
 {
-	const struct object *object = get(table, handle);
+	section_begin(table);
+	uint32_t id = read_in_section(table, handle);
 
-	return object ? object->id : 0;
+	section_end(table);
+	return id;
+}
+
+OPERATION bool reinsert(const struct batch *batch, uint32_t at)
+{
+	return erase(batch->table, batch->handles[at], batch->lifetime) &&
+	       insert(batch->table, &batch->objects[at], batch->lifetime, &batch->handles[at]);
 }
 
 /* Each loop copies its batch, or a table's barriers would make it load the fields at each step. */
@@ -44,11 +54,8 @@ static uint64_t loop_locked_get(const struct batch *shared)
 	const struct batch batch = *shared;
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < batch.count; i++) {
-		section_begin(batch.table);
-		sum += read_in_section(batch.table, batch.handles[i]);
-		section_end(batch.table);
-	}
+	for (size_t i = 0; i < batch.count; i++)
+		sum += read_in_own_section(batch.table, batch.handles[i]);
 	return sum;
 }
 
@@ -87,13 +94,28 @@ static uint64_t loop_churn(const struct batch *shared)
 	const struct batch batch = *shared;
 	uint64_t done = 0;
 
-	for (size_t i = 0; i < batch.count; i++) {
-		uint32_t at = batch.order[i];
-
-		done += erase(batch.table, batch.handles[at], batch.lifetime) &&
-			insert(batch.table, &batch.objects[at], batch.lifetime, &batch.handles[at]);
-	}
+	for (size_t i = 0; i < batch.count; i++)
+		done += reinsert(&batch, batch.order[i]);
 	return done;
+}
+
+static uint64_t loop_mixed(const struct batch *shared)
+{
+	const struct batch batch = *shared;
+	const uint64_t *lookup = batch.lookups;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < batch.count; i++) {
+		for (size_t read = 0; read < batch.reads_per_write; read++)
+			sum += read_in_own_section(batch.table, *lookup++);
+		sum += reinsert(&batch, batch.order[i]);
+	}
+	return sum;
+}
+
+static uint64_t loop_walk(const struct batch *batch)
+{
+	return walk(batch->table);
 }
 
 /* A contender that takes part defines this before it includes this file. */
@@ -103,8 +125,8 @@ static uint64_t loop_churn(const struct batch *shared)
 
 /* In the order of enum loop, since C++ has no array designators. */
 static loop_function *const loops[LOOP_COUNT] = {
-	loop_get,    loop_locked_get, loop_acquire,  loop_insert,
-	loop_remove, loop_churn,      GET_MANY_LOOP,
+	loop_get,   loop_locked_get, loop_acquire, loop_insert, loop_remove,
+	loop_churn, GET_MANY_LOOP,   loop_mixed,   loop_walk,
 };
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * liburcu's lock-free hash table, given every advantage: the memb flavour with inline sections;
- * the object inside its node; a table of the final size, with no resizing or accounting; a
- * perfect hash that costs nothing; and keys that need no shared counter.
+ * the object inside its node; the keys of keys.h; and, unless the workload is about resizing, a
+ * table of the final size with no resizing or accounting.
  *
  * A removed node may still have readers, so even with no destructor it goes through call_rcu.
  */
@@ -10,25 +10,19 @@
 
 #include <urcu/rculfhash.h>
 
+#include "keys.h"
 #include "loops.h"
 
 enum {
-	ID_BITS = 32
+	SMALL_TABLE = 64
 };
 
 struct entry {
 	struct cds_lfht_node node;
-	uint64_t key; /* a serial number above the id */
+	uint64_t key;
 	struct object object;
 	struct rcu_head rcu;
 };
-
-static _Thread_local uint32_t serial_number;
-
-OPERATION unsigned long hash(uint64_t key)
-{
-	return (uint32_t)key - 1;
-}
 
 static int has_key(struct cds_lfht_node *node, const void *key)
 {
@@ -39,7 +33,7 @@ OPERATION struct entry *find(void *table, uint64_t key)
 {
 	struct cds_lfht_iter iter;
 
-	cds_lfht_lookup(table, hash(key), has_key, &key, &iter);
+	cds_lfht_lookup(table, key_hash(key), has_key, &key, &iter);
 	struct cds_lfht_node *node = cds_lfht_iter_get_node(&iter);
 
 	return node ? caa_container_of(node, struct entry, node) : NULL;
@@ -57,11 +51,25 @@ OPERATION void section_end(void *table)
 	urcu_memb_read_unlock();
 }
 
-OPERATION const struct object *get(void *table, uint64_t handle)
+OPERATION uint32_t read_in_section(void *table, uint64_t handle)
 {
 	const struct entry *entry = find(table, handle);
 
-	return entry ? &entry->object : NULL;
+	return entry ? entry->object.id : 0;
+}
+
+OPERATION uint64_t walk(void *table)
+{
+	struct cds_lfht_iter iter;
+	struct cds_lfht_node *node = NULL;
+	uint64_t sum = 0;
+
+	urcu_memb_read_lock();
+	for (cds_lfht_first(table, &iter); (node = cds_lfht_iter_get_node(&iter));
+	     cds_lfht_next(table, &iter))
+		sum += caa_container_of(node, struct entry, node)->object.id;
+	urcu_memb_read_unlock();
+	return sum;
 }
 
 /* A plain increment, as suits a table whose own reference outlasts the grace period. */
@@ -91,10 +99,10 @@ OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime
 		return false;
 	cds_lfht_node_init(&entry->node);
 	entry->object = *object;
-	entry->key = (uint64_t)++serial_number << ID_BITS | object->id;
+	entry->key = key_issue(object);
 	*handle = entry->key;
 	urcu_memb_read_lock();
-	cds_lfht_add(table, hash(entry->key), &entry->node);
+	cds_lfht_add(table, key_hash(entry->key), &entry->node);
 	urcu_memb_read_unlock();
 	return true;
 }
@@ -137,6 +145,10 @@ static void *create(const struct table_spec *spec)
 	urcu_memb_get_default_call_rcu_data();
 	if (spec->threads > 1 && urcu_memb_create_all_cpu_call_rcu_data(0) != 0)
 		return NULL;
+	if (spec->entries == 0)
+		return cds_lfht_new_flavor(SMALL_TABLE, SMALL_TABLE, 0,
+					   CDS_LFHT_AUTO_RESIZE | CDS_LFHT_ACCOUNTING,
+					   &urcu_memb_flavor, NULL);
 	return cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_memb_flavor, NULL);
 }
 

@@ -37,6 +37,7 @@ static void *create(const struct table_spec *spec)
 
 const struct contender contender_rwlock = {
 	.name = "rwlock",
+	.minor = true,
 	.create = create,
 	.destroy = slot_map_destroy,
 	.loops = loops,

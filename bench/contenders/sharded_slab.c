@@ -5,7 +5,7 @@
 #include "../contender.h"
 
 loop_function sharded_slab_get, sharded_slab_insert, sharded_slab_remove, sharded_slab_churn,
-	sharded_slab_churn_by_take;
+	sharded_slab_churn_by_take, sharded_slab_mixed, sharded_slab_walk;
 void *sharded_slab_create(enum lifetime lifetime);
 void sharded_slab_destroy(void *table, enum lifetime lifetime);
 
@@ -20,6 +20,7 @@ static void *create(const struct table_spec *spec)
 		[LOOP_GET] = sharded_slab_get, [LOOP_LOCKED_GET] = sharded_slab_get,    \
 		[LOOP_ACQUIRE] = sharded_slab_get, [LOOP_INSERT] = sharded_slab_insert, \
 		[LOOP_REMOVE] = sharded_slab_remove, [LOOP_CHURN] = (churn),            \
+		[LOOP_MIXED] = sharded_slab_mixed, [LOOP_WALK] = sharded_slab_walk,     \
 	}
 
 const struct contender contender_sharded_slab = {

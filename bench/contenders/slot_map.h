@@ -18,9 +18,11 @@ enum {
 	FIRST_CAPACITY = 64
 };
 
+#define OCCUPIED UINT32_MAX
+
 struct slot {
 	uint32_t generation;
-	uint32_t next_free; /* index + 1; 0 ends the list */
+	uint32_t next_free; /* index + 1; 0 ends the list; or OCCUPIED */
 	struct object *object;
 };
 
@@ -86,6 +88,7 @@ OPERATION uint64_t slot_map_add(struct slot_map *map, struct object *object)
 			return 0;
 		map->slots[map->used++].generation = 1;
 	}
+	map->slots[index].next_free = OCCUPIED;
 	map->slots[index].object = object;
 	return (uint64_t)map->slots[index].generation << INDEX_BITS | index;
 }
@@ -102,11 +105,24 @@ OPERATION struct object *slot_map_take(struct slot_map *map, uint64_t handle)
 	return slot->object;
 }
 
-OPERATION const struct object *get(void *table, uint64_t handle)
+OPERATION uint32_t read_in_section(void *table, uint64_t handle)
 {
 	const struct slot *slot = slot_map_find(table, handle);
 
-	return slot ? slot->object : NULL;
+	return slot ? slot->object->id : 0;
+}
+
+OPERATION uint64_t walk(void *table)
+{
+	const struct slot_map *map = table;
+	uint64_t sum = 0;
+
+	section_begin(table);
+	for (uint32_t i = 0; i < map->used; i++)
+		if (map->slots[i].next_free == OCCUPIED)
+			sum += map->slots[i].object->id;
+	section_end(table);
+	return sum;
 }
 
 /* The count is in the object, so that dropping a reference needs no lock. */

@@ -28,4 +28,6 @@ pub struct Batch {
     pub handles: *mut u64,
     pub objects: *mut Object,
     pub order: *const u32,
+    pub lookups: *const u64,
+    pub reads_per_write: usize,
 }

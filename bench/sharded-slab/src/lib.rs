@@ -44,8 +44,13 @@ unsafe fn key(batch: &Batch, at: usize) -> usize {
 }
 
 #[inline(always)]
-unsafe fn get<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> u32 {
-    slab.get(key(batch, at)).map_or(0, |entry| entry.id())
+fn read<V: Value>(slab: &Slab<V>, key: usize) -> u64 {
+    slab.get(key).map_or(0, |entry| entry.id().into())
+}
+
+#[inline(always)]
+unsafe fn get<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> u64 {
+    read(slab, key(batch, at))
 }
 
 #[inline(always)]
@@ -72,11 +77,30 @@ unsafe fn churn_by_take<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) ->
     slab.take(key(batch, at)).is_some() && insert(slab, batch, at)
 }
 
+#[inline(always)]
+unsafe fn mixed<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> u64 {
+    let first = batch.lookups.add(step * batch.reads_per_write);
+    let ids: u64 = (0..batch.reads_per_write)
+        .map(|i| read(slab, *first.add(i) as usize))
+        .sum();
+    ids + u64::from(churn(slab, batch, step))
+}
+
 export_loop!(sharded_slab_get, get);
 export_loop!(sharded_slab_insert, insert);
 export_loop!(sharded_slab_remove, remove);
 export_loop!(sharded_slab_churn, churn);
 export_loop!(sharded_slab_churn_by_take, churn_by_take);
+export_loop!(sharded_slab_mixed, mixed);
+
+#[no_mangle]
+unsafe extern "C" fn sharded_slab_walk(batch: &Batch) -> u64 {
+    unsafe fn walk<V: Value>(table: *mut c_void) -> u64 {
+        let slab = &mut *table.cast::<Slab<V>>();
+        slab.unique_iter().map(|value| u64::from(value.id())).sum()
+    }
+    for_lifetime!(batch.lifetime, walk(batch.table))
+}
 
 #[no_mangle]
 extern "C" fn sharded_slab_create(lifetime: Lifetime) -> *mut c_void {
