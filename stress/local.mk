@@ -1,4 +1,5 @@
-# make stress, stress-tsan or stress-asan. STRESS_FLAGS passes options; try STRESS_FLAGS=--help.
+# make stress, stress-tsan, stress-asan, stress-yields or stress-crowd. STRESS_FLAGS passes options;
+# try STRESS_FLAGS=--help.
 EXTRA_PROGRAMS += stress/stress
 stress_stress_SOURCES = stress/stress.h $(stress_parts)
 stress_stress_LDADD = libhantab.la
@@ -82,5 +83,25 @@ stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls)
 
 stress-asan: stress/stress-asan
 	UBSAN_OPTIONS="print_stacktrace=1 $$UBSAN_OPTIONS" stress/stress-asan $(STRESS_FLAGS)
+
+CLEANFILES += stress/stress-yields
+EXTRA_DIST += stress/yields.c stress/yields.h
+stress_yields_compile = -include $(top_srcdir)/stress/yields.h
+stress_yields_link = $(top_srcdir)/stress/yields.c -Wl,--wrap=parse_settings
+
+stress/stress-yields: $(stress_stress_SOURCES) stress/yields.c stress/yields.h $(LIBRARY_FILES) \
+		| stress-needs-clang
+	$(AM_V_CCLD)$(stress_clang) $(stress_yields_compile) $(stress_paths) $(stress_yields_link) \
+		$(LIBRARY_LINK)
+
+.PHONY: stress-yields stress-crowd
+
+stress-yields: stress/stress-yields
+	stress/stress-yields --duration 4 $(STRESS_FLAGS)
+
+# 32 threads for each processor, up to what the program accepts.
+stress-crowd: stress/stress$(EXEEXT)
+	threads=$$((32 * $$(nproc))); stress/stress$(EXEEXT) --duration 4 \
+		--threads $$((threads < 4096 ? threads : 4096)) $(STRESS_FLAGS)
 
 include stress/soak/local.mk
