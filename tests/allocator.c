@@ -61,7 +61,7 @@ static hantab_status grow_and_replace(const hantab_options *options)
 		if (status == HANTAB_OK && !options->value_size && i % 500 == 0)
 			status = hantab_replace(table, handle, &values[i]);
 	}
-	expect(hantab_destroy(table) == HANTAB_OK);
+	expect(destroy_checked(table) == HANTAB_OK);
 	table = NULL;
 	return status;
 }

@@ -223,6 +223,80 @@ START_TEST(wait_inside_a_section_is_a_deadlock)
 }
 END_TEST
 
+START_TEST(null_table_reads_as_empty)
+{
+	hantab_handle handle = ONE_GENERATION;
+	hantab_cursor cursor = { 0 };
+	void *value = values;
+
+	hantab_read_lock();
+	ck_assert_ptr_null(hantab_get(NULL, handle));
+	ck_assert_uint_eq(hantab_get_many(NULL, &handle, 1, &value), 0);
+	ck_assert_ptr_null(value);
+	ck_assert(!hantab_next(NULL, &cursor));
+	hantab_read_unlock();
+	ck_assert_uint_eq(hantab_at(NULL, 0), HANTAB_NONE);
+	ck_assert_uint_eq(hantab_index(NULL, handle), UINT32_MAX);
+	ck_assert_uint_eq(hantab_count(NULL), 0);
+	ck_assert_uint_eq(hantab_stat(NULL, HANTAB_STAT_BYTES), 0);
+	ck_assert_uint_eq(hantab_clear(NULL), 0);
+	ck_assert_uint_eq(hantab_poll(NULL, 1), 0);
+}
+END_TEST
+
+START_TEST(null_array_or_cursor_finds_nothing)
+{
+	void *value = values;
+
+	open_populated_table();
+	hantab_read_lock();
+	ck_assert_uint_eq(hantab_get_many(table, &values[0].handle, 1, NULL), 0);
+	ck_assert_uint_eq(hantab_get_many(table, NULL, 1, &value), 0);
+	ck_assert_ptr_null(value);
+	ck_assert(!hantab_next(table, NULL));
+	hantab_read_unlock();
+}
+END_TEST
+
+START_TEST(batch_larger_than_memory_is_invalid)
+{
+	hantab_handle handle;
+
+	OPEN_TABLE(.value_size = 1024);
+	assert_status(hantab_insert_many(table, values, 1024, SIZE_MAX, &handle), HANTAB_EINVAL);
+	assert_status(hantab_insert_many(table, values, 1024, SIZE_MAX / 1024, NULL),
+		      HANTAB_EINVAL);
+	ck_assert_uint_eq(capacity(), 0);
+}
+END_TEST
+
+START_TEST(reference_that_was_never_given_does_nothing)
+{
+	open_populated_table();
+	hantab_ref invented = { .table = table, .handle = UINT64_MAX };
+	hantab_ref copy;
+
+	assert_status(hantab_ref_copy(&invented, &copy), HANTAB_EINVAL);
+	assert_status(hantab_publish(&invented, NULL), HANTAB_EINVAL);
+	hantab_release(&invented);
+	hantab_release(NULL);
+	assert_nothing_changed();
+}
+END_TEST
+
+START_TEST(unlock_too_many_does_nothing)
+{
+	open_table(NULL);
+	hantab_read_lock();
+	hantab_read_unlock();
+	hantab_read_unlock();
+	assert_ok(hantab_collect(table));
+	hantab_read_lock();
+	assert_status(hantab_collect(table), HANTAB_EDEADLK);
+	hantab_read_unlock();
+}
+END_TEST
+
 Suite *bad_input_suite(void)
 {
 	return SUITE_OF("bad_input", extreme_handles_are_refused, empty_table_refuses_every_handle,
@@ -230,5 +304,8 @@ Suite *bad_input_suite(void)
 			next_generation_of_a_free_slot_is_refused, scattered_numbers_are_refused,
 			double_remove_is_stale_and_destroys_once, null_table_is_invalid,
 			null_out_pointer_is_invalid, copy_of_no_reference_is_invalid,
-			impossible_options_are_invalid, wait_inside_a_section_is_a_deadlock);
+			impossible_options_are_invalid, wait_inside_a_section_is_a_deadlock,
+			null_table_reads_as_empty, null_array_or_cursor_finds_nothing,
+			batch_larger_than_memory_is_invalid,
+			reference_that_was_never_given_does_nothing, unlock_too_many_does_nothing);
 }

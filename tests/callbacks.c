@@ -66,7 +66,7 @@ START_TEST(destructor_may_not_collect_or_destroy_its_table)
 	assert_holds_values(1);
 	close_table();
 	ck_assert_uint_eq(destructions, 2);
-	assert_ok(hantab_destroy(other));
+	assert_ok(destroy_checked(other));
 }
 END_TEST
 
@@ -74,7 +74,7 @@ static void destroy_subtable(void *subtable, hantab_handle handle, void *context
 {
 	(void)handle;
 	(void)context;
-	expect(hantab_destroy(subtable) == HANTAB_OK);
+	expect(destroy_checked(subtable) == HANTAB_OK);
 }
 
 /* The subtable holds values[first], and has just lost the value after it. */
@@ -109,6 +109,7 @@ END_TEST
 
 enum {
 	LONG_CHAIN = 1000 * 1000,
+	MEDIUM_CHAIN = 125 * 1000,
 	SHORT_CHAIN = 1000
 };
 
@@ -171,6 +172,102 @@ START_TEST(destroy_overtakes_a_backward_chain_that_is_unwinding)
 }
 END_TEST
 
+static hantab *side_table;
+
+static void take_a_thread_number(void)
+{
+	hantab_handle handle;
+
+	expect(hantab_insert(side_table, NULL, &handle) == HANTAB_OK);
+}
+
+static void do_nothing(void)
+{
+}
+
+/* The library's thread then shares a stripe. A pause of 1 ms for each link would time this out. */
+START_TEST(chain_of_destructors_unwinds_at_speed_among_many_threads)
+{
+	struct reader idlers[20];
+
+	assert_ok(hantab_create(NULL, &side_table));
+	for (size_t i = 0; i < LENGTH(idlers); i++)
+		start_reader_with(&idlers[i], take_a_thread_number, do_nothing);
+	open_chain(MEDIUM_CHAIN, true);
+	assert_ok(hantab_remove(table, chain[0]));
+	wait_for(&destructions, MEDIUM_CHAIN);
+	ck_assert_uint_eq(hantab_count(table), 0);
+	for (size_t i = 0; i < LENGTH(idlers); i++)
+		stop_reader(&idlers[i]);
+	assert_ok(destroy_checked(side_table));
+}
+END_TEST
+
+static hantab_ref prepared, kept;
+
+/* values[2] removes values[1], which trades the hold that destroy has found for an earlier one. */
+static void move_hold_back(void *value, hantab_handle handle, void *context)
+{
+	if (value == &values[2])
+		expect(hantab_remove(table, values[1].handle) == HANTAB_OK);
+	if (value == &values[1]) {
+		hantab_release(&prepared);
+		expect(hantab_acquire(table, values[0].handle, &kept) == HANTAB_OK);
+	}
+	count_destruction(value, handle, context);
+}
+
+START_TEST(destroy_notices_a_reference_that_a_destructor_took_on_an_earlier_slot)
+{
+	OPEN_TABLE(.destructor = move_hold_back, .flags = HANTAB_NO_THREAD);
+	insert_values(3);
+	assert_ok(hantab_prepare(table, &prepared));
+	assert_ok(hantab_remove(table, values[2].handle));
+	assert_status(hantab_destroy(table), HANTAB_EBUSY);
+	assert_holds_values(1);
+	hantab_release(&kept);
+}
+END_TEST
+
+static void hold_the_next(void *value, hantab_handle handle, void *context)
+{
+	if (value == &values[0])
+		expect(hantab_acquire(table, values[1].handle, &kept) == HANTAB_OK);
+	count_destruction(value, handle, context);
+}
+
+START_TEST(destroy_stops_at_a_reference_that_its_own_destructors_took)
+{
+	OPEN_TABLE(.destructor = hold_the_next);
+	insert_values(2);
+	assert_status(hantab_destroy(table), HANTAB_EBUSY);
+	ck_assert_uint_eq(values[1].destructions, 0);
+	hantab_release(&kept);
+	close_table();
+	ck_assert_uint_eq(destructions, 2);
+}
+END_TEST
+
+static hantab_ref next_of[SHORT_CHAIN];
+
+static void release_the_next(void *value, hantab_handle handle, void *context)
+{
+	hantab_release(&next_of[(struct value *)value - values]);
+	count_destruction(value, handle, context);
+}
+
+START_TEST(destroy_gets_through_removed_values_that_hold_each_other)
+{
+	OPEN_TABLE(.destructor = release_the_next, .flags = HANTAB_NO_THREAD);
+	insert_values(SHORT_CHAIN);
+	for (size_t i = 1; i < SHORT_CHAIN; i++)
+		expect(hantab_acquire(table, values[i].handle, &next_of[i - 1]) == HANTAB_OK);
+	hantab_clear(table);
+	close_table();
+	ck_assert_uint_eq(destructions, SHORT_CHAIN);
+}
+END_TEST
+
 Suite *callbacks_suite(void)
 {
 	return SUITE_OF("callbacks", destructor_may_use_its_own_table,
@@ -179,5 +276,9 @@ Suite *callbacks_suite(void)
 			destructor_may_destroy_another_table_wherever_it_runs,
 			chain_of_destructors_unwinds_with_no_further_call,
 			destroy_gets_through_a_chain_of_a_million,
-			destroy_overtakes_a_backward_chain_that_is_unwinding);
+			destroy_overtakes_a_backward_chain_that_is_unwinding,
+			chain_of_destructors_unwinds_at_speed_among_many_threads,
+			destroy_notices_a_reference_that_a_destructor_took_on_an_earlier_slot,
+			destroy_stops_at_a_reference_that_its_own_destructors_took,
+			destroy_gets_through_removed_values_that_hold_each_other);
 }

@@ -181,17 +181,21 @@ START_TEST(reports_go_to_stderr_by_default)
 {
 	FILE *capture = tmpfile();
 	int original = dup(STDERR_FILENO);
+	hantab *refused;
 
 	ck_assert(capture && original >= 0);
 	OPEN_TABLE(.flags = HANTAB_DEBUG);
 	dup2(fileno(capture), STDERR_FILENO);
 	remove_twice();
+	hantab_create(&(hantab_options){ .flags = HANTAB_DEBUG, .tag = 1 }, &refused);
 	dup2(original, STDERR_FILENO);
 	close(original);
 	rewind(capture);
 	ck_assert_ptr_nonnull(fgets(reports[0], sizeof reports[0], capture));
+	ck_assert_ptr_nonnull(fgets(reports[1], sizeof reports[1], capture));
 	fclose(capture);
 	assert_contains(reports[0], "double remove");
+	assert_contains(reports[1], "invalid option tag");
 }
 END_TEST
 

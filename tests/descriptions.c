@@ -36,9 +36,9 @@ END_TEST
 
 START_TEST(name_stays_one_line_of_plain_text)
 {
-	OPEN_TABLE(.name = "100%s%n\n\033");
-	assert_contains(described(), "100%s%n\?\?");
-	assert_contains(explained(HANTAB_NONE), "100%s%n\?\?");
+	OPEN_TABLE(.name = "100%s%n\n\033\177");
+	assert_contains(described(), "100%s%n\?\?\?");
+	assert_contains(explained(HANTAB_NONE), "100%s%n\?\?\?");
 }
 END_TEST
 
@@ -105,11 +105,29 @@ START_TEST(explanation_says_why_a_number_is_no_handle)
 }
 END_TEST
 
+START_TEST(explanation_knows_a_handle_from_the_future)
+{
+	OPEN_TABLE(.first_generation = 1, .initial_capacity = 2);
+	hantab_handle handle = insert_value(0);
+
+	assert_contains(explained(handle + ONE_GENERATION), "has not reached that generation");
+	assert_contains(explained(handle ^ 1), "never issued: its slot is unused");
+}
+END_TEST
+
+START_TEST(null_table_has_a_text_too)
+{
+	assert_contains(described(), "no table");
+	assert_contains(explained(1), "no table");
+}
+END_TEST
+
 Suite *descriptions_suite(void)
 {
 	return SUITE_OF("descriptions", description_has_the_name_and_count_but_no_value,
 			name_stays_one_line_of_plain_text, long_name_is_cut,
 			short_buffer_is_treated_as_snprintf_does,
 			explanation_follows_an_entry_through_its_life,
-			explanation_says_why_a_number_is_no_handle);
+			explanation_says_why_a_number_is_no_handle,
+			explanation_knows_a_handle_from_the_future, null_table_has_a_text_too);
 }

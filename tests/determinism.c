@@ -23,7 +23,7 @@ static void digest_a_run(unsigned thread)
 		if (i % 700 == 0)
 			expect(hantab_collect(own) == HANTAB_OK);
 	}
-	expect(hantab_destroy(own) == HANTAB_OK);
+	expect(destroy_checked(own) == HANTAB_OK);
 }
 
 static void assert_repeats_on_any_thread(hantab_options chosen)

@@ -98,7 +98,7 @@ START_TEST(handle_of_another_table_misses)
 		assert_ok(hantab_insert(other, NULL, &foreign));
 		ck_assert(!hantab_contains(table, foreign));
 		ck_assert_int_ne(hantab_remove(table, foreign), HANTAB_OK);
-		assert_ok(hantab_destroy(other));
+		assert_ok(destroy_checked(other));
 	}
 	assert_holds_values(16);
 }
@@ -143,6 +143,26 @@ START_TEST(racing_inserts_get_different_slots)
 }
 END_TEST
 
+enum {
+	CROWD = 300 /* more threads than the library has numbers for */
+};
+
+static void insert_while_all_are_running(unsigned thread)
+{
+	expect(hantab_insert(table, &values[thread], &values[thread].handle) == HANTAB_OK);
+	successes++;
+	while (successes < CROWD)
+		linger();
+}
+
+START_TEST(count_is_exact_with_hundreds_of_threads_at_once)
+{
+	open_table(NULL);
+	run_threads(CROWD, insert_while_all_are_running);
+	assert_holds_values(CROWD);
+}
+END_TEST
+
 Suite *entries_suite(void)
 {
 	return SUITE_OF("entries", handle_resolves_to_its_pointer, null_is_a_value_like_any_other,
@@ -150,5 +170,6 @@ Suite *entries_suite(void)
 			removed_handle_stays_dead_when_its_slot_is_reused,
 			slots_start_at_first_generation, generations_step_over_zero,
 			handle_of_another_table_misses, one_of_racing_removers_wins,
-			racing_inserts_get_different_slots);
+			racing_inserts_get_different_slots,
+			count_is_exact_with_hundreds_of_threads_at_once);
 }

@@ -37,7 +37,7 @@ static void fill_and_empty(const hantab_options *options)
 		expect(hantab_clear(table) == options->max_capacity);
 		expect(hantab_collect(table) == HANTAB_OK);
 	}
-	expect(hantab_destroy(table) == HANTAB_OK);
+	expect(destroy_checked(table) == HANTAB_OK);
 	table = NULL;
 }
 

@@ -31,7 +31,7 @@ START_TEST(one_thread_serves_from_the_first_table_to_the_last)
 	}
 	open_table(&with_destructor);
 	for (size_t i = 0; i < LENGTH(earlier); i++)
-		assert_ok(hantab_destroy(earlier[i]));
+		assert_ok(destroy_checked(earlier[i]));
 	ck_assert_uint_eq(running_threads(), 1);
 	assert_ok(hantab_remove(table, insert_value(0)));
 	wait_for(&destructions, 1);
@@ -61,7 +61,7 @@ static void use_short_lived_tables(unsigned thread)
 		expect(hantab_insert(own, &values[i], &values[i].handle) == HANTAB_OK);
 		expect(hantab_remove(own, values[i].handle) == HANTAB_OK);
 		wait_for(&values[i].destructions, 1);
-		expect(hantab_destroy(own) == HANTAB_OK);
+		expect(destroy_checked(own) == HANTAB_OK);
 	}
 }
 

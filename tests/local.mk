@@ -36,6 +36,7 @@ tests_interface_SOURCES = \
 	tests/reports.c \
 	tests/reports.h \
 	tests/sections.c \
+	tests/slot_words.c \
 	tests/tables.c \
 	tests/take.c \
 	tests/value_tables.c \
@@ -50,6 +51,7 @@ tests_resources_SOURCES = \
 	$(test_support) \
 	src/hantab.c \
 	tests/allocator.c \
+	tests/grace_periods.c \
 	tests/heapless.c \
 	tests/library_thread.c \
 	tests/no_memory.c \
@@ -60,7 +62,8 @@ tests_resources_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) $(URCU_CFLAGS)
 tests_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
-	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join
+	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \
+	-Wl,--wrap=urcu_bp_synchronize_rcu
 
 if HAVE_ASAN
 check_PROGRAMS += tests/reclaimed_copy
@@ -75,3 +78,5 @@ TESTS += tests/workers.sh
 EXTRA_DIST += tests/workers.sh
 
 EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/targets scripts/test
+
+include tests/coverage.mk

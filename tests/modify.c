@@ -153,9 +153,26 @@ START_TEST(waiters_sleep_rather_than_spin)
 }
 END_TEST
 
+static void try_to_destroy(void *value, void *status)
+{
+	(void)value;
+	*(hantab_status *)status = hantab_destroy(table);
+}
+
+START_TEST(destroy_inside_a_change_is_a_deadlock)
+{
+	hantab_status status = HANTAB_OK;
+
+	open_table(NULL);
+	assert_ok(hantab_modify(table, insert_value(0), try_to_destroy, &status));
+	assert_status(status, HANTAB_EDEADLK);
+}
+END_TEST
+
 Suite *modify_suite(void)
 {
 	return SUITE_OF("modify", no_change_is_lost_or_seen_half_done, change_may_not_lock_or_wait,
 			value_outlasts_a_remove_during_its_change,
-			bad_handle_or_argument_runs_no_change, waiters_sleep_rather_than_spin);
+			bad_handle_or_argument_runs_no_change, waiters_sleep_rather_than_spin,
+			destroy_inside_a_change_is_a_deadlock);
 }

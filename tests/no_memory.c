@@ -100,7 +100,7 @@ START_TEST(table_with_room_needs_no_memory)
 	expect(hantab_remove(table, handle) == HANTAB_OK);
 	hantab_release(&ref);
 	expect(hantab_collect(table) == HANTAB_OK);
-	expect(hantab_destroy(table) == HANTAB_OK);
+	expect(destroy_checked(table) == HANTAB_OK);
 	table = NULL;
 	ck_assert(!unlimit_allocations());
 	ck_assert_uint_eq(destructions, 11);

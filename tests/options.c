@@ -48,6 +48,11 @@ static const struct {
 	{ "initial_capacity", { .initial_capacity = 3, .max_capacity = 2 } },
 	{ "initial_capacity", { .index_bits = 8, .generation_bits = 8, .initial_capacity = 257 } },
 	{ "max_capacity", { .memory = memory, .memory_size = sizeof memory } },
+	{ "max_capacity",
+	  { .memory = memory,
+	    .memory_size = SIZE_MAX,
+	    .max_capacity = 1 << 20,
+	    .value_size = SIZE_MAX >> 19 } },
 	{ "memory_size", { .memory_size = 1 } },
 	{ "memory_size",
 	  { .memory = memory, .memory_size = HANTAB_MEMORY_SIZE(4, 0, 0) - 1, .max_capacity = 4 } },
@@ -92,8 +97,30 @@ START_TEST(newer_callers_field_is_reported_in_debug_mode)
 }
 END_TEST
 
+START_TEST(newer_callers_field_may_be_zero)
+{
+	struct {
+		hantab_options known;
+		uint64_t newer;
+	} options = { { .max_capacity = 1 }, 0 };
+
+	assert_ok(hantab_create_sized(&options.known, sizeof options, &table));
+	insert_value(0);
+	assert_status(hantab_insert(table, NULL, &values[1].handle), HANTAB_EFULL);
+}
+END_TEST
+
+START_TEST(size_that_ends_inside_a_field_is_refused)
+{
+	hantab_options options = { 0 };
+
+	assert_status(hantab_create_sized(&options, sizeof options - 1, &table), HANTAB_EINVAL);
+}
+END_TEST
+
 Suite *options_suite(void)
 {
 	return SUITE_OF("options", bad_option_is_refused_and_named_only_in_debug_mode,
-			newer_callers_field_is_reported_in_debug_mode);
+			newer_callers_field_is_reported_in_debug_mode,
+			newer_callers_field_may_be_zero, size_that_ends_inside_a_field_is_refused);
 }

@@ -165,6 +165,45 @@ START_TEST(acquire_racing_remove_gets_a_whole_value_or_none)
 }
 END_TEST
 
+static void assert_holds_nothing(hantab_ref leftover)
+{
+	hantab_ref copy;
+
+	assert_status(hantab_ref_copy(&leftover, &copy), HANTAB_ESTALE);
+	hantab_release(&leftover);
+}
+
+START_TEST(leftover_of_a_released_reference_holds_nothing)
+{
+	hantab_ref ref;
+
+	OPEN_TABLE(.max_capacity = 1);
+	assert_ok(hantab_acquire(table, insert_value(0), &ref));
+	hantab_ref leftover = ref;
+
+	hantab_release(&ref);
+	assert_holds_nothing(leftover);
+	assert_ok(hantab_remove(table, leftover.handle));
+
+	assert_ok(hantab_acquire(table, insert_value(1), &ref));
+	assert_holds_nothing(leftover);
+	assert_status(hantab_destroy(table), HANTAB_EBUSY);
+	hantab_release(&ref);
+}
+END_TEST
+
+START_TEST(copy_of_a_reference_onto_itself_is_invalid)
+{
+	hantab_ref ref;
+
+	open_table(NULL);
+	assert_ok(hantab_acquire(table, insert_value(0), &ref));
+	assert_status(hantab_ref_copy(&ref, &ref), HANTAB_EINVAL);
+	ck_assert_ptr_eq(ref.value, &values[0]);
+	hantab_release(&ref);
+}
+END_TEST
+
 Suite *references_suite(void)
 {
 	return SUITE_OF("references", reference_names_its_entry_until_released,
@@ -173,5 +212,7 @@ Suite *references_suite(void)
 			double_release_drops_one_reference, last_release_still_waits_for_readers,
 			referenced_slot_is_not_reused, destroy_leaves_a_referenced_table_intact,
 			reference_may_change_threads,
-			acquire_racing_remove_gets_a_whole_value_or_none);
+			acquire_racing_remove_gets_a_whole_value_or_none,
+			leftover_of_a_released_reference_holds_nothing,
+			copy_of_a_reference_onto_itself_is_invalid);
 }

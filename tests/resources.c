@@ -4,5 +4,6 @@
 int main(void)
 {
 	return run_suites((Suite *const[]){ no_memory_suite(), library_thread_suite(),
-					    heapless_suite(), allocator_suite(), NULL });
+					    heapless_suite(), allocator_suite(),
+					    grace_periods_suite(), NULL });
 }

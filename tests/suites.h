@@ -27,11 +27,13 @@ Suite *poll_suite(void);
 Suite *options_suite(void);
 Suite *descriptions_suite(void);
 Suite *debug_suite(void);
+Suite *slot_words_suite(void);
 
 /* In tests/resources. */
 Suite *no_memory_suite(void);
 Suite *library_thread_suite(void);
 Suite *heapless_suite(void);
 Suite *allocator_suite(void);
+Suite *grace_periods_suite(void);
 
 #endif

@@ -47,6 +47,14 @@ void close_table(void)
 	table = NULL;
 }
 
+hantab_status destroy_checked(hantab *own)
+{
+	const char *broken = own ? broken_invariant(own) : NULL;
+
+	note_expectation(!broken, broken);
+	return hantab_destroy(own);
+}
+
 static void set_up(void)
 {
 	memset(values, 0, sizeof values);

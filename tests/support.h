@@ -41,6 +41,8 @@ extern hantab *table;
 #define OPEN_TABLE(...) open_table(&(hantab_options){ __VA_ARGS__ })
 void open_table(const hantab_options *options);
 void close_table(void);
+/* For a table that no other thread is using: expects its invariants to hold, and destroys it. */
+hantab_status destroy_checked(hantab *own);
 
 struct value {
 	hantab_handle handle;

@@ -81,3 +81,20 @@ WRAP(int, pthread_join, (pthread_t thread, void **result))
 	threads_joined += !error;
 	return error;
 }
+
+static _Thread_local void (*interruption)(void);
+
+void during_next_grace_period(void (*run)(void))
+{
+	interruption = run;
+}
+
+WRAP(void, urcu_bp_synchronize_rcu, (void))
+{
+	void (*run)(void) = interruption;
+
+	interruption = NULL;
+	if (run)
+		run();
+	__real_urcu_bp_synchronize_rcu();
+}

@@ -173,6 +173,23 @@ START_TEST(missing_argument_is_refused)
 }
 END_TEST
 
+START_TEST(value_may_be_larger_than_a_page_of_the_table)
+{
+	static unsigned char large[8 << 20];
+	hantab_handle handles[2];
+
+	OPEN_TABLE(.value_size = sizeof large);
+	for (size_t i = 0; i < LENGTH(handles); i++) {
+		memset(large, (int)i + 1, sizeof large);
+		assert_ok(hantab_insert_copy(table, large, sizeof large, &handles[i]));
+	}
+	for (size_t i = 0; i < LENGTH(handles); i++) {
+		assert_ok(hantab_copy_out(table, handles[i], large, sizeof large));
+		ck_assert(is_filled(large, sizeof large, (int)i + 1));
+	}
+}
+END_TEST
+
 Suite *value_tables_suite(void)
 {
 	return SUITE_OF("value tables", copies_work_at_any_size_and_alignment,
@@ -180,5 +197,5 @@ Suite *value_tables_suite(void)
 			copy_never_moves_as_the_table_grows, removed_copy_outlasts_its_readers,
 			removed_copys_slot_returns_with_no_further_call,
 			destructor_gets_the_copy_in_place, wrong_size_or_kind_is_refused,
-			missing_argument_is_refused);
+			missing_argument_is_refused, value_may_be_larger_than_a_page_of_the_table);
 }

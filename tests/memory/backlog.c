@@ -10,6 +10,7 @@ enum {
 	FLOOD = 2000,
 	WINDOW = 1000,
 	HANDOVERS = 100000,
+	TAKING_TURNS = 1024, /* the free slots that a wrapping table keeps */
 	LARGEST_STEP = 1024
 };
 
@@ -73,7 +74,7 @@ START_TEST(flood_starves_no_other_table)
 	quiet_removed = 1;
 	wait_for(&quiet_destroyed, 1);
 	ck_assert_uint_lt(flood_ahead_of_quiet, FLOOD / 20);
-	assert_ok(hantab_destroy(quiet));
+	assert_ok(destroy_checked(quiet));
 }
 END_TEST
 
@@ -120,9 +121,42 @@ START_TEST(inserting_thread_reuses_what_the_library_thread_frees)
 }
 END_TEST
 
+START_TEST(wrapping_table_stays_bounded_on_the_library_thread_alone)
+{
+	OPEN_TABLE(.destructor = destroy_number, .reuse = HANTAB_REUSE_WRAP);
+	for (unsigned removes = 1; removes <= HANDOVERS; removes++) {
+		put_and_remove();
+		if (removes % WINDOW == 0)
+			wait_for(&destructions, removes);
+	}
+	ck_assert_uint_le(capacity(), WINDOW + TAKING_TURNS + 2 * LARGEST_STEP);
+}
+END_TEST
+
+static atomic_uint may_destroy;
+
+static void destroy_when_allowed(void *value, hantab_handle handle, void *context)
+{
+	wait_for(&may_destroy, 1);
+	destroy_number(value, handle, context);
+}
+
+START_TEST(stalled_destructor_blocks_no_writer_for_good)
+{
+	OPEN_TABLE(.destructor = destroy_when_allowed);
+	for (unsigned i = 0; i < LONG_BACKLOG; i++)
+		put_and_remove();
+	ck_assert_uint_eq(destructions, 0);
+	may_destroy = 1;
+	wait_for(&destructions, LONG_BACKLOG);
+}
+END_TEST
+
 Suite *backlog_suite(void)
 {
 	return SUITE_OF("backlog", stalled_reader_blocks_no_writer_and_backlog_drains_by_itself,
 			flood_starves_no_other_table, inserting_thread_reuses_what_another_removes,
-			inserting_thread_reuses_what_the_library_thread_frees);
+			inserting_thread_reuses_what_the_library_thread_frees,
+			wrapping_table_stays_bounded_on_the_library_thread_alone,
+			stalled_destructor_blocks_no_writer_for_good);
 }

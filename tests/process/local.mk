@@ -7,6 +7,8 @@ TESTS += tests/process/cross.sh
 else
 check_PROGRAMS += tests/process/native tests/process/tidy
 TESTS += tests/process/native tests/process/valgrind.sh tests/process/lsan.sh
+check_PROGRAMS += tests/process/double-remove tests/process/no-malloc
+TESTS += tests/process/setuid.sh tests/process/no-malloc
 if HAVE_LSAN
 check_PROGRAMS += tests/process/tidy-lsan
 endif
@@ -22,6 +24,7 @@ EXTRA_DIST += \
 	tests/process/cross.sh \
 	tests/process/leak_check.sh \
 	tests/process/lsan.sh \
+	tests/process/setuid.sh \
 	tests/process/valgrind.sh
 
 process_support = $(test_support) tests/process/process.h tests/process/workload.c
@@ -41,14 +44,26 @@ tests_process_portable_LDFLAGS = -no-install
 
 tests_process_native_SOURCES = \
 	$(process_support) \
+	tests/process/addr2line.c \
 	tests/process/child.c \
 	tests/process/exit.c \
 	tests/process/fork.c \
 	tests/process/host_signals.c \
-	tests/process/native.c
+	tests/process/native.c \
+	tests/reports.c
 tests_process_native_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_process_native_LDADD = libhantab.la $(CHECK_LIBS)
 tests_process_native_LDFLAGS = -no-install
+
+tests_process_no_malloc_SOURCES = $(test_support) tests/process/no_malloc.c
+tests_process_no_malloc_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -fno-builtin
+tests_process_no_malloc_LDADD = libhantab.la $(CHECK_LIBS)
+tests_process_no_malloc_LDFLAGS = -no-install
+
+# Static, because another user may not be able to reach the build directory.
+tests_process_double_remove_SOURCES = tests/process/double_remove.c
+tests_process_double_remove_LDADD = libhantab.la
+tests_process_double_remove_LDFLAGS = -no-install -static
 
 tests_process_unload_SOURCES = tests/process/unload.c
 tests_process_unload_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)

@@ -15,6 +15,7 @@ Suite *urcu_bp_host_suite(void);
 Suite *urcu_memb_host_suite(void);
 
 /* In tests/process/native. */
+Suite *addr2line_suite(void);
 Suite *fork_suite(void);
 Suite *exit_suite(void);
 Suite *host_signals_suite(void);

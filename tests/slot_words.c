@@ -1,0 +1,77 @@
+/* Promises about a slot's two words that a caller would see broken only in a very narrow race. */
+#include "../src/table.h"
+
+#include "suites.h"
+
+enum {
+	ENTRIES = 100
+};
+
+static struct slot *slot_of(hantab_handle handle)
+{
+	return directory_slot(&table->directory, hantab_index(table, handle));
+}
+
+static void assert_slots_keep_their_pointers(void)
+{
+	size_t intact = 0;
+
+	for (size_t i = 0; i < ENTRIES; i++)
+		intact += slot_value(slot_of(values[i].handle)) == &values[i];
+	ck_assert_uint_eq(intact, ENTRIES);
+}
+
+static void assert_freeing_writes_no_link(hantab_options options)
+{
+	static void *const too_many[4];
+	hantab_handle handles[LENGTH(too_many)];
+	void *out;
+
+	options.reuse = HANTAB_REUSE_WRAP;
+	options.max_capacity = ENTRIES;
+	open_table(&options);
+	insert_values(ENTRIES);
+	assert_ok(hantab_remove(table, values[0].handle));
+	assert_ok(hantab_detach(table, values[1].handle, &out, sizeof out));
+	assert_ok(hantab_take(table, values[2].handle, &out, sizeof out));
+	assert_ok(hantab_collect(table));
+	/* This one takes the three free slots, and puts them back. */
+	assert_status(hantab_insert_many(table, too_many, sizeof out, LENGTH(too_many), handles),
+		      HANTAB_EFULL);
+	hantab_clear(table);
+	assert_ok(hantab_collect(table));
+	assert_slots_keep_their_pointers();
+	close_table();
+}
+
+/* A lookup that slept through a whole wrap would return the link as a pointer. */
+START_TEST(free_slot_of_a_wrapping_table_never_holds_a_link)
+{
+	assert_freeing_writes_no_link((hantab_options){ 0 });
+	assert_freeing_writes_no_link((hantab_options){ .destructor = count_destruction });
+}
+END_TEST
+
+START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
+{
+	static const enum mark marks[] = { MARK_USABLE, MARK_RESTING };
+
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
+	for (size_t i = 0; i < LENGTH(marks); i++) {
+		hantab_handle handle = insert_value(i);
+		void *out;
+
+		assert_ok(hantab_replace(table, handle, NULL));
+		assert_ok(hantab_detach(table, handle, &out, sizeof out));
+		slot_mark(slot_of(handle), marks[i]);
+		ck_assert_uint_eq(destructions_after_collect(), i + 1);
+		slot_mark(slot_of(handle), MARK_NONE);
+	}
+}
+END_TEST
+
+Suite *slot_words_suite(void)
+{
+	return SUITE_OF("slot_words", free_slot_of_a_wrapping_table_never_holds_a_link,
+			mark_of_a_shrink_does_not_hold_back_a_replaced_value);
+}
