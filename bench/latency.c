@@ -13,7 +13,9 @@
 #include "system.h"
 
 enum {
-	RESIDENTS = 256
+	RESIDENTS = 256,
+	/* Then the watcher stops, since a reader can starve the writer of a rwlock for minutes. */
+	MOST_NANOSECONDS_PER_ENTRY = 1000
 };
 
 struct scene {
@@ -24,9 +26,9 @@ struct scene {
 	atomic_bool watching, resized;
 };
 
-/* Only one of the two threads makes the call that the workload times. */
-static void step(struct scene *scene, const struct population *population, enum loop loop,
-		 size_t at)
+/* Only one of the two threads makes the call that the workload times. Returns the clock. */
+static uint64_t step(struct scene *scene, const struct population *population, enum loop loop,
+		     size_t at)
 {
 	uint64_t start = nanoseconds(CLOCK_MONOTONIC);
 
@@ -35,6 +37,7 @@ static void step(struct scene *scene, const struct population *population, enum 
 
 	if (loop == population->trial->workload->loop)
 		histogram_add(&scene->histogram, duration);
+	return start + duration;
 }
 
 static void resize(struct scene *scene)
@@ -57,15 +60,17 @@ static void watch(struct scene *scene)
 {
 	const struct workload *workload = scene->crew.trial->workload;
 	bool inserts = workload->shrinks && workload->loop == LOOP_INSERT;
+	uint64_t now = nanoseconds(CLOCK_MONOTONIC);
+	uint64_t deadline = now + MOST_NANOSECONDS_PER_ENTRY * (uint64_t)scene->bulk.all.count;
 	size_t at = 0;
 
 	atomic_store(&scene->watching, true);
 	do {
 		if (inserts)
 			population_run(&scene->residents, LOOP_REMOVE, at, 1);
-		step(scene, &scene->residents, inserts ? LOOP_INSERT : LOOP_LOCKED_GET, at);
+		now = step(scene, &scene->residents, inserts ? LOOP_INSERT : LOOP_LOCKED_GET, at);
 		at = (at + 1) % RESIDENTS;
-	} while (!atomic_load(&scene->resized));
+	} while (!atomic_load(&scene->resized) && now < deadline);
 }
 
 static void play_part(void *context, unsigned number)

@@ -73,7 +73,6 @@ static void finish_output(FILE *file, const char *path,
 	print(file, results);
 	if (ferror(file) || fclose(file) != 0)
 		fail("cannot write %s: %m", path);
-	fprintf(stderr, "Wrote %s\n", path);
 }
 
 int main(int argc, char **argv)
@@ -96,6 +95,10 @@ int main(int argc, char **argv)
 	}
 	finish_output(csv, options.csv, report_csv, &all);
 	finish_output(svg, options.svg, chart_write, &all);
+	if (!options.verify_only && options.csv)
+		printf("\nEvery sample is in %s\n", options.csv);
+	if (!options.verify_only && options.svg)
+		printf("The chart is in %s\n", options.svg);
 	free(all.series);
 	return EXIT_SUCCESS;
 }

@@ -13,7 +13,8 @@
 
 struct database {
 	struct qb_hdb hdb;
-	_Alignas(CACHE_LINE) pthread_mutex_t writer;
+	char gap[CACHE_LINE]; /* so that the lock does not disturb readers */
+	pthread_mutex_t writer;
 };
 
 OPERATION uint32_t read_by_reference(void *table, uint64_t handle)

@@ -13,8 +13,12 @@
 #include "keys.h"
 #include "loops.h"
 
+/*
+ * A head start. The resize runs in the background, and from a few buckets it can fall so far
+ * behind a fast writer that filling takes quadratic time.
+ */
 enum {
-	SMALL_TABLE = 64
+	FIRST_BUCKETS = 16384
 };
 
 struct entry {
@@ -146,7 +150,7 @@ static void *create(const struct table_spec *spec)
 	if (spec->threads > 1 && urcu_memb_create_all_cpu_call_rcu_data(0) != 0)
 		return NULL;
 	if (spec->entries == 0)
-		return cds_lfht_new_flavor(SMALL_TABLE, SMALL_TABLE, 0,
+		return cds_lfht_new_flavor(FIRST_BUCKETS, FIRST_BUCKETS, 0,
 					   CDS_LFHT_AUTO_RESIZE | CDS_LFHT_ACCOUNTING,
 					   &urcu_memb_flavor, NULL);
 	return cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_memb_flavor, NULL);
