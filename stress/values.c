@@ -1,6 +1,7 @@
 /* What a value holds, and how to tell that it is intact. */
 #include "stress.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 static uint64_t expected_word(const struct record *record, size_t position)
@@ -85,9 +86,12 @@ void check_settled(const struct value *value)
 void end_value(const struct round *round, struct value *value)
 {
 	require(add(&value->record->destructions, 1) == 0, "a value ends once");
-	/* Volatile, or the compiler drops stores that precede a free. */
-	for (size_t i = 0; i < VALUE_WORDS; i++)
-		((volatile struct value *)value)->words[i] = 0;
+	/*
+	 * Volatile, or the compiler drops stores that precede a free. By bytes, because on 32-bit
+	 * ARM clang stores a volatile word as if it were aligned, even in a packed struct.
+	 */
+	for (size_t i = 0; i < sizeof value->words; i++)
+		((volatile unsigned char *)value)[offsetof(struct value, words) + i] = 0;
 	if (!stores_copies(round))
 		free(value);
 }
