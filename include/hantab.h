@@ -122,7 +122,7 @@ typedef struct hantab_options {
 /*
  * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
  * call this one. Starts the library's thread if the table needs it. The allocator and report
- * callbacks must not call this library.
+ * callbacks must not call this library; they may run on several threads at once, the library's too.
  */
 hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table);
 /* hantab_create_sized with the size that the caller was compiled with, so not a symbol. */
@@ -135,7 +135,8 @@ static inline hantab_status hantab_create(const hantab_options *options, hantab 
 
 /*
  * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
- * while references are held. No new call on the table may start meanwhile, except releases and
+ * while references are held (or less intact, if its own destructors take one and keep it).
+ * No new call on the table may start meanwhile, except releases and
  * calls from its destructors; keys end with the table. A call that began earlier must have
  * returned, or be inside a section or hold its entry. The one wait that a destructor may make is to
  * destroy another table.
@@ -172,7 +173,7 @@ HANTAB_HOT_ hantab_status hantab_insert(hantab *table, void *pointer, hantab_han
 /* Value tables. The copy never moves. */
 HANTAB_HOT_ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 					     hantab_handle *handle);
-/* Both kinds: count values side by side. All are inserted, or none. */
+/* Both kinds: count values side by side. All are inserted, or none. The arrays must not overlap. */
 hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
 				 hantab_handle *handles);
 /* Allocates until the table has this many slots. EFULL if it never can. */
@@ -228,7 +229,7 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 typedef struct hantab_cursor {
 	hantab_handle handle;
 	void *value;
-	uint64_t position;
+	uint64_t position; /* the library's */
 } hantab_cursor;
 HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
@@ -250,7 +251,7 @@ typedef struct hantab_ref {
 	void *value;
 	hantab_handle handle;
 	hantab *table;
-	uint64_t reserved;
+	uint64_t reserved; /* the library's */
 } hantab_ref;
 
 HANTAB_HOT_ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref);
@@ -283,7 +284,7 @@ typedef struct hantab_key {
 	void *value; /* valid for as long as the key, with no section */
 	hantab_handle handle;
 	hantab *table;
-	uint64_t reserved;
+	uint64_t reserved; /* the library's */
 } hantab_key;
 
 /*
@@ -338,7 +339,7 @@ hantab_status hantab_support_fork(void);
 #define HANTAB_LARGEST_VALUE_ (SIZE_MAX / 8)
 #define HANTAB_AT_LEAST_(least, number) ((number) > (least) ? (number) : (least))
 #define HANTAB_ROUND_UP_(size, align) (((size) + (align)-1) & ~((align)-1))
-#define HANTAB_FIXED_SIZE_(align) (1536 + 2 * HANTAB_AT_LEAST_(64U, align))
+#define HANTAB_FIXED_SIZE_(align) (1920 + 2 * HANTAB_AT_LEAST_(64U, align))
 #define HANTAB_SLOT_SIZE_(size, align) \
 	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 8))
 #define HANTAB_MEMORY_SIZE_(capacity, size, align)                                            \

@@ -1,6 +1,6 @@
 /*
  * The only part that names C11's atomics, so that a test build can take over every shared access.
- * Nothing in the library needs sequential consistency.
+ * No atomic needs sequential consistency; rcu.c has the only two full fences.
  */
 #ifndef HANTAB_ATOMICS_H
 #define HANTAB_ATOMICS_H

@@ -26,18 +26,19 @@ static hantab_status confirm_full(const hantab *table, const struct survey *firs
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
-static hantab_status pause_or_grow(hantab *table, const struct survey *survey, uint64_t *deadline)
+static hantab_status pause_or_grow(hantab *table, const struct survey *survey,
+				   struct demand *demand)
 {
-	enum throttle throttle = throttle_growth(table, deadline);
+	enum throttle throttle = throttle_growth(table, &demand->end_of_pause);
 
 	if (throttle == THROTTLE_PAUSED)
 		return HANTAB_OK;
 	return grow_if_still_empty(table, survey->pops,
-				   throttle == THROTTLE_SPENT ? 1 : UINT32_MAX);
+				   throttle == THROTTLE_SPENT ? demand->slots : SIZE_MAX);
 }
 
 /* OK means that it is worth looking again. */
-static hantab_status make_room(hantab *table, size_t needed, uint64_t *deadline)
+static hantab_status make_room(hantab *table, struct demand *demand)
 {
 	struct survey survey = free_list_survey(table);
 	hantab_status status = HANTAB_EFULL;
@@ -49,21 +50,20 @@ static hantab_status make_room(hantab *table, size_t needed, uint64_t *deadline)
 		return HANTAB_OK;
 	}
 	if (!grow_is_finished(table))
-		status = pause_or_grow(table, &survey, deadline);
+		status = pause_or_grow(table, &survey, demand);
 	/* A short round is better than no slot. */
 	if (status != HANTAB_OK && survey.any_resting) {
 		free_list_end_round(table, &survey);
 		return HANTAB_OK;
 	}
-	return status == HANTAB_EFULL ? confirm_full(table, &survey, needed) : status;
+	return status == HANTAB_EFULL ? confirm_full(table, &survey, demand->slots) : status;
 }
 
-SLOW_PATH hantab_status claim_slot_slowly(hantab *table, size_t needed, struct claim *claim)
+SLOW_PATH hantab_status claim_slot_slowly(hantab *table, struct demand *demand, struct claim *claim)
 {
 	hantab_status status = HANTAB_OK;
-	uint64_t deadline = 0;
 
 	while (status == HANTAB_OK && !find_slot(table, claim))
-		status = make_room(table, needed, &deadline);
+		status = make_room(table, demand);
 	return status;
 }

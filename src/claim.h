@@ -4,16 +4,27 @@
 
 #include "free_list.h"
 
-INTERNAL hantab_status claim_slot_slowly(hantab *table, size_t needed, struct claim *claim);
+/* What one call wants. It starts out zero but for the slots. */
+struct demand {
+	size_t slots; /* still needed, which decides between EAGAIN and EFULL */
+	uint64_t end_of_pause;
+};
 
-/* Claims one slot. How many the caller still needs decides between EAGAIN and EFULL. */
-HOT_PATH hantab_status claim_slot(hantab *table, size_t needed, struct claim *claim)
+INTERNAL hantab_status claim_slot_slowly(hantab *table, struct demand *demand, struct claim *claim);
+
+/* Claims one of the slots. */
+HOT_PATH hantab_status claim_towards(hantab *table, struct demand *demand, struct claim *claim)
 {
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
 	if (likely(stripe && free_list_pop(table, stripe, claim)))
 		return HANTAB_OK;
-	return claim_slot_slowly(table, needed, claim);
+	return claim_slot_slowly(table, demand, claim);
+}
+
+HOT_PATH hantab_status claim_slot(hantab *table, struct claim *claim)
+{
+	return claim_towards(table, &(struct demand){ .slots = 1 }, claim);
 }
 
 #endif

@@ -65,9 +65,11 @@ __attribute__((format(printf, 2, 3))) static void report(const hantab *table, co
 void debug_report_options(const hantab_options *options, const char *fault)
 {
 	char message[MESSAGE_SIZE];
+	int cancel = os_defer_cancel();
 
 	(void)snprintf(message, sizeof message, "hantab: invalid option %s", fault);
 	(options->report ? options->report : debug_print)(message, options->context);
+	os_restore_cancel(cancel);
 }
 
 /* For a slot that has had an entry. Null in a heapless table that was given no room for it. */
@@ -81,12 +83,15 @@ static struct history *history_of(const hantab *table, struct claim claim)
 				sizeof(struct history));
 }
 
-SLOW_PATH void debug_note_insert(const hantab *table, struct claim claim, const void *caller)
+SLOW_PATH void debug_note_insert(hantab *table, struct claim claim, const void *caller)
 {
 	struct history *history = history_of(table, claim);
 
+	/* Whoever removed the last entry may still be reading this. */
+	mutex_lock(&table->debug.lock);
 	if (history)
 		history->inserted_at = caller;
+	mutex_unlock(&table->debug.lock);
 }
 
 SLOW_PATH void debug_begin_remove(hantab *table)

@@ -7,10 +7,10 @@
 /* Where the running public function was called from. */
 #define CALLER __builtin_return_address(0)
 
-/* One for each slot. */
+/* One for each slot. Under the table's debug lock. */
 struct history {
-	const void *inserted_at; /* written by the slot's owner */
-	/* The slot's latest entry to be removed. Under the table's debug lock. */
+	const void *inserted_at;
+	/* The slot's latest entry to be removed. */
 	struct removal {
 		const void *inserted_at;
 		const void *removed_at;
@@ -31,7 +31,7 @@ INTERNAL void debug_report_options(const hantab_options *options, const char *fa
 
 /* The rest is only for a table that is debugging. */
 
-INTERNAL void debug_note_insert(const hantab *table, struct claim claim, const void *caller);
+INTERNAL void debug_note_insert(hantab *table, struct claim claim, const void *caller);
 
 /*
  * Around the step that kills an entry, so that the loser of a race finds the winner's note. A null

@@ -2,8 +2,8 @@
  * Ending a table.
  *
  * No new call starts during a destroy, but two kinds may be under way: an acquire that has not yet
- * counted itself, and a release that has uncounted itself and is still disposing of the slot. Both
- * are inside sections. So: wait for readers, look for holds, and wait for readers again.
+ * counted itself, inside its caller's section, and a release that has uncounted itself and is still
+ * disposing of the slot, inside its own. So: wait for readers, look for holds, and wait again.
  */
 #include "create.h"
 #include "debug.h"

@@ -59,7 +59,7 @@ static bool double_array(struct directory *directory, struct memory *memory)
 		directory->outgrown = old;
 	}
 	directory->array = array;
-	/* Release, for directory_slot. */
+	/* Release, for view_up_to. */
 	store_release(&directory->entries, array->entries);
 	return true;
 }
@@ -68,7 +68,7 @@ static void set_entry(struct directory *directory, uint32_t number, const struct
 {
 	uintptr_t first_index = directory_page_start(directory, number);
 
-	/* Release, for directory_slot. */
+	/* Release, for view_slot, and twice for the inline paths. */
 	store_release(&directory->array->entries[number],
 		      (uintptr_t)slots - first_index * sizeof *slots);
 	if (number == 0)

@@ -70,25 +70,31 @@ HOT_PATH void dispose_killed(hantab *table, struct claim dead, struct change cha
 	tally_add(seat, TALLY_DOOMED, 1);
 	if (likely(is_owner))
 		dispose_later(table, seat, dead);
+	else
+		tally_add(seat, TALLY_PINNED, 1);
 }
 
 /* After a step that dropped a hold. */
 HOT_PATH void dispose_released(hantab *table, struct claim at, struct change change)
 {
 	struct seat seat;
+	bool was_doomed;
 
 	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
 		reclaimer_call(table);
 	if (likely(!state_is_abandoned(change.after)))
 		return;
 	seat = stripes_seat(&table->stripes);
+	/* An entry that this very step cancelled was never counted as doomed. */
+	was_doomed = state_phase(change.before) == PHASE_DEAD;
+	if (was_doomed)
+		tally_add(seat, TALLY_PINNED, -1);
 	if (must_wait_for_readers(table, change)) {
 		dispose_later(table, seat, at);
 		return;
 	}
 	dispose_now(table, seat, at, state_stamp(change.after));
-	/* An entry that this very step cancelled was never counted as doomed. */
-	if (state_phase(change.before) == PHASE_DEAD)
+	if (was_doomed)
 		tally_add(seat, TALLY_RECLAIMED, 1);
 }
 

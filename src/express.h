@@ -1,9 +1,9 @@
 /*
- * The common case of the hottest writes, as code that calls nothing and so needs no stack frame.
+ * The common case of insert and remove, as code that makes no call into the rest of the library.
  *
- * An express path makes one attempt, from the same steps as the general one, and either finishes
- * or has changed nothing. It leaves out debug mode, sanitizers, wrapping generations, guests on a
- * stripe, a thread's first section, and any contention.
+ * An express path uses the same steps as the general one, and either finishes or has changed
+ * nothing. It leaves out debug mode, wrapping generations, whatever a sanitizer must be told,
+ * guests on a stripe, a thread's first section, and a lost race for a slot.
  */
 #ifndef HANTAB_EXPRESS_H
 #define HANTAB_EXPRESS_H

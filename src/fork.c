@@ -5,6 +5,8 @@
 #include "reclaimer.h"
 #include "thread.h"
 
+static bool installed;
+
 void fork_hold_off(void)
 {
 	/* A thread's first section takes a lock that a waiting fork holds, so get that over with.
@@ -18,9 +20,11 @@ void fork_allow(void)
 	os_gate_leave();
 }
 
-/* liburcu first: it waits out a grace period, and a reader may be about to hold fork off. */
+/* liburcu before the gate: it waits out a grace period, and a reader may be about to hold fork off.
+ */
 static void before_fork(void)
 {
+	reclaimer_hold_off_start();
 	rcu_before_fork();
 	os_gate_close();
 	reclaimer_before_fork();
@@ -35,6 +39,8 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+	/* The fork may have come before the installing thread could note it. */
+	installed = true;
 	os_forget_locks();
 	thread_forget_others();
 	rcu_after_fork_in_child();
@@ -44,7 +50,6 @@ static void after_fork_in_child(void)
 hantab_status hantab_support_fork(void)
 {
 	static struct mutex lock = MUTEX_INITIALIZER;
-	static bool installed;
 	bool succeeded;
 
 	mutex_lock(&lock);

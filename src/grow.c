@@ -104,7 +104,7 @@ static hantab_status extend_run(hantab *table, struct run *run, uint64_t wanted)
 	return HANTAB_OK;
 }
 
-static hantab_status add_batch(hantab *table, uint32_t most)
+static hantab_status add_batch(hantab *table, size_t most)
 {
 	uint32_t share = load_relaxed(&table->growth.capacity) / BATCHES_PER_CAPACITY;
 	uint64_t batch = min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH);
@@ -117,7 +117,7 @@ static hantab_status add_batch(hantab *table, uint32_t most)
 	return status;
 }
 
-hantab_status grow_if_still_empty(hantab *table, uint32_t pops, uint32_t most)
+hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 {
 	hantab_status status = HANTAB_OK;
 	struct survey survey;

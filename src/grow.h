@@ -13,7 +13,7 @@ INTERNAL void growth_unlock(hantab *table);
  * Adds a batch of at most this many slots to the caller's stripe, unless the free list has changed
  * since a survey counted these pops. OK means only that it is worth looking again.
  */
-INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, uint32_t most);
+INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most);
 
 /* Adds slots to the reserve until the table has this many. */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);

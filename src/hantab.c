@@ -34,6 +34,7 @@
 #include "reference.c"
 #include "remove.c"
 #include "replace.c"
+#include "reserve.c"
 #include "shrink.c"
 #include "stripe.c"
 #include "thread.c"

@@ -3,7 +3,6 @@
 #include "debug.h"
 #include "entry.h"
 #include "express.h"
-#include "grow.h"
 #include "storage.h"
 
 HOT_PATH uint32_t next_stamp(const hantab *table, struct claim claim)
@@ -11,32 +10,37 @@ HOT_PATH uint32_t next_stamp(const hantab *table, struct claim claim)
 	return layout_next_stamp(&table->layout, state_stamp(slot_peek(claim.slot)));
 }
 
-HOT_PATH hantab_handle fill_slot(hantab *table, struct seat seat, struct claim claim, void *value)
+HOT_PATH void fill_slot(hantab *table, struct seat seat, struct claim claim, void *value,
+			hantab_handle *handle)
 {
 	uint32_t stamp = next_stamp(table, claim);
-	hantab_handle handle = layout_handle(&table->layout, claim.index, stamp);
 
+	/* First, because the handle's place may be inside the value, which others are about to see.
+	 */
+	*handle = layout_handle(&table->layout, claim.index, stamp);
 	tally_add(seat, TALLY_LIVE, 1);
 	slot_fill(claim.slot, stamp, value);
-	return handle;
 }
 
-static hantab_handle fill_from_bytes(hantab *table, struct claim claim, const void *bytes,
-				     const void *caller)
+static void fill_from_bytes(hantab *table, struct claim claim, const void *bytes,
+			    hantab_handle *handle, const void *caller)
 {
 	if (debugging(table))
 		debug_note_insert(table, claim, caller);
-	return fill_slot(table, stripes_seat(&table->stripes), claim,
-			 storage_write(table, claim, bytes));
+	fill_slot(table, stripes_seat(&table->stripes), claim, storage_write(table, claim, bytes),
+		  handle);
 }
 
 static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
 					  const void *caller)
 {
 	struct claim claim;
-	hantab_status status = claim_slot(table, 1, &claim);
+	hantab_status status = claim_slot(table, &claim);
 
-	*handle = status == HANTAB_OK ? fill_from_bytes(table, claim, bytes, caller) : HANTAB_NONE;
+	if (status == HANTAB_OK)
+		fill_from_bytes(table, claim, bytes, handle, caller);
+	else
+		*handle = HANTAB_NONE;
 	return status;
 }
 
@@ -63,7 +67,7 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (unlikely(!express_claim(table, &seat, &claim)))
 		return insert_pointer(table, pointer, handle, CALLER);
-	*handle = fill_slot(table, seat, claim, pointer);
+	fill_slot(table, seat, claim, pointer, handle);
 	return HANTAB_OK;
 }
 
@@ -78,7 +82,7 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (unlikely(!express_claim(table, &seat, &claim)))
 		return insert_one(table, bytes, handle, CALLER);
-	*handle = fill_slot(table, seat, claim, memcpy(storage_of(table, claim), bytes, size));
+	fill_slot(table, seat, claim, memcpy(storage_of(table, claim), bytes, size), handle);
 	return HANTAB_OK;
 }
 
@@ -96,11 +100,13 @@ static void return_slots(hantab *table, const hantab_handle *indexes, size_t cou
 /* Claims all the slots or none, and notes their indexes. */
 static hantab_status claim_slots(hantab *table, hantab_handle *indexes, size_t count)
 {
+	struct demand demand = { .slots = count };
+
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++, demand.slots--) {
 		struct claim claim;
-		hantab_status status = claim_slot(table, count - i, &claim);
+		hantab_status status = claim_towards(table, &demand, &claim);
 
 		if (status != HANTAB_OK) {
 			return_slots(table, indexes, i);
@@ -126,8 +132,8 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	if (status != HANTAB_OK)
 		return refuse_insert(handles, count, status);
 	for (size_t i = 0; i < count; i++)
-		handles[i] = fill_from_bytes(table, claim_at(table, (uint32_t)handles[i]),
-					     (const char *)values + i * size, CALLER);
+		fill_from_bytes(table, claim_at(table, (uint32_t)handles[i]),
+				(const char *)values + i * size, &handles[i], CALLER);
 	return HANTAB_OK;
 }
 
@@ -140,7 +146,7 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	if (!ref)
 		return HANTAB_EINVAL;
 	*ref = (hantab_ref){ 0 };
-	status = table ? claim_slot(table, 1, &claim) : HANTAB_EINVAL;
+	status = table ? claim_slot(table, &claim) : HANTAB_EINVAL;
 	if (status != HANTAB_OK)
 		return status;
 	if (debugging(table))
@@ -178,9 +184,4 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 		*ref = prepared;
 	rcu_leave();
 	return status;
-}
-
-hantab_status hantab_reserve(hantab *table, uint64_t capacity)
-{
-	return table ? grow_to(table, capacity) : HANTAB_EINVAL;
 }

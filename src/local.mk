@@ -28,7 +28,7 @@ library_parts = \
 	src/inspect.c \
 	src/internal.h \
 	src/layout.c src/layout.h \
-	src/link.h \
+	src/linking.h \
 	src/list.h \
 	src/lookup.c \
 	src/memory.c src/memory.h \
@@ -44,6 +44,7 @@ library_parts = \
 	src/reference.c \
 	src/remove.c src/remove.h \
 	src/replace.c \
+	src/reserve.c \
 	src/sanitizer.h \
 	src/shrink.c \
 	src/slot.h \

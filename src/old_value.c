@@ -56,7 +56,7 @@ hantab_status old_value_reserve(hantab *table, record_id *record)
 						     _Alignof(struct record));
 		return *record ? HANTAB_OK : HANTAB_ENOMEM;
 	}
-	status = claim_slot(table, 1, &spare);
+	status = claim_slot(table, &spare);
 	if (status == HANTAB_OK)
 		*record = (record_id)spare.index + 1;
 	return status;

@@ -19,7 +19,7 @@ struct page_format {
 	uint32_t slots;		 /* 2^shift, or fewer if the whole table is */
 	size_t histories_offset; /* zero if there are none */
 	size_t links_offset;	 /* what lies before the links starts out zeroed */
-	bool free_links_beside;	 /* see link.h */
+	bool free_links_beside;	 /* see linking.h */
 	size_t storage_offset;
 	size_t stride; /* of the storage */
 	size_t size;

@@ -59,7 +59,7 @@ static bool gather_stripe(const hantab *table, struct stripe *stripe, struct que
 
 	if (load_relaxed(&stripe->dead) == NO_INDEX)
 		return false;
-	/* Acquire, for dispose_later. */
+	/* Acquire, for push_dead. */
 	gathered = reverse_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
 	queue_join(table, into, &gathered);
 	return true;

@@ -21,14 +21,18 @@ static struct {
 	_Atomic uint32_t bell; /* changes whenever the thread should look again */
 	_Atomic bool is_draining;
 
+	/* liburcu does not guard a registration from a fork, and users cannot time this one. */
+	struct mutex start_lock;
+
 	struct mutex lock; /* never held during a callback or a wait */
 	struct list due;   /* tables for the next round */
 	struct list visiting;
 	struct list members;
 	bool is_running;
 	pthread_t thread;
-	uintptr_t shift; /* which thread is meant: one that was told to stop may linger */
-} reclaimer = { .lock = MUTEX_INITIALIZER,
+	uintptr_t term; /* which thread is meant: one that was told to stop may linger */
+} reclaimer = { .start_lock = MUTEX_INITIALIZER,
+		.lock = MUTEX_INITIALIZER,
 		.due = { &reclaimer.due, &reclaimer.due },
 		.visiting = { &reclaimer.visiting, &reclaimer.visiting },
 		.members = { &reclaimer.members, &reclaimer.members } };
@@ -137,11 +141,14 @@ static struct round run_round(void)
 	return round;
 }
 
-static void *serve(void *shift)
+static void *serve(void *term)
 {
 	uint64_t next_round = 0;
 
 	os_thread_name("hantab-reclaim");
+	mutex_lock(&reclaimer.start_lock);
+	rcu_register();
+	mutex_unlock(&reclaimer.start_lock);
 	for (;;) {
 		/* Acquire, for ring_bell. Before looking, so that no later ring is slept through.
 		 */
@@ -151,7 +158,7 @@ static void *serve(void *shift)
 		bool idle;
 
 		mutex_lock(&reclaimer.lock);
-		if (reclaimer.shift != (uintptr_t)shift)
+		if (reclaimer.term != (uintptr_t)term)
 			break;
 		answer_calls();
 		round = run_round();
@@ -177,7 +184,7 @@ static bool ensure_running(void)
 {
 	if (!reclaimer.is_running)
 		reclaimer.is_running =
-			os_thread_start(&reclaimer.thread, serve, (void *)reclaimer.shift);
+			os_thread_start(&reclaimer.thread, serve, (void *)reclaimer.term);
 	return reclaimer.is_running;
 }
 
@@ -209,7 +216,7 @@ void reclaimer_remove_table(hantab *table)
 	must_stop = reclaimer.is_running && list_is_alone(&reclaimer.members);
 	if (must_stop) {
 		reclaimer.is_running = false;
-		reclaimer.shift++;
+		reclaimer.term++;
 	}
 	mutex_unlock(&reclaimer.lock);
 
@@ -221,6 +228,11 @@ void reclaimer_remove_table(hantab *table)
 	}
 }
 
+void reclaimer_hold_off_start(void)
+{
+	mutex_lock(&reclaimer.start_lock);
+}
+
 void reclaimer_before_fork(void)
 {
 	mutex_lock(&reclaimer.lock);
@@ -229,6 +241,7 @@ void reclaimer_before_fork(void)
 void reclaimer_after_fork_in_parent(void)
 {
 	mutex_unlock(&reclaimer.lock);
+	mutex_unlock(&reclaimer.start_lock);
 }
 
 void reclaimer_after_fork_in_child(void)

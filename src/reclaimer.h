@@ -19,6 +19,8 @@ INTERNAL void reclaimer_call(hantab *table);
 /* Is the thread running destructors? A hint. */
 INTERNAL bool reclaimer_is_draining(void);
 
+/* Both come before a fork: the first before liburcu takes its locks, the second after. */
+INTERNAL void reclaimer_hold_off_start(void);
 INTERNAL void reclaimer_before_fork(void);
 INTERNAL void reclaimer_after_fork_in_parent(void);
 /* Starts a new thread, if there are tables for it. */

@@ -22,7 +22,7 @@
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;
-	/* The entry's pointer, or the address of its copy; in a free slot, the index of the next.
+	/* The entry's pointer, or the address of its copy. For a free slot, see linking.h.
 	 */
 	_Atomic uintptr_t value;
 };

@@ -84,3 +84,8 @@ size_t tally_uncollected(const struct stripes *stripes)
 
 	return at_least_zero(tally_sum(stripes, TALLY_DOOMED) - reclaimed);
 }
+
+size_t tally_backlog(const struct stripes *stripes)
+{
+	return at_least_zero(tally_uncollected(stripes) - tally_sum(stripes, TALLY_PINNED));
+}

@@ -14,6 +14,7 @@ enum tally {
 	TALLY_LIVE,
 	TALLY_DOOMED,	 /* entries whose slots were not free when their remove returned */
 	TALLY_RECLAIMED, /* those that have been dealt with since */
+	TALLY_PINNED,	 /* of the rest, those that are still held */
 	TALLY_KINDS
 };
 
@@ -84,5 +85,7 @@ INTERNAL size_t tally_sum(const struct stripes *stripes, enum tally tally);
 
 INTERNAL size_t tally_live(const struct stripes *stripes);
 INTERNAL size_t tally_uncollected(const struct stripes *stripes);
+/* The uncollected entries that wait only for readers or for their destructors. */
+INTERNAL size_t tally_backlog(const struct stripes *stripes);
 
 #endif

@@ -20,7 +20,7 @@ static bool is_far_behind(const hantab *table)
 	uint32_t capacity = load_relaxed(&table->growth.capacity);
 
 	return capacity >= LONG_BACKLOG &&
-	       tally_uncollected(&table->stripes) >= max_u64(LONG_BACKLOG, capacity / SMALL_PART);
+	       tally_backlog(&table->stripes) >= max_u64(LONG_BACKLOG, capacity / SMALL_PART);
 }
 
 /* Racing inserts can overwrite each other's notes, which only moves the end of a pause. */

@@ -10,10 +10,10 @@
 enum throttle {
 	THROTTLE_OFF,	 /* grow as usual */
 	THROTTLE_PAUSED, /* look for a slot again */
-	THROTTLE_SPENT	 /* this insert has paused enough: grow by the one slot that it needs */
+	THROTTLE_SPENT	 /* this insert has paused enough: grow by just what it needs */
 };
 
-/* *deadline is zero at the start of each insert. */
+/* *deadline is zero at the start of each call. */
 INTERNAL enum throttle throttle_growth(hantab *table, uint64_t *deadline);
 
 #endif

@@ -313,6 +313,8 @@ static const char *check_table(const hantab *table)
 	REQUIRE(exact_tally(table, TALLY_DOOMED) - exact_tally(table, TALLY_RECLAIMED) ==
 			audit.held_dead + audit.queued.count + audit.spare_records,
 		"the tally of uncollected slots is wrong");
+	REQUIRE(exact_tally(table, TALLY_PINNED) == audit.held_dead,
+		"the tally of held dead slots is wrong");
 	REQUIRE(load_relaxed(&table->old_values.allocated) == audit.allocated_records,
 		"there are fewer replaced values than were counted");
 	REQUIRE(load_relaxed(&table->growth.capacity) == audit.capacity, "the capacity is wrong");

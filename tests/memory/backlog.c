@@ -152,11 +152,31 @@ START_TEST(stalled_destructor_blocks_no_writer_for_good)
 }
 END_TEST
 
+/* An insert that has been held back grows the table by a single slot. */
+START_TEST(removed_entries_that_are_still_referenced_hold_no_insert_back)
+{
+	static hantab_ref refs[LONG_BACKLOG];
+	hantab_handle handle;
+
+	OPEN_TABLE(.destructor = count_call, .initial_capacity = LONG_BACKLOG);
+	for (unsigned i = 0; i < LONG_BACKLOG; i++) {
+		expect(hantab_insert(table, NULL, &handle) == HANTAB_OK);
+		expect(hantab_acquire(table, handle, &refs[i]) == HANTAB_OK);
+		expect(hantab_remove(table, handle) == HANTAB_OK);
+	}
+	assert_ok(hantab_insert(table, NULL, &handle));
+	ck_assert_uint_gt(capacity(), LONG_BACKLOG + 1);
+	for (unsigned i = 0; i < LONG_BACKLOG; i++)
+		hantab_release(&refs[i]);
+}
+END_TEST
+
 Suite *backlog_suite(void)
 {
 	return SUITE_OF("backlog", stalled_reader_blocks_no_writer_and_backlog_drains_by_itself,
 			flood_starves_no_other_table, inserting_thread_reuses_what_another_removes,
 			inserting_thread_reuses_what_the_library_thread_frees,
 			wrapping_table_stays_bounded_on_the_library_thread_alone,
-			stalled_destructor_blocks_no_writer_for_good);
+			stalled_destructor_blocks_no_writer_for_good,
+			removed_entries_that_are_still_referenced_hold_no_insert_back);
 }

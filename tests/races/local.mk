@@ -40,6 +40,7 @@ races_subject = $(races_out)/library.o $(races_out)/calls.o
 $(races_plain) $(races_model) $(races_scenarios) $(races_subject): $(races_headers) \
 	$(races_dir)/local.mk $(races_dir)/modelled.txt
 $(races_subject): $(wildcard $(races_tree)/include/*.h)
+$(races_plain) $(races_model) $(races_scenarios): $(wildcard $(top_srcdir)/include/*.h)
 
 $(races_plain): $(races_common)/%.o: $(races_dir)/%.c
 	$(AM_V_CC)$(races_cc) -I$(top_srcdir)/include -O2 $<

@@ -5,8 +5,8 @@
  * free slot's link takes the place of its value, unless generations wrap: a lookup that slept
  * through a whole wrap would pass both looks at the state, and take the link for a pointer.
  */
-#ifndef HANTAB_LINK_H
-#define HANTAB_LINK_H
+#ifndef HANTAB_LINKING_H
+#define HANTAB_LINKING_H
 
 #include "directory.h"
 
