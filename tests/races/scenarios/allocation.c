@@ -114,6 +114,19 @@ static void end_the_crowding(void)
 
 #define WRAP .reuse = HANTAB_REUSE_WRAP
 
+/* At every moment, one slot is free or uncollected. */
+static void turn_slots_over(void)
+{
+	collect_once();
+	remove_second();
+	insert_if_room();
+}
+
+DEFINE_EXPRESS(insert_one)
+DEFINE_EXPRESS(insert_if_room)
+DEFINE_GENERAL(pop_two_and_push_one)
+DEFINE_GENERAL(remove_first)
+
 const struct scenario allocation_races[] = {
 	{ "pop-aba", { PLAIN(3) }, 3, clear_all, .racers = { pop_two_and_push_one, insert_one } },
 	{ "pop-pop",
@@ -178,5 +191,22 @@ const struct scenario allocation_races[] = {
 	  2,
 	  .racers = { NULL, remove_first, remove_second },
 	  counts_are_exact },
+	{ "full-during-turnover",
+	  { COLLECTED(2) },
+	  2,
+	  remove_first,
+	  .racers = { turn_slots_over, insert_or_be_told_to_wait } },
+	{ "pop-aba-express",
+	  { PLAIN(3) },
+	  3,
+	  clear_all,
+	  .racers = { pop_two_and_push_one, express_insert_one } },
+	{ "pop-aba-general",
+	  { PLAIN(3) },
+	  3,
+	  clear_all,
+	  .racers = { general_pop_two_and_push_one, insert_one } },
+	{ "push-pop-express", { PLAIN(1) }, 1, .racers = { remove_first, express_insert_if_room } },
+	{ "push-pop-general", { PLAIN(1) }, 1, .racers = { general_remove_first, insert_if_room } },
 	{ 0 }
 };

@@ -61,6 +61,12 @@ static void remove_next_generation(void)
 	remove_entry(HANDLE(0, 2));
 }
 
+/* With 8 bits of index, a slot keeps the next 32. */
+static void remove_with_a_bit_too_high(void)
+{
+	EXPECT(remove_entry(insert(10) | UINT64_C(1) << 40) != HANTAB_OK);
+}
+
 /* Having seen an entry live in one way, a thread finds it in the others. */
 static void find_by_index(void)
 {
@@ -76,6 +82,23 @@ static void copy_first_out(void)
 
 /* With a slot ready, the insert's own release is all that orders the value. */
 #define RESERVED .initial_capacity = 1
+
+static void remove_in_order(void)
+{
+	remove_first();
+	remove_second();
+}
+
+/* Each entry is linearizable, and so they are together. */
+static void see_removes_in_order(void)
+{
+	EXPECT(get(SECOND) != 0 || get(FIRST) == 0);
+}
+
+DEFINE_EXPRESS(insert_one)
+DEFINE_EXPRESS(remove_and_collect)
+DEFINE_GENERAL(remove_and_reuse)
+DEFINE_GENERAL(remove_in_order)
 
 const struct scenario lookup_races[] = {
 	{ "get-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_old_and_new } },
@@ -93,6 +116,10 @@ const struct scenario lookup_races[] = {
 	{ "get-take", { COLLECTED(1) }, 1, .racers = { take_first, get_first } },
 	{ "get-refcount-churn", { PLAIN(1) }, 1, .racers = { churn_holds, always_find_first } },
 	{ "get-grow", { PLAIN(3) }, 2, .racers = { grow_and_collect, get_across_pages } },
+	{ "get-grow-third-page",
+	  { PLAIN(5) },
+	  4,
+	  .racers = { grow_and_collect, get_across_pages } },
 	{ "get-grow-exported",
 	  { PLAIN(3) },
 	  2,
@@ -106,6 +133,9 @@ const struct scenario lookup_races[] = {
 	  { PLAIN(1) },
 	  1,
 	  .racers = { remove_and_reuse, remove_next_generation } },
+	{ "forged-high-bit",
+	  { PLAIN(1), .index_bits = 8, .generation_bits = 8 },
+	  .racers = { remove_with_a_bit_too_high } },
 	{ "insert-get", { COPIES(1), RESERVED }, .racers = { insert_one, get_first } },
 	{ "insert-get-exported",
 	  { COPIES(1), RESERVED },
@@ -118,5 +148,25 @@ const struct scenario lookup_races[] = {
 	{ "insert-remove",
 	  { COLLECTED(1), RESERVED },
 	  .racers = { insert_one, remove_and_collect } },
+	{ "insert-remove-express",
+	  { COLLECTED(1), RESERVED },
+	  .racers = { insert_one, express_remove_and_collect } },
+	{ "insert-get-express",
+	  { COPIES(1) },
+	  1,
+	  take_first,
+	  .racers = { get_old_and_new, express_insert_one } },
+	{ "get-reuse-general",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { general_remove_and_reuse, get_old_and_new } },
+	{ "removes-in-order",
+	  { COLLECTED(2) },
+	  2,
+	  .racers = { remove_in_order, see_removes_in_order } },
+	{ "removes-in-order-general",
+	  { COLLECTED(2) },
+	  2,
+	  .racers = { general_remove_in_order, see_removes_in_order } },
 	{ 0 }
 };

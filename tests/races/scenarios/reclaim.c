@@ -120,6 +120,9 @@ static void both_tables_were_served(void)
 
 #define POLLED(capacity) THREADED(capacity), .flags = HANTAB_MANUAL_COLLECT
 
+DEFINE_EXPRESS(remove_second)
+DEFINE_GENERAL(remove_both)
+
 const struct scenario reclaim_races[] = {
 	{ "collect-mid-batch", { THREADED(1) }, 1, .racers = { remove_and_see_destroyed } },
 	{ "collect-mid-destructor",
@@ -185,5 +188,16 @@ const struct scenario reclaim_races[] = {
 	  remove_both,
 	  .racers = { poll_once, poll_once },
 	  poll_finds_the_rest },
+	{ "lost-wakeup-general",
+	  { THREADED(2) },
+	  2,
+	  .racers = { general_remove_both },
+	  all_are_destroyed },
+	{ "lost-wakeup-two-removers-express",
+	  { THREADED(2) },
+	  2,
+	  .racers = { remove_first, express_remove_second },
+	  all_are_destroyed,
+	  .extent = LARGE },
 	{ 0 }
 };

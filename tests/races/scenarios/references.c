@@ -77,6 +77,13 @@ static void only_one_had_room(void)
 		hantab_release(&hoard[i]);
 }
 
+DEFINE_EXPRESS(acquire_and_release)
+DEFINE_EXPRESS(release_held)
+DEFINE_EXPRESS(remove_first)
+DEFINE_GENERAL(acquire_and_release)
+DEFINE_GENERAL(remove_and_collect)
+DEFINE_GENERAL(remove_collect_and_reuse)
+
 const struct scenario reference_races[] = {
 	{ "remove-remove", { COLLECTED(1) }, 1, .racers = { remove_and_collect, remove_first } },
 	{ "remove-remove-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, remove_first } },
@@ -85,6 +92,11 @@ const struct scenario reference_races[] = {
 	  1,
 	  hold_first,
 	  .racers = { remove_and_collect, release_held } },
+	{ "remove-last-release-express",
+	  { COLLECTED(1) },
+	  1,
+	  hold_first,
+	  .racers = { remove_and_collect, express_release_held } },
 	{ "remove-last-release-reuse",
 	  { PLAIN(1) },
 	  1,
@@ -117,5 +129,25 @@ const struct scenario reference_races[] = {
 	  leave_room_for_one,
 	  .racers = { acquire_the_last, copy_the_last },
 	  only_one_had_room },
+	{ "remove-remove-express",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { remove_and_collect, express_remove_first } },
+	{ "remove-remove-general",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { general_remove_and_collect, remove_first } },
+	{ "acquire-remove-express",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { remove_collect_and_reuse, express_acquire_and_release } },
+	{ "acquire-remove-general",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { general_remove_collect_and_reuse, general_acquire_and_release } },
+	{ "acquire-detach-general",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { detach_first, general_acquire_and_release } },
 	{ 0 }
 };

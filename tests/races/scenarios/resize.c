@@ -63,6 +63,9 @@ static void take_second(void)
 /* With so few generations, a shrink remembers each slot's own. */
 #define EXACT_AGES .index_bits = 32, .generation_bits = 8
 
+DEFINE_EXPRESS(insert_one)
+DEFINE_EXPRESS(remove_second)
+
 const struct scenario resize_races[] = {
 	{ "grow-grow", { PLAIN(4) }, 2, .racers = { insert_one, insert_another }, .extent = LARGE },
 	{ "grow-grow-first-page",
@@ -100,6 +103,11 @@ const struct scenario resize_races[] = {
 	  2,
 	  give_back_first_page,
 	  .racers = { insert_one, get_regrown } },
+	{ "get-regrow-two-pages",
+	  { PLAIN(3) },
+	  3,
+	  give_back_first_page,
+	  .racers = { insert_one, get_regrown } },
 	{ "get-regrow-exported",
 	  { PLAIN(2) },
 	  2,
@@ -122,10 +130,26 @@ const struct scenario resize_races[] = {
 	  2,
 	  remove_first,
 	  .racers = { shrink_once, remove_second } },
+	{ "retire-shrink-collect",
+	  { COPIES(2), NEVER },
+	  2,
+	  free_first_page,
+	  .racers = { shrink_once, collect_once } },
 	{ "retire-shrink-copies",
 	  { COPIES(2), NEVER },
 	  2,
 	  remove_and_collect,
 	  .racers = { shrink_once, take_second } },
+	{ "pop-shrink-express",
+	  { PLAIN(4) },
+	  3,
+	  free_first_page,
+	  .racers = { shrink_once, express_insert_one },
+	  .extent = LARGE },
+	{ "push-shrink-express",
+	  { PLAIN(2) },
+	  2,
+	  remove_first,
+	  .racers = { shrink_once, express_remove_second } },
 	{ 0 }
 };

@@ -3,6 +3,46 @@
 #define RACES_STEPS_H
 
 #include "../calls.h"
+#include "../memory.h"
+
+/*
+ * A thread's first write takes the general path, and its later ones try an express path. So the
+ * racer that set up is usually on the express paths, and the others are not. These choose.
+ */
+static inline void open_express_paths(void)
+{
+	hantab_options options = { PLAIN(1), .memory_size = HANTAB_MEMORY_SIZE(1, 0, 0) };
+	hantab_handle handle;
+	hantab *scratch;
+
+	options.memory = memory_allocate(options.memory_size, sizeof(void *));
+	EXPECT(hantab_create(&options, &scratch) == HANTAB_OK);
+	EXPECT(hantab_insert(scratch, NULL, &handle) == HANTAB_OK);
+	/* It has nothing but this memory, and a destroy would order the threads. */
+	memory_free(options.memory, NULL);
+}
+
+/* As on a kernel without membarrier(2). */
+static inline void close_express_paths(void)
+{
+	read_lock();
+	read_unlock();
+	hantab_inline_self.reader = NULL;
+}
+
+#define DEFINE_EXPRESS(step)             \
+	static void express_##step(void) \
+	{                                \
+		open_express_paths();    \
+		step();                  \
+	}
+
+#define DEFINE_GENERAL(step)             \
+	static void general_##step(void) \
+	{                                \
+		close_express_paths();   \
+		step();                  \
+	}
 
 static inline void get_first(void)
 {

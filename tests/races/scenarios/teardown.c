@@ -1,9 +1,14 @@
 /* Ending a table, or a thread, while calls are still under way. */
+#include <stdatomic.h>
+
 #include "../system.h"
 #include "../threads.h"
 #include "steps.h"
 
+extern __thread unsigned long *urcu_bp_reader;
+
 static hantab *subtable;
+static _Atomic uint32_t late_section_began;
 
 static void ignore_value(void *value, hantab_handle handle, void *context)
 {
@@ -97,6 +102,28 @@ static void cancel_the_collector(void)
 	EXPECT(run.destroyed == 1);
 }
 
+/*
+ * In an exit hook that runs after liburcu's. The fences around such a section's start are not
+ * modelled, so a release and an acquire stand in for them. Only the library orders its end.
+ */
+static void get_while_exiting(void)
+{
+	get_first();
+	urcu_bp_reader = NULL;
+	read_lock();
+	atomic_fetch_add_explicit(&late_section_began, 1, memory_order_release);
+	get_first();
+	read_unlock();
+	run.signal = true;
+}
+
+static void take_after_late_section(void)
+{
+	wait_until(is_signalled, NULL);
+	atomic_fetch_add_explicit(&late_section_began, 1, memory_order_acquire);
+	take_first();
+}
+
 const struct scenario teardown_races[] = {
 	{ "destructor-destroys-subtable",
 	  { .max_capacity = 1, .destructor = destroy_with_subtable },
@@ -134,5 +161,9 @@ const struct scenario teardown_races[] = {
 	  1,
 	  remove_first,
 	  .racers = { collect_and_stay_cancellable, cancel_the_collector } },
+	{ "exiting-get-take",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { take_after_late_section, get_while_exiting } },
 	{ 0 }
 };
