@@ -37,6 +37,8 @@
 	releasing(word, atomic_fetch_add_explicit(word, value, memory_order_release))
 #define swap_acquire(word, value) \
 	acquiring(word, atomic_exchange_explicit(word, value, memory_order_acquire))
+#define swap_release(word, value) \
+	releasing(word, atomic_exchange_explicit(word, value, memory_order_release))
 #define swap_acq_rel(word, value) \
 	acquiring(word,           \
 		  releasing(word, atomic_exchange_explicit(word, value, memory_order_acq_rel)))

@@ -416,8 +416,11 @@ static inline hantab_status slot_swap_value(struct slot *slot, uint64_t stamp, v
 		if (status != HANTAB_OK)
 			return status;
 	} while (!cas_relaxed(&slot->state, &state, state | STATE_REPLACED));
-	/* Release for the new value's readers, and acquire for the old one's destructor. */
-	*value = (void *)swap_acq_rel(&slot->value, (uintptr_t)*value);
+	/*
+	 * Release, for slot_value. The old value is only passed on: its writer had a reference
+	 * too, which ended in a section before the grace period that its destructor waits for.
+	 */
+	*value = (void *)swap_release(&slot->value, (uintptr_t)*value);
 	return HANTAB_OK;
 }
 
