@@ -19,6 +19,7 @@ include examples/local.mk
 include tests/local.mk
 include tests/memory/local.mk
 include tests/model/local.mk
+include tests/mutants/local.mk
 include tests/process/local.mk
 include tests/races/local.mk
 include tests/typed/local.mk

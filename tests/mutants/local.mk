@@ -1,0 +1,22 @@
+# make mutants, or mutants-quick. MUTANTS_FLAGS passes options and names; try MUTANTS_FLAGS=--help.
+EXTRA_DIST += tests/mutants/run.py tests/mutants/source.py tests/mutants/table.py
+
+mutants_out = tests/mutants/build
+mutants_run = MAKE='$(MAKE)' python3 -B $(top_srcdir)/tests/mutants/run.py $(MUTANTS_FLAGS)
+
+.PHONY: mutants mutants-quick mutants-clean
+
+mutants: races-program $(tests_interface_OBJECTS)
+	$(mutants_run)
+
+mutants-quick: races-program
+	$(mutants_run) --quick
+
+# The interface suites, on a copy of the library. Not optimised, because each runs only once.
+$(mutants_out)/%/interface: $(mutants_out)/%/src/hantab.c $(tests_interface_OBJECTS)
+	$(AM_V_CCLD)$(CC) -std=gnu11 -w -I$(@D)/include $(LIBRARY_FLAGS) -rdynamic -o $@ $^ \
+		$(CHECK_LIBS) $(LIBRARY_LINK)
+
+clean-local: mutants-clean
+mutants-clean:
+	rm -rf $(mutants_out)
