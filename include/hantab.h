@@ -364,7 +364,8 @@ hantab_status hantab_support_fork(void);
 #include "hantab_inline.h"
 #define hantab_read_lock() hantab_inline_read_lock()
 #define hantab_read_unlock() hantab_inline_read_unlock()
-#define hantab_get(table, handle) hantab_inline_get(table, handle)
+#define hantab_get(...) hantab_inline_get(__VA_ARGS__)
+#define hantab_next(...) hantab_inline_next(__VA_ARGS__)
 #endif
 
 /* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle or value does not compile. */

@@ -167,6 +167,41 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 	return value;
 }
 
+/* Through a copy, so that the caller's cursor can stay in registers. */
+HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
+{
+	hantab_cursor copy = *cursor;
+	bool found = (hantab_next)(table, &copy);
+
+	*cursor = copy;
+	return found;
+}
+
+/* Looks only at the very next slot, which in a dense table is enough. */
+HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *cursor)
+{
+	const struct hantab_inline_slot *slot;
+	uint64_t index;
+	uint64_t state;
+	void *value;
+
+	if (HANTAB_UNLIKELY_(!cursor))
+		return false;
+	index = cursor->position;
+	if (HANTAB_UNLIKELY_(index >> 30) ||
+	    !hantab_inline_locate(table, HANTAB_CONVERT_(size_t, index), &slot))
+		return hantab_inline_call_next(table, cursor);
+	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+	if (HANTAB_UNLIKELY_((state >> 30 & 3) != 3 ||
+			     __atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+		return hantab_inline_call_next(table, cursor);
+	cursor->handle = state >> 32 << 32 | index;
+	cursor->value = value;
+	cursor->position = index + 1;
+	return true;
+}
+
 #ifdef __cplusplus
 }
 #endif

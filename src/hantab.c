@@ -21,6 +21,7 @@
 #include "inspect.c"
 #include "layout.c"
 #include "lookup.c"
+#include "lull.c"
 #include "memory.c"
 #include "modify.c"
 #include "old_value.c"

@@ -31,6 +31,7 @@ library_parts = \
 	src/linking.h \
 	src/list.h \
 	src/lookup.c \
+	src/lull.c src/lull.h \
 	src/memory.c src/memory.h \
 	src/modify.c \
 	src/old_value.c src/old_value.h \

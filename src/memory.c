@@ -8,6 +8,7 @@
 #include "sanitizer.h"
 
 #define SMALLEST_SYSTEM_PAGE 4096U
+#define LARGEST_POPULATED (32 * SMALLEST_SYSTEM_PAGE)
 
 void memory_init(struct memory *memory, const hantab_options *options)
 {
@@ -75,13 +76,18 @@ static bool comes_from_system(const struct memory *memory, size_t size, size_t a
 
 void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)
 {
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
 	void *block;
 
 	if (!comes_from_system(memory, size, align)) {
 		block = memory_allocate(memory, size, align);
 		return block ? memset(block, 0, zeroed_size) : NULL;
 	}
-	block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	/* One call is much cheaper than a fault for each system page, once the table can afford it.
+	 */
+	if (size <= load_relaxed(&memory->bytes) && size <= LARGEST_POPULATED)
+		flags |= MAP_POPULATE;
+	block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
 	if (block == MAP_FAILED)
 		return NULL;
 	add_relaxed(&memory->bytes, size);

@@ -7,6 +7,7 @@
  */
 #include "reclaimer.h"
 
+#include "lull.h"
 #include "rcu.h"
 #include "reclaim.h"
 
@@ -172,8 +173,10 @@ static void *serve(void *term)
 		now = os_now();
 		if (!round.urgent && now < next_round)
 			os_sleep(next_round - now);
-		if (round.gathered)
+		if (round.gathered) {
+			lull_await();
 			rcu_wait_for_readers();
+		}
 		next_round = os_now() + ROUND_INTERVAL;
 	}
 	mutex_unlock(&reclaimer.lock);

@@ -1,5 +1,6 @@
 #include "stripe.h"
 
+#include "lull.h"
 #include "os.h"
 
 #define FEWEST_STRIPES 16U
@@ -46,8 +47,13 @@ void stripes_finish(struct stripes *stripes, struct memory *memory)
 SLOW_PATH struct seat stripes_find_seat(const struct stripes *stripes)
 {
 	uint32_t count = stripes_count(stripes);
-	uint32_t number = thread_number();
+	uint32_t number = this_thread()->number;
 
+	if (number == UNNUMBERED) {
+		number = thread_claim_number();
+		if (number < UNIQUE_THREAD_NUMBERS)
+			lull_watch_writer(number);
+	}
 	if (count == 0)
 		return (struct seat){ NULL, false };
 	return (struct seat){ &stripes->array[number & (count - 1)], number >= count };

@@ -42,13 +42,10 @@ static uint32_t claim_number(void)
 	return UNIQUE_THREAD_NUMBERS + add_relaxed(&latecomers, 1) % UNIQUE_THREAD_NUMBERS;
 }
 
-uint32_t thread_number(void)
+uint32_t thread_claim_number(void)
 {
-	struct thread_state *self = this_thread();
-
-	if (self->number == UNNUMBERED)
-		self->number = claim_number();
-	return self->number;
+	this_thread()->number = claim_number();
+	return this_thread()->number;
 }
 
 void thread_forget_others(void)

@@ -28,8 +28,9 @@ HOT_PATH struct thread_state *this_thread(void)
 	return &hantab_this_thread;
 }
 
-/* The lowest that was free when the thread first asked. It is given back when the thread ends. */
-INTERNAL uint32_t thread_number(void);
+/* For a thread that is UNNUMBERED: the lowest that is free. It is given back when the thread ends.
+ */
+INTERNAL uint32_t thread_claim_number(void);
 
 /* In a forked child: frees the numbers of the threads that did not come along. */
 INTERNAL void thread_forget_others(void);

@@ -1,0 +1,52 @@
+#include "lull.h"
+
+#include "atomics.h"
+#include "os.h"
+#include "rcu.h"
+#include "thread.h"
+
+#ifndef LULL_ATTEMPTS
+#define LULL_ATTEMPTS 12
+#endif
+#define LULL_PAUSE (MILLISECOND / 50)
+/* A writer that is running is seen outside its section well within this many looks. */
+#define LOOKS 64
+
+/* liburcu keeps a counter's memory after its thread has ended, so these are never cleared. */
+static _Atomic(const unsigned long *) counters[UNIQUE_THREAD_NUMBERS];
+
+void lull_watch_writer(uint32_t number)
+{
+	unsigned long *counter;
+
+	rcu_register();
+	if (hantab_inline_counter(&counter))
+		store_relaxed(&counters[number], counter);
+}
+
+static bool seems_stuck(const unsigned long *counter)
+{
+	for (int look = 0; look < LOOKS; look++) {
+		if (!(__atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_))
+			return false;
+		ck_pr_stall();
+	}
+	return true;
+}
+
+static bool any_seems_stuck(void)
+{
+	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++) {
+		const unsigned long *counter = load_relaxed(&counters[number]);
+
+		if (counter && seems_stuck(counter))
+			return true;
+	}
+	return false;
+}
+
+void lull_await(void)
+{
+	for (int attempt = 0; attempt < LULL_ATTEMPTS && any_seems_stuck(); attempt++)
+		os_sleep(LULL_PAUSE);
+}
