@@ -1,1 +1,1 @@
-dist_doc_DATA = README.md docs/guarantees.md docs/guide.md docs/handles.md docs/internals.md
+dist_doc_DATA = README.md docs/guarantees.md docs/guide.md docs/handles.md docs/internals.md docs/testing.md
