@@ -17,6 +17,7 @@ pkgconfig_DATA = hantab.pc
 include src/local.mk
 include examples/local.mk
 include tests/local.mk
+include tests/examples/local.mk
 include tests/long.mk
 include tests/memory/local.mk
 include tests/model/local.mk

@@ -1,4 +1,29 @@
-noinst_PROGRAMS += examples/workers
+check_PROGRAMS += examples/assets examples/echo examples/interner examples/particles examples/workers
+EXTRA_DIST += examples/README.md examples/logs.py
+
+examples_assets_SOURCES = examples/assets.c examples/require.h
+examples_assets_LDADD = libhantab.la
+examples_assets_LDFLAGS = -no-install
+
+examples_echo_SOURCES = examples/echo.c examples/require.h
+examples_echo_LDADD = libhantab.la
+examples_echo_LDFLAGS = -no-install
+
+examples_interner_SOURCES = examples/interner.c examples/require.h
+examples_interner_LDADD = libhantab.la
+examples_interner_LDFLAGS = -no-install
+
+examples_particles_SOURCES = examples/particles.c examples/require.h
+examples_particles_LDADD = libhantab.la
+examples_particles_LDFLAGS = -no-install
 
 examples_workers_SOURCES = examples/workers.c
 examples_workers_LDADD = libhantab.la
+examples_workers_LDFLAGS = -no-install
+
+# Without -rpath, libtool makes no shared object of what is never installed.
+EXTRA_LTLIBRARIES = examples/logs.la
+CLEANFILES += examples/logs.la
+examples_logs_la_SOURCES = examples/logs.c
+examples_logs_la_LIBADD = libhantab.la
+examples_logs_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)

@@ -74,9 +74,6 @@ tests_reclaimed_copy_CFLAGS = $(AM_CFLAGS) -fsanitize=address
 tests_reclaimed_copy_LDADD = libhantab.la
 tests_reclaimed_copy_LDFLAGS = -no-install
 
-TESTS += tests/workers.sh
-EXTRA_DIST += tests/workers.sh
-
 EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/targets scripts/test
 
 include tests/coverage.mk

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec tests/examples/echo_clients examples/echo

@@ -1,0 +1,31 @@
+# These check themselves, and need no argument.
+TESTS += examples/assets examples/interner examples/particles
+
+example_scripts = tests/examples/echo.sh tests/examples/logs.sh tests/examples/workers.sh
+TESTS += $(example_scripts)
+EXTRA_DIST += $(example_scripts)
+
+check_PROGRAMS += tests/examples/echo_clients
+tests_examples_echo_clients_SOURCES = tests/examples/echo_clients.c examples/require.h
+
+if HAVE_SHARED_LIBRARY
+if !CROSS_COMPILING
+check_DATA = examples/logs.la
+endif
+endif
+
+check_PROGRAMS += tests/examples/readme
+TESTS += tests/examples/readme
+nodist_tests_examples_readme_SOURCES = tests/examples/readme.c
+tests_examples_readme_CFLAGS = $(AM_CFLAGS) -Werror=implicit-function-declaration \
+	-Werror=incompatible-pointer-types -Werror=int-conversion
+tests_examples_readme_LDADD = libhantab.la
+tests_examples_readme_LDFLAGS = -no-install
+EXTRA_DIST += tests/examples/readme_frame.c
+CLEANFILES += tests/examples/readme.c
+
+tests/examples/readme.c: README.md tests/examples/readme_frame.c
+	$(AM_V_GEN)$(MKDIR_P) tests/examples && \
+	sed -n '/^```c$$/,/^```$$/ { /^```$$/q; /^```/!p; }' $(srcdir)/README.md | \
+		sed '/The README.s first C block goes here/r /dev/stdin' \
+			$(srcdir)/tests/examples/readme_frame.c >$@.tmp && mv $@.tmp $@
