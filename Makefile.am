@@ -28,3 +28,4 @@ include tests/typed/local.mk
 include stress/local.mk
 include bench/local.mk
 include docs/local.mk
+include man/local.mk
