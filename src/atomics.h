@@ -65,4 +65,10 @@ static inline void back_off(ck_backoff_t *delay)
 		*delay = BACKOFF_LIMIT;
 }
 
+/* Starts to fetch a cache line that this thread will soon write. Any address will do. */
+static inline void prefetch_to_write(const void *address)
+{
+	ck_pr_rfo(address);
+}
+
 #endif

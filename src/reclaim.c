@@ -6,6 +6,8 @@
 
 /* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
 #define LONGEST_RUN 64U
+#define GROUPS 512U
+#define GROUP_WIDTH 128U
 
 static void queue_join(const hantab *table, struct queue *queue, struct queue *tail)
 {
@@ -37,20 +39,32 @@ static size_t follow_links(const hantab *table, uint32_t *index, struct claim *f
 	return count;
 }
 
-static struct queue reverse_stack(const hantab *table, uint32_t top)
+/*
+ * Turns a stack of dead slots into a queue. A long one is also grouped by index, or its slots would
+ * be shuffled a little more at each reuse, until each was a cache miss for remover and reclaimer.
+ */
+static struct queue arrange(const hantab *table, uint32_t top)
 {
-	struct queue queue = { NO_INDEX, top };
 	struct claim dead[LONGEST_RUN];
+	struct queue groups[GROUPS];
+	size_t count = follow_links(table, &top, dead, LONGEST_RUN);
+	uint32_t last_group = top == NO_INDEX ? 0 : GROUPS - 1;
 
-	while (top != NO_INDEX) {
-		size_t count = follow_links(table, &top, dead, LONGEST_RUN);
-
+	for (uint32_t i = 0; i <= last_group; i++)
+		groups[i] = (struct queue){ NO_INDEX, NO_INDEX };
+	for (; count > 0; count = follow_links(table, &top, dead, LONGEST_RUN)) {
 		for (size_t i = 0; i < count; i++) {
-			set_dead_link(&table->directory, dead[i], queue.first);
-			queue.first = dead[i].index;
+			struct queue *group = &groups[dead[i].index / GROUP_WIDTH & last_group];
+
+			if (group->first == NO_INDEX)
+				group->last = dead[i].index;
+			set_dead_link(&table->directory, dead[i], group->first);
+			group->first = dead[i].index;
 		}
 	}
-	return queue;
+	for (uint32_t i = 1; i <= last_group; i++)
+		queue_join(table, &groups[0], &groups[i]);
+	return groups[0];
 }
 
 static bool gather_stripe(const hantab *table, struct stripe *stripe, struct queue *into)
@@ -60,7 +74,7 @@ static bool gather_stripe(const hantab *table, struct stripe *stripe, struct que
 	if (load_relaxed(&stripe->dead) == NO_INDEX)
 		return false;
 	/* Acquire, for push_dead. */
-	gathered = reverse_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
+	gathered = arrange(table, swap_acquire(&stripe->dead, NO_INDEX));
 	queue_join(table, into, &gathered);
 	return true;
 }
@@ -120,7 +134,7 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 	struct run run = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(dead[i].slot, 1);
+		prefetch_to_write(dead[i].slot);
 	begin_destructors(table, &frame);
 	for (size_t i = 0; i < count; i++) {
 		uint64_t state = slot_peek(dead[i].slot);

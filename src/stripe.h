@@ -18,7 +18,7 @@ enum tally {
 	TALLY_KINDS
 };
 
-/* Dead slots in the order of their removal. Empty if first is NO_INDEX. */
+/* Dead slots, earlier batches first. Empty if first is NO_INDEX. */
 struct queue {
 	uint32_t first;
 	uint32_t last;
