@@ -83,6 +83,7 @@ struct harvest reclaim_gather(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 	struct harvest harvest = { false, false };
+uint32_t removers = 0;
 
 	fork_hold_off();
 	harvest.any = old_value_gather(table);
@@ -90,12 +91,14 @@ struct harvest reclaim_gather(hantab *table)
 		struct stripe *stripe = &table->stripes.array[i];
 
 		if (gather_stripe(table, stripe, &stripe->waiting)) {
-			harvest.any = true;
+			removers++;
+harvest.any = true;
 			harvest.on_own_stripe |= stripe == stripes_seat(&table->stripes).stripe;
 		}
 	}
-	fork_allow();
-	return harvest;
+	table->reclaim.has_many_removers = removers > 1;
+fork_allow();
+return harvest;
 }
 
 void reclaim_promote(hantab *table)
@@ -122,7 +125,18 @@ static void end_destructors(hantab *table, const struct destructor_frame *frame,
 	table->reclaim.destructors_run += count;
 }
 
-/* Slots return to the stripe that they were removed on, where they are most likely wanted. */
+/*
+ * Slots return to the stripe that they were removed on, where they are most likely wanted. But busy
+ * threads that run out would then fight over each other's stacks, so their slots are dealt to all.
+ */
+static struct stripe *choose_home(hantab *table, struct stripe *origin, struct run run)
+{
+	if (!table->reclaim.has_many_removers || run.length < LONGEST_RUN)
+		return origin;
+	return &table->stripes.array[table->reclaim.next_home++ % stripes_count(&table->stripes)];
+}
+
+
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
 	struct links links = links_of(&table->directory);
@@ -152,7 +166,7 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 			run_append(&run, links, dead[i]);
 	}
 	end_destructors(table, &frame, destroyed);
-	free_list_push(table, stripe, run);
+	free_list_push(table, choose_home(table, stripe, run), run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
 	return count;
 }
