@@ -39,19 +39,6 @@ HOT_PATH struct stack *express_stack(struct stripe *stripe)
 	return &stripe->free[0];
 }
 
-/*
- * Inside a section. Where reuse is deferred, slots and links were last written on the processor
- * that reclaims. So this asks for the next insert's slot, and for the link that a remove will set.
- */
-HOT_PATH void express_look_ahead(const hantab *table, struct claim claim)
-{
-	uint32_t next = slot_link(claim.slot);
-
-	if (next != NO_INDEX)
-		prefetch_to_write(directory_slot(&table->directory, next));
-	prefetch_to_write((const void *)(uintptr_t)link_beside(&table->directory, claim));
-}
-
 HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *claim)
 {
 	struct section section;
@@ -68,10 +55,8 @@ HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *clai
 			pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
 					    express_links(table), claim);
 	}
-	if (table->defers_reuse && likely(pop == POP_DONE))
-express_look_ahead(table, *claim);
-rcu_leave_entered(section);
-return likely(pop == POP_DONE);
+	rcu_leave_entered(section);
+	return likely(pop == POP_DONE);
 }
 
 #endif

@@ -15,15 +15,15 @@ bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
 	uint32_t stripes = stripes_count(&table->stripes);
 	uint32_t hint = load_relaxed(&home->last_lender);
 	/* Odd, so that it visits every stripe, and its own, so that two borrowers part ways. */
-uint32_t step = 2 * (uint32_t)(home - table->stripes.array) + 1;
-uint32_t lender = hint;
+	uint32_t step = 2 * (uint32_t)(home - table->stripes.array) + 1;
+	uint32_t lender = hint;
 	bool found;
 
 	rcu_enter();
 	found = stack_pop(numbered_stack(table, lender, stripes), links_of(&table->directory),
 			  claim);
 	for (uint32_t tried = 0; !found && tried <= stripes; tried++) {
-lender = tried < stripes ? (hint + (tried + 1) * step) & (stripes - 1) : stripes;
+		lender = tried < stripes ? (hint + (tried + 1) * step) & (stripes - 1) : stripes;
 		found = stack_pop(numbered_stack(table, lender, stripes),
 				  links_of(&table->directory), claim);
 	}

@@ -5,7 +5,7 @@
 #include "old_value.h"
 
 /* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
-#define LONGEST_RUN 64U
+#define LONGEST_RUN 256U
 #define GROUPS 512U
 #define GROUP_WIDTH 128U
 
@@ -83,7 +83,7 @@ struct harvest reclaim_gather(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 	struct harvest harvest = { false, false };
-uint32_t removers = 0;
+	uint32_t removers = 0;
 
 	fork_hold_off();
 	harvest.any = old_value_gather(table);
@@ -92,13 +92,13 @@ uint32_t removers = 0;
 
 		if (gather_stripe(table, stripe, &stripe->waiting)) {
 			removers++;
-harvest.any = true;
+			harvest.any = true;
 			harvest.on_own_stripe |= stripe == stripes_seat(&table->stripes).stripe;
 		}
 	}
 	table->reclaim.has_many_removers = removers > 1;
-fork_allow();
-return harvest;
+	fork_allow();
+	return harvest;
 }
 
 void reclaim_promote(hantab *table)
@@ -135,7 +135,6 @@ static struct stripe *choose_home(hantab *table, struct stripe *origin, struct r
 		return origin;
 	return &table->stripes.array[table->reclaim.next_home++ % stripes_count(&table->stripes)];
 }
-
 
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
