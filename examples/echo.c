@@ -9,6 +9,7 @@
  */
 #include <arpa/inet.h>
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -51,16 +52,6 @@ static void destroy_connection(void *value, hantab_handle handle, void *context)
 	closed++;
 }
 
-/* One event at a time, so that one worker at a time uses the buffer. */
-static bool watch(const hantab_ref *ref, int operation)
-{
-	const struct connection *connection = ref->value;
-	uint32_t wanted = connection->sent < connection->received ? EPOLLOUT : EPOLLIN;
-	struct epoll_event event = { .events = wanted | EPOLLONESHOT, .data.u64 = ref->handle };
-
-	return epoll_ctl(epoll, operation, connection->descriptor, &event) == 0;
-}
-
 /* False when the connection is over. */
 static bool echo(struct connection *connection)
 {
@@ -82,17 +73,35 @@ static bool echo(struct connection *connection)
 	return true;
 }
 
-static void serve(hantab_handle handle)
-{
-	hantab_ref ref;
+struct turn {
+	hantab_handle handle;
+	int operation; /* EPOLL_CTL_ADD the first time, then EPOLL_CTL_MOD */
+	bool over;
+};
 
-	if (hantab_acquire(connections, handle, &ref) != HANTAB_OK) {
-		late_events++; /* another thread has closed it */
+/* Echoes what it can without blocking, and asks for one more event. */
+static void take_turn(void *value, void *arg)
+{
+	struct connection *connection = value;
+	struct turn *turn = arg;
+	struct epoll_event event = { .events = EPOLLONESHOT, .data.u64 = turn->handle };
+
+	turn->over = !echo(connection);
+	if (turn->over)
 		return;
-	}
-	if (!echo(ref.value) || !watch(&ref, EPOLL_CTL_MOD))
+	event.events |= connection->sent < connection->received ? EPOLLOUT : EPOLLIN;
+	turn->over = epoll_ctl(epoll, turn->operation, connection->descriptor, &event) < 0;
+}
+
+/* modify lets in one thread at a time, and keeps the destructor away until it has left. */
+static void serve(hantab_handle handle, int operation)
+{
+	struct turn turn = { .handle = handle, .operation = operation };
+
+	if (hantab_modify(connections, handle, take_turn, &turn) != HANTAB_OK)
+		late_events++; /* another thread has closed it */
+	else if (turn.over)
 		hantab_remove(connections, handle); /* harmless if another thread did it first */
-	hantab_release(&ref);
 }
 
 static void *run_worker(void *unused)
@@ -105,7 +114,7 @@ static void *run_worker(void *unused)
 		for (int i = 0; i < count; i++) {
 			if (events[i].data.u64 == HANTAB_NONE)
 				return unused;
-			serve(events[i].data.u64);
+			serve(events[i].data.u64, EPOLL_CTL_MOD);
 		}
 	}
 }
@@ -115,7 +124,6 @@ static void accept_connection(int listener)
 	int descriptor = accept(listener, NULL, NULL);
 	struct connection *connection;
 	hantab_handle handle;
-	hantab_ref ref;
 
 	if (descriptor < 0) {
 		usleep(10000); /* perhaps out of descriptors, until some destructors have run */
@@ -128,11 +136,7 @@ static void accept_connection(int listener)
 	opened++;
 	if (descriptor > highest_descriptor)
 		highest_descriptor = descriptor;
-
-	/* Any thread may close it from the insert on, so even this use needs a reference. */
-	if (hantab_acquire(connections, handle, &ref) == HANTAB_OK && !watch(&ref, EPOLL_CTL_ADD))
-		hantab_remove(connections, handle);
-	hantab_release(&ref);
+	serve(handle, EPOLL_CTL_ADD);
 }
 
 static int listen_on_loopback(void)
@@ -142,6 +146,8 @@ static int listen_on_loopback(void)
 	socklen_t size = sizeof address;
 	int listener = check_call(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0), "socket");
 
+	check_call(setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)),
+		   "setsockopt");
 	check_call(bind(listener, (struct sockaddr *)&address, size), "bind");
 	check_call(listen(listener, SOMAXCONN), "listen");
 	check_call(getsockname(listener, (struct sockaddr *)&address, &size), "getsockname");

@@ -1,2 +1,3 @@
 #!/bin/sh
-exec tests/examples/echo_clients examples/echo
+# The server as it is, then with its races made likely.
+tests/examples/echo_clients examples/echo && tests/examples/echo_clients tests/examples/slow_echo

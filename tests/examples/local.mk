@@ -5,8 +5,11 @@ example_scripts = tests/examples/echo.sh tests/examples/logs.sh tests/examples/w
 TESTS += $(example_scripts)
 EXTRA_DIST += $(example_scripts)
 
-check_PROGRAMS += tests/examples/echo_clients
+check_PROGRAMS += tests/examples/echo_clients tests/examples/slow_echo
 tests_examples_echo_clients_SOURCES = tests/examples/echo_clients.c examples/require.h
+tests_examples_slow_echo_SOURCES = $(examples_echo_SOURCES) tests/examples/slow_send.c
+tests_examples_slow_echo_LDADD = libhantab.la
+tests_examples_slow_echo_LDFLAGS = -no-install -Wl,--wrap=send
 
 if HAVE_SHARED_LIBRARY
 if !CROSS_COMPILING
