@@ -17,6 +17,8 @@ notrans_dist_man3_MANS = \
 	man/hantab_strerror.3 \
 	man/hantab_support_fork.3
 
+EXTRA_DIST += scripts/check-manual
+
 # Prints "PAGE LINK" for each name in a page's NAME section but the page's own.
 list_man_links = (cd "$(srcdir)" && $(AWK) ' \
 	FNR == 1 { page = FILENAME; sub(".*/", "", page) } \
