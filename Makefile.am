@@ -9,15 +9,18 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = .clang-format LICENSE README.md
+EXTRA_DIST = .clang-format LICENSE README.md scripts/install-test
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hantab.pc
 
 include src/local.mk
+include abi/local.mk
+include cmake/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/examples/local.mk
+include tests/header/local.mk
 include tests/long.mk
 include tests/memory/local.mk
 include tests/model/local.mk

@@ -8,9 +8,6 @@ AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX
-AM_PROG_AR
-LT_INIT
 m4_ifndef([PKG_PROG_PKG_CONFIG],
 	[m4_fatal([pkg-config's macros are missing: install the Debian package pkg-config])])
 PKG_PROG_PKG_CONFIG
@@ -18,6 +15,13 @@ AS_IF([test -z "$PKG_CONFIG"],
 	[AC_MSG_ERROR([pkg-config is missing: install the Debian package pkg-config])])
 
 m4_include([m4/library.m4])
+
+dnl Only the race explorer and a benchmark peer are C++; a missing compiler is no error.
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT
+
+m4_include([m4/cmake.m4])
 m4_include([m4/tests.m4])
 m4_include([m4/races.m4])
 m4_include([m4/bench.m4])

@@ -342,13 +342,16 @@ hantab_status hantab_support_fork(void);
 #define HANTAB_FIXED_SIZE_(align) (1920 + 2 * HANTAB_AT_LEAST_(64U, align))
 #define HANTAB_SLOT_SIZE_(size, align) \
 	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 8))
-#define HANTAB_MEMORY_SIZE_(capacity, size, align)                                            \
-	HANTAB_CONVERT_(size_t,                                                               \
-			(size) > HANTAB_LARGEST_VALUE_ || (align) > HANTAB_LARGEST_VALUE_ ||  \
-					(capacity) > (SIZE_MAX - HANTAB_FIXED_SIZE_(align)) / \
-							     HANTAB_SLOT_SIZE_(size, align)   \
-				? SIZE_MAX                                                    \
-				: HANTAB_FIXED_SIZE_(align) +                                 \
+#define HANTAB_MOST_SLOTS_(size, align) \
+	((SIZE_MAX - HANTAB_FIXED_SIZE_(align)) / HANTAB_SLOT_SIZE_(size, align))
+/* By division, because gcc warns if a caller's narrow type settles a comparison. */
+#define HANTAB_EXCEEDS_(number, limit) ((number) / ((limit) + 1) != 0)
+#define HANTAB_MEMORY_SIZE_(capacity, size, align)                                                 \
+	HANTAB_CONVERT_(size_t,                                                                    \
+			HANTAB_EXCEEDS_((size) | (align), HANTAB_LARGEST_VALUE_) ||                \
+					HANTAB_EXCEEDS_(capacity, HANTAB_MOST_SLOTS_(size, align)) \
+				? SIZE_MAX                                                         \
+				: HANTAB_FIXED_SIZE_(align) +                                      \
 					  (capacity)*HANTAB_SLOT_SIZE_(size, align))
 
 #ifdef __GNUC__

@@ -58,7 +58,10 @@ library_parts = \
 
 libhantab_la_SOURCES = src/hantab.c
 libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden
-libhantab_la_LIBADD = $(URCU_LIBS)
+# liburcu's pkg-config file also names a library of which nothing is used here.
+libhantab_la_LIBADD = $(filter-out -lurcu-common,$(URCU_LIBS))
 # nodelete: threads that outlive a dlclose still run our exit hook and liburcu's.
-libhantab_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,-z,nodelete
-EXTRA_DIST += $(library_parts)
+libhantab_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,-z,nodelete \
+	-Wl,--version-script=$(top_srcdir)/src/hantab.map
+libhantab_la_DEPENDENCIES = src/hantab.map
+EXTRA_DIST += $(library_parts) src/hantab.map

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Typed tables are silent when used rightly, and each wrong use is an error with no flag given.
+# Each wrong use of a typed table is an error with no flag given. tests/header has the right uses.
 set -eu
 top=${srcdir:-.}
 source=$top/tests/typed/mistakes.c
@@ -11,16 +11,10 @@ fail() {
 	exit 1
 }
 
-# Usage: check COMPILER LANGUAGE ERROR-FLAG STANDARD...
+# Usage: check COMPILER LANGUAGE ERROR-FLAG
 check() {
 	command -v "$1" >/dev/null || return 0
 	compiler=$1 language=$2 error_flag=$3
-	shift 3
-	for standard; do
-		"$compiler" -x "$language" "-std=$standard" -I"$top/include" -fsyntax-only -Werror \
-			-Wall -Wextra -Wconversion -Wcast-qual -pedantic "$source" ||
-			fail "$compiler -std=$standard: right uses are not silent"
-	done
 	errors=$(LC_ALL=C "$compiler" -x "$language" -I"$top/include" -fsyntax-only -DMISTAKES \
 		"$error_flag" "$source" 2>&1) && fail "$compiler: wrong uses compile"
 	for line in $picks; do
@@ -31,8 +25,8 @@ check() {
 }
 
 # The error flags only make a compiler report every error, and at the line of the call.
-check gcc c -ftrack-macro-expansion=0 c99 c11 c17 c2x
-check g++ c++ -ftrack-macro-expansion=0 c++11 c++14 c++17 c++20
-check clang c -ferror-limit=0 c99 c11 c17 c2x
-check clang++ c++ -ferror-limit=0 c++11 c++14 c++17 c++20
+check gcc c -ftrack-macro-expansion=0
+check g++ c++ -ftrack-macro-expansion=0
+check clang c -ferror-limit=0
+check clang++ c++ -ferror-limit=0
 [ "$checked" -gt 0 ] || exit 77
