@@ -55,6 +55,8 @@ ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate:load-pages-2:acquire": Scenario("get-regrow-two-pages"),
     "hantab_inline:hantab_inline_get:load-state:acquire": quick("insert-get"),
     "hantab_inline:hantab_inline_get:load-value:acquire": quick("get-reuse"),
+    "hantab_inline:hantab_inline_next:load-state:acquire": Scenario("walk-reuse"),
+    "hantab_inline:hantab_inline_next:load-value:acquire": Scenario("walk-reuse"),
     "directory:double_array:store-entries:release": quick("get-grow-exported"),
     "directory:set_entry:store-entries:release": Scenario("get-regrow-exported"),
     "directory:set_entry:store-first_page:release": Scenario("get-regrow"),
