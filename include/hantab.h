@@ -56,7 +56,7 @@ typedef enum hantab_status {
 	HANTAB_EUNKNOWN = 2, /* certainly not this table's, such as zero or another tag */
 	HANTAB_EPENDING = 3, /* prepared, not yet published */
 	HANTAB_EFULL = 4,    /* no slot left, and none on its way back */
-	HANTAB_EAGAIN = 5,   /* no slot left until removed entries are collected */
+	HANTAB_EAGAIN = 5,   /* no slot left until removed entries are released and collected */
 	HANTAB_ENOMEM = 6,   /* no memory, or no thread, to be had */
 	HANTAB_EBUSY = 7,    /* referenced, or in another call; or too many references */
 	HANTAB_EOWNED = 8,   /* only the entry's key may do this */
@@ -152,8 +152,7 @@ hantab_status hantab_collect(hantab *table);
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
 /*
  * Gives unused memory back, reserved slots included, while other threads keep working. Dead handles
- * stay dead. It runs no destructor, so collect first if removed values are still waiting for
- * theirs.
+ * stay dead. It runs no destructor, so collect first if removed values are waiting.
  */
 hantab_status hantab_shrink(hantab *table);
 
@@ -191,7 +190,7 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
 HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
 /*
  * As take, without the wait: readers may still see the value. If there can be any, call collect
- * before freeing it. Both get EBUSY while the entry is referenced.
+ * before freeing it. Both get EBUSY while the entry is referenced or being modified.
  */
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
 /*

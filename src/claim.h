@@ -27,4 +27,10 @@ HOT_PATH hantab_status claim_slot(hantab *table, struct claim *claim)
 	return claim_towards(table, &(struct demand){ .slots = 1 }, claim);
 }
 
+/* The stamp of the entry that a claimed slot is about to get. */
+HOT_PATH uint32_t claim_next_stamp(const hantab *table, struct claim claim)
+{
+	return layout_next_stamp(&table->layout, state_stamp(slot_peek(claim.slot)));
+}
+
 #endif

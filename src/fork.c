@@ -9,8 +9,7 @@ static bool installed;
 
 void fork_hold_off(void)
 {
-	/* A thread's first section takes a lock that a waiting fork holds, so get that over with.
-	 */
+	/* First, because a thread's first section takes a lock that a waiting fork holds. */
 	rcu_register();
 	os_gate_enter();
 }
@@ -20,8 +19,7 @@ void fork_allow(void)
 	os_gate_leave();
 }
 
-/* liburcu before the gate: it waits out a grace period, and a reader may be about to hold fork off.
- */
+/* liburcu before the gate: it waits for readers, and one may be about to hold fork off. */
 static void before_fork(void)
 {
 	reclaimer_hold_off_start();

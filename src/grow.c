@@ -130,8 +130,7 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 	is_shrinking = table->growth.is_shrinking;
 	growth_unlock(table);
 
-	/* A shrink has the free slots in hand, and will give them back without waiting for readers.
-	 */
+	/* A shrink has the free slots in hand. It gives them back before it waits for readers. */
 	if (status != HANTAB_OK && is_shrinking) {
 		mutex_lock(&table->shrink_lock);
 		mutex_unlock(&table->shrink_lock);

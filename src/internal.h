@@ -14,8 +14,7 @@
 #define INTERNAL
 #endif
 
-/* gcc wants this on the definition too, or each use calls the dynamic linker, which may allocate.
- */
+/* On definitions too, or gcc makes each use call the dynamic linker, which may allocate. */
 #define FAST_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
 
 #define HOT_PATH static inline __attribute__((always_inline, unused))

@@ -13,6 +13,7 @@ library_parts = \
 	src/claim.c src/claim.h \
 	src/collect.c \
 	src/create.c src/create.h \
+	src/dead_queue.c src/dead_queue.h \
 	src/debug.c src/debug.h \
 	src/describe.c \
 	src/destroy.c \
@@ -39,6 +40,7 @@ library_parts = \
 	src/os.c src/os.h \
 	src/own.c \
 	src/page_format.c src/page_format.h \
+	src/prepare.c \
 	src/rcu.c src/rcu.h \
 	src/reclaim.c src/reclaim.h \
 	src/reclaimer.c src/reclaimer.h \

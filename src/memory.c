@@ -83,8 +83,7 @@ void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed
 		block = memory_allocate(memory, size, align);
 		return block ? memset(block, 0, zeroed_size) : NULL;
 	}
-	/* One call is much cheaper than a fault for each system page, once the table can afford it.
-	 */
+	/* One call is cheaper than a fault for each system page, once the table can afford it. */
 	if (size <= load_relaxed(&memory->bytes) && size <= LARGEST_POPULATED)
 		flags |= MAP_POPULATE;
 	block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);

@@ -109,8 +109,7 @@ static const char *resolve_capacity(hantab_options *options)
 
 size_t options_least_memory(const hantab_options *options)
 {
-	/* The default alignment gives the same as zero: it divides the size, and is within a line.
-	 */
+	/* The default alignment gives the same as zero: it is small, and divides the size. */
 	return HANTAB_MEMORY_SIZE(options->max_capacity, options->value_size, options->value_align);
 }
 
@@ -123,8 +122,7 @@ static const char *resolve_heapless(hantab_options *options)
 	if (options->max_capacity > UINT64_C(1) << HEAPLESS_PAGE_SHIFT ||
 	    options_least_memory(options) == SIZE_MAX)
 		return "max_capacity: too large for a heapless table";
-	/* Even if less would do today: a later release may need all that the formula promises it.
-	 */
+	/* Even if less would do today: a later release may need all of it. */
 	if (options->memory_size < options_least_memory(options))
 		return "memory_size: less than HANTAB_MEMORY_SIZE";
 	options->initial_capacity = options->max_capacity;

@@ -1,71 +1,9 @@
 #include "reclaim.h"
 
+#include "dead_queue.h"
 #include "dispose.h"
 #include "fork.h"
 #include "old_value.h"
-
-/* Slots go back in runs this long: one contended step for many, yet none is kept for long. */
-#define LONGEST_RUN 256U
-#define GROUPS 512U
-#define GROUP_WIDTH 128U
-
-static void queue_join(const hantab *table, struct queue *queue, struct queue *tail)
-{
-	if (tail->first == NO_INDEX)
-		return;
-	if (queue->first == NO_INDEX)
-		queue->first = tail->first;
-	else
-		set_dead_link(&table->directory, claim_at(table, queue->last), tail->first);
-	queue->last = tail->last;
-	tail->first = NO_INDEX;
-}
-
-/* Finds up to most slots of a list, in one section, and moves *index past them. */
-static size_t follow_links(const hantab *table, uint32_t *index, struct claim *found, size_t most)
-{
-	struct directory_view view;
-	uint32_t next = *index;
-	size_t count = 0;
-
-	rcu_enter();
-	view = directory_view(&table->directory);
-	for (; count < most && next != NO_INDEX; count++) {
-		found[count] = (struct claim){ view_slot(view, next), next };
-		next = dead_link(&table->directory, found[count]);
-	}
-	rcu_leave();
-	*index = next;
-	return count;
-}
-
-/*
- * Turns a stack of dead slots into a queue. A long one is also grouped by index, or its slots would
- * be shuffled a little more at each reuse, until each was a cache miss for remover and reclaimer.
- */
-static struct queue arrange(const hantab *table, uint32_t top)
-{
-	struct claim dead[LONGEST_RUN];
-	struct queue groups[GROUPS];
-	size_t count = follow_links(table, &top, dead, LONGEST_RUN);
-	uint32_t last_group = top == NO_INDEX ? 0 : GROUPS - 1;
-
-	for (uint32_t i = 0; i <= last_group; i++)
-		groups[i] = (struct queue){ NO_INDEX, NO_INDEX };
-	for (; count > 0; count = follow_links(table, &top, dead, LONGEST_RUN)) {
-		for (size_t i = 0; i < count; i++) {
-			struct queue *group = &groups[dead[i].index / GROUP_WIDTH & last_group];
-
-			if (group->first == NO_INDEX)
-				group->last = dead[i].index;
-			set_dead_link(&table->directory, dead[i], group->first);
-			group->first = dead[i].index;
-		}
-	}
-	for (uint32_t i = 1; i <= last_group; i++)
-		queue_join(table, &groups[0], &groups[i]);
-	return groups[0];
-}
 
 static bool gather_stripe(const hantab *table, struct stripe *stripe, struct queue *into)
 {
@@ -74,7 +12,7 @@ static bool gather_stripe(const hantab *table, struct stripe *stripe, struct que
 	if (load_relaxed(&stripe->dead) == NO_INDEX)
 		return false;
 	/* Acquire, for push_dead. */
-	gathered = arrange(table, swap_acquire(&stripe->dead, NO_INDEX));
+	gathered = queue_of_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
 	queue_join(table, into, &gathered);
 	return true;
 }
@@ -142,7 +80,7 @@ static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 	struct claim dead[LONGEST_RUN];
 	struct destructor_frame frame;
 	uint32_t rest = stripe->ready.first;
-	size_t count = follow_links(table, &rest, dead, (size_t)min_u64(limit, LONGEST_RUN));
+	size_t count = queue_follow(table, &rest, dead, (size_t)min_u64(limit, LONGEST_RUN));
 	size_t destroyed = 0;
 	struct run run = { 0 };
 

@@ -151,8 +151,7 @@ static void *serve(void *term)
 	rcu_register();
 	mutex_unlock(&reclaimer.start_lock);
 	for (;;) {
-		/* Acquire, for ring_bell. Before looking, so that no later ring is slept through.
-		 */
+		/* Acquire, for ring_bell. Before looking, so as to sleep through no later ring. */
 		uint32_t bell = load_acquire(&reclaimer.bell);
 		struct round round;
 		uint64_t now;
@@ -223,8 +222,7 @@ void reclaimer_remove_table(hantab *table)
 	}
 	mutex_unlock(&reclaimer.lock);
 
-	/* The thread cannot be the caller: it runs user code only for a table that is still there.
-	 */
+	/* The thread cannot be the caller: it runs user code only for a table that is there. */
 	if (must_stop) {
 		ring_bell();
 		os_thread_join(thread);
@@ -250,8 +248,7 @@ void reclaimer_after_fork_in_parent(void)
 void reclaimer_after_fork_in_child(void)
 {
 	mutex_lock(&reclaimer.lock);
-	/* Any table's call or visit may have been cut short, so all are due. No reader came along.
-	 */
+	/* Any call or visit may have been cut short, so all are due. No reader came along. */
 	store_relaxed(&reclaimer.callers, NULL);
 	store_relaxed(&reclaimer.is_draining, false);
 	for (struct list *node = reclaimer.members.next; node != &reclaimer.members;

@@ -37,8 +37,7 @@ static struct span span_of(const struct shrink *shrink, uint32_t number)
 
 	if (table->growth.end_index == span.start + span.in_use)
 		span.in_use = table->growth.next_index - span.start;
-	/* A restored page's slots skip the queue, which they may do only once in a round's length.
-	 */
+	/* A restored page's slots skip the queue, which they may do only once in a round. */
 	span.is_pinned = table->takes_turns && page->was_restored &&
 			 !free_list_is_round_apart(page->restored_at, shrink->pops);
 	return span;

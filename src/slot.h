@@ -22,8 +22,7 @@
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;
-	/* The entry's pointer, or the address of its copy. For a free slot, see linking.h.
-	 */
+	/* The entry's pointer, or the address of its copy. If FREE, see linking.h. */
 	_Atomic uintptr_t value;
 };
 
@@ -336,8 +335,7 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 			next = state_cancelled(state);
 		else
 			return status;
-		/* As in slot_let_go: the remover's use of the value comes before the owner's too.
-		 */
+		/* As in slot_let_go: the remover's use of the value precedes the owner's too. */
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
 	return HANTAB_OK;

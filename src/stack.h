@@ -124,8 +124,7 @@ static inline uint32_t stack_pop_all(struct stack *stack)
 {
 	uint64_t head = load_relaxed(&stack->head);
 
-	/* Acquire, for stack_push. Release, as in stack_try_pop: who sees this sees a shrink begun.
-	 */
+	/* Acquire, for stack_push. Release, for a survey: who sees this sees a shrink begun. */
 	while (head_top(head) != NO_INDEX &&
 	       !cas_acq_rel(&stack->head, &head, head_make(head_tag(head) + 1, NO_INDEX)))
 		continue;

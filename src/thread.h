@@ -28,8 +28,7 @@ HOT_PATH struct thread_state *this_thread(void)
 	return &hantab_this_thread;
 }
 
-/* For a thread that is UNNUMBERED: the lowest that is free. It is given back when the thread ends.
- */
+/* For an UNNUMBERED thread: the lowest that is free, which it gives back when it ends. */
 INTERNAL uint32_t thread_claim_number(void);
 
 /* In a forked child: frees the numbers of the threads that did not come along. */
