@@ -57,7 +57,7 @@ static const char *explain(const hantab *table, hantab_handle handle)
 		return explain_own_state(state);
 	if (state_stamp(state) == 0)
 		return "removed or never issued: its slot is unused";
-	if (entry_why_missing(table, handle) == HANTAB_EUNKNOWN)
+	if (entry_is_unknown(table, handle))
 		return "not this table's: its slot has not reached that generation";
 	return "removed, and its slot has been reused";
 }

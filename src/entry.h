@@ -52,13 +52,15 @@ HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *ent
 	return false;
 }
 
-/* For a handle that did not match its slot: ESTALE, or EUNKNOWN if it was surely never issued. */
-INTERNAL hantab_status entry_why_missing(const hantab *table, hantab_handle handle);
+/* For a handle that did not match its slot: is it certain that the table never issued it? */
+INTERNAL bool entry_is_unknown(const hantab *table, hantab_handle handle);
 
 /* Passes a transition's status on, telling a stale handle from one that was never issued. */
 HOT_PATH hantab_status entry_status(const hantab *table, hantab_handle handle, hantab_status status)
 {
-	return unlikely(status == HANTAB_ESTALE) ? entry_why_missing(table, handle) : status;
+	if (unlikely(status == HANTAB_ESTALE) && entry_is_unknown(table, handle))
+		return HANTAB_EUNKNOWN;
+	return status;
 }
 
 #endif
