@@ -3,12 +3,39 @@
 #include "grow.h"
 #include "throttle.h"
 
+/* Long enough for the winner of a race to take some dozens of neighbouring slots. */
+#ifndef BORROWER_BACKOFF
+#define BORROWER_BACKOFF 2048U
+#endif
+
+/*
+ * After a race for the only stack that has slots. If those are new, the table is filling, and a
+ * batch for each thread beats sharing one. Not where growth must wait for the free slots to run
+ * out.
+ */
+static void give_way(hantab *table, const struct stripe *stripe)
+{
+	ck_backoff_t delay = BORROWER_BACKOFF;
+
+	if (table->takes_turns || !free_list_borrows_new_slots(table, stripe) ||
+	    throttle_is_far_behind(table) || !grow_ahead(table))
+		back_off(&delay);
+}
+
 static bool find_slot(hantab *table, struct claim *claim)
 {
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
-	return stripe &&
-	       (free_list_pop(table, stripe, claim) || free_list_borrow(table, stripe, claim));
+	if (unlikely(!stripe))
+		return false;
+	while (unlikely(!free_list_pop(table, stripe, claim))) {
+		enum pop pop = free_list_borrow(table, stripe, claim);
+
+		if (pop != POP_CONTENDED)
+			return pop == POP_DONE;
+		give_way(table, stripe);
+	}
+	return true;
 }
 
 /*
@@ -59,7 +86,7 @@ static hantab_status make_room(hantab *table, struct demand *demand)
 	return status == HANTAB_EFULL ? confirm_full(table, &survey, demand->slots) : status;
 }
 
-SLOW_PATH hantab_status claim_slot_slowly(hantab *table, struct demand *demand, struct claim *claim)
+hantab_status claim_towards(hantab *table, struct demand *demand, struct claim *claim)
 {
 	hantab_status status = HANTAB_OK;
 

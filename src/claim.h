@@ -10,17 +10,8 @@ struct demand {
 	uint64_t end_of_pause;
 };
 
-INTERNAL hantab_status claim_slot_slowly(hantab *table, struct demand *demand, struct claim *claim);
-
 /* Claims one of the slots. */
-HOT_PATH hantab_status claim_towards(hantab *table, struct demand *demand, struct claim *claim)
-{
-	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
-
-	if (likely(stripe && free_list_pop(table, stripe, claim)))
-		return HANTAB_OK;
-	return claim_slot_slowly(table, demand, claim);
-}
+INTERNAL hantab_status claim_towards(hantab *table, struct demand *demand, struct claim *claim);
 
 HOT_PATH hantab_status claim_slot(hantab *table, struct claim *claim)
 {

@@ -51,6 +51,7 @@ static hantab *allocate_table(const hantab_options *options)
 	table->memory = memory;
 	apply_options(table, options);
 	stack_init(&table->reserve);
+	table->reclaim.era = os_era();
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
@@ -67,6 +68,7 @@ void table_free(hantab *table)
 	mutex_finish(&table->reclaim.lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
+	memory_unmap_spare(&memory);
 	stripes_finish(&table->stripes, &memory);
 	memory_free(&memory, table, sizeof *table);
 }

@@ -1,63 +1,127 @@
 #include "dead_queue.h"
 
+#include "fork.h"
 #include "free_list.h"
 
-#define GROUPS 512U
-#define GROUP_WIDTH 128U
+#define SLOTS_PER_LINE (CACHE_LINE / sizeof(struct slot))
 
-void queue_join(const hantab *table, struct queue *queue, struct queue *tail)
+static struct row *row_at(const hantab *table, uint32_t start)
 {
-	if (tail->first == NO_INDEX)
+	return row_of(&table->directory, claim_at(table, start));
+}
+
+/* A row that is queued already, on whichever stripe, keeps its place. */
+static void enqueue(const hantab *table, struct stripe *stripe, enum stage stage,
+		    struct handful handful)
+{
+	struct queue *queue = &stripe->queues[stage];
+	struct row *row = row_at(table, handful.start);
+
+	if (!row->slots[stage]) {
+		row->next[stage] = NO_INDEX;
+		if (queue->first == NO_INDEX)
+			queue->first = handful.start;
+		else
+			row_at(table, queue->last)->next[stage] = handful.start;
+		queue->last = handful.start;
+	}
+	row->slots[stage] |= handful.slots;
+}
+
+static struct handful dequeue(const hantab *table, struct stripe *stripe, enum stage stage)
+{
+	struct queue *queue = &stripe->queues[stage];
+	struct row *row = row_at(table, queue->first);
+	struct handful handful = { row->slots[stage], queue->first };
+
+	row->slots[stage] = 0;
+	queue->first = row->next[stage];
+	return handful;
+}
+
+/* From here on, another thread may stack the row again. */
+static struct handful take_dead(struct row *row, uint32_t start)
+{
+	row->may_be_stray = false;
+	/* For push_dead. */
+	return (struct handful){ swap_acq_rel(&row->dead, 0), start };
+}
+
+/* So that the row which was stacked first comes first. */
+static uint32_t reverse(const hantab *table, uint32_t top)
+{
+	uint32_t reversed = NO_INDEX;
+
+	while (top != NO_INDEX) {
+		struct row *row = row_at(table, top);
+		uint32_t below = row->next_dead;
+
+		row->next_dead = reversed;
+		reversed = top;
+		top = below;
+	}
+	return reversed;
+}
+
+bool dead_queue_gather(const hantab *table, struct stripe *stripe, enum stage stage)
+{
+	uint32_t start;
+
+	if (load_relaxed(&stripe->dead) == NO_INDEX)
+		return false;
+	fork_hold_off();
+	/* Acquire, for push_dead. */
+	start = reverse(table, swap_acquire(&stripe->dead, NO_INDEX));
+	while (start != NO_INDEX) {
+		struct row *row = row_at(table, start);
+		uint32_t next = row->next_dead;
+
+		enqueue(table, stripe, stage, take_dead(row, start));
+		start = next;
+	}
+	fork_allow();
+	return true;
+}
+
+void dead_queue_adopt(const hantab *table, struct stripe *stripe, uint32_t start)
+{
+	fork_hold_off();
+	enqueue(table, stripe, STAGE_WAITING, take_dead(row_at(table, start), start));
+	fork_allow();
+}
+
+void dead_queue_promote(const hantab *table, struct stripe *stripe)
+{
+	if (stripe->queues[STAGE_WAITING].first == NO_INDEX)
 		return;
-	if (queue->first == NO_INDEX)
-		queue->first = tail->first;
-	else
-		set_dead_link(&table->directory, claim_at(table, queue->last), tail->first);
-	queue->last = tail->last;
-	tail->first = NO_INDEX;
+	fork_hold_off();
+	while (stripe->queues[STAGE_WAITING].first != NO_INDEX)
+		enqueue(table, stripe, STAGE_READY, dequeue(table, stripe, STAGE_WAITING));
+	fork_allow();
 }
 
-size_t queue_follow(const hantab *table, uint32_t *index, struct claim *found, size_t most)
+/* Their removers wrote them last, most likely on another processor. */
+static void prefetch_ready_slots(const hantab *table, uint32_t start)
 {
-	struct directory_view view;
-	uint32_t next = *index;
-	size_t count = 0;
+	struct claim first = claim_at(table, start);
+	uint64_t slots = row_of(&table->directory, first)->slots[STAGE_READY];
 
-	rcu_enter();
-	view = directory_view(&table->directory);
-	for (; count < most && next != NO_INDEX; count++) {
-		found[count] = (struct claim){ view_slot(view, next), next };
-		next = dead_link(&table->directory, found[count]);
+	for (size_t position = 0; slots; position += SLOTS_PER_LINE, slots >>= SLOTS_PER_LINE) {
+		if (slots & ((1U << SLOTS_PER_LINE) - 1))
+			prefetch_to_write(&first.slot[position]);
 	}
-	rcu_leave();
-	*index = next;
-	return count;
 }
 
-/*
- * A long stack is also grouped by index, or its slots would be
- * shuffled a little more at each reuse, until each was a cache miss for remover and reclaimer.
- */
-struct queue queue_of_stack(const hantab *table, uint32_t top)
+bool dead_queue_fill_hand(const hantab *table, struct stripe *stripe)
 {
-	struct claim dead[LONGEST_RUN];
-	struct queue groups[GROUPS];
-	size_t count = queue_follow(table, &top, dead, LONGEST_RUN);
-	uint32_t last_group = top == NO_INDEX ? 0 : GROUPS - 1;
+	const struct queue *ready = &stripe->queues[STAGE_READY];
 
-	for (uint32_t i = 0; i <= last_group; i++)
-		groups[i] = (struct queue){ NO_INDEX, NO_INDEX };
-	for (; count > 0; count = queue_follow(table, &top, dead, LONGEST_RUN)) {
-		for (size_t i = 0; i < count; i++) {
-			struct queue *group = &groups[dead[i].index / GROUP_WIDTH & last_group];
-
-			if (group->first == NO_INDEX)
-				group->last = dead[i].index;
-			set_dead_link(&table->directory, dead[i], group->first);
-			group->first = dead[i].index;
-		}
-	}
-	for (uint32_t i = 1; i <= last_group; i++)
-		queue_join(table, &groups[0], &groups[i]);
-	return groups[0];
+	if (stripe->in_hand.slots || ready->first == NO_INDEX)
+		return stripe->in_hand.slots != 0;
+	fork_hold_off();
+	stripe->in_hand = dequeue(table, stripe, STAGE_READY);
+	fork_allow();
+	if (ready->first != NO_INDEX)
+		prefetch_ready_slots(table, ready->first);
+	return true;
 }

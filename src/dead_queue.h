@@ -1,20 +1,27 @@
-/* Lists of dead slots, for whoever holds the table's reclaim lock. */
+/*
+ * A stripe's queues of rows, for whoever holds the table's reclaim lock. The calls that change them
+ * hold off fork.
+ */
 #ifndef HANTAB_DEAD_QUEUE_H
 #define HANTAB_DEAD_QUEUE_H
 
 #include "table.h"
 
-/* Slots are followed, and go back, in runs this long: one section or contended step for many. */
-#define LONGEST_RUN 256U
+/* Empties the stripe's stack of rows into a queue. Was there anything on it? */
+INTERNAL bool dead_queue_gather(const hantab *table, struct stripe *stripe, enum stage stage);
 
-/* Empties the tail. */
-INTERNAL void queue_join(const hantab *table, struct queue *queue, struct queue *tail);
+/* Queues the dead slots of a row that is on no stack. */
+INTERNAL void dead_queue_adopt(const hantab *table, struct stripe *stripe, uint32_t start);
 
-/* Finds up to most slots of a list, and moves *index past them. */
-INTERNAL size_t queue_follow(const hantab *table, uint32_t *index, struct claim *found,
-			     size_t most);
+/* From waiting to ready. */
+INTERNAL void dead_queue_promote(const hantab *table, struct stripe *stripe);
 
-/* Relinks a stack, so that among neighbouring slots the oldest comes first. */
-INTERNAL struct queue queue_of_stack(const hantab *table, uint32_t top);
+static inline bool dead_queue_has_ready(const struct stripe *stripe)
+{
+	return stripe->in_hand.slots || stripe->queues[STAGE_READY].first != NO_INDEX;
+}
+
+/* Unless the stripe has slots in hand, takes the first ready row's. False if there is none. */
+INTERNAL bool dead_queue_fill_hand(const hantab *table, struct stripe *stripe);
 
 #endif

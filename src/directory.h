@@ -94,11 +94,17 @@ HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t
 	return view_slot(view_up_to(directory, NO_INDEX), index);
 }
 
+/* Of a slot in its page. */
+HOT_PATH uint32_t directory_position(const struct directory *directory, uint32_t index)
+{
+	return index & directory->format.position_mask;
+}
+
 /* The address of a slot's element in one of its page's other arrays. Needs no section. */
 HOT_PATH void *directory_beside(const struct directory *directory, const struct slot *slot,
 				uint32_t index, size_t offset, size_t element_size)
 {
-	size_t position = index & ((UINT32_C(1) << directory->shift) - 1);
+	size_t position = directory_position(directory, index);
 
 	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
 }
@@ -136,6 +142,10 @@ INTERNAL struct page *directory_page(const struct directory *directory, uint32_t
 
 /* Adds a page of unused slots after the last. */
 INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
+
+/* Would that allocate nothing? */
+INTERNAL bool directory_has_page_at_hand(const struct directory *directory,
+					 const struct memory *memory);
 
 /* Before the slots below the limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);

@@ -28,15 +28,26 @@ HOT_PATH void dispose_now(hantab *table, struct seat seat, struct claim dead, ui
 		free_list_push(table, seat.stripe, run_of(dead));
 }
 
-/* Was the stack empty? Otherwise whoever found it so has called the library's thread for all. */
+/*
+ * Sets the slot's bit, and if it is the first, stacks the row. Between the two steps, other threads
+ * can add slots that no gather would find: reclaim_all and strays.h allow for that.
+ *
+ * Was the stack empty? Otherwise another thread calls the library's for all.
+ */
 HOT_PATH bool push_dead(hantab *table, struct seat seat, struct claim dead)
 {
-	uint32_t earlier = load_relaxed(&seat.stripe->dead);
+	uint32_t position = row_position(&table->directory, dead.index);
+	struct row *row = row_of(&table->directory, dead);
+	uint32_t earlier;
 
-	/* This stack is only ever emptied whole, so it needs no tag. Release, for gather_stripe. */
+	/* For take_dead. Release: it sees the slot dead. Acquire: it has read the row's link. */
+	if (likely(add_acq_rel(&row->dead, UINT64_C(1) << position) != 0))
+		return false;
+	earlier = load_relaxed(&seat.stripe->dead);
+	/* This stack is only ever emptied whole, so it needs no tag. Release, for its gatherer. */
 	do
-		set_dead_link(&table->directory, dead, earlier);
-	while (unlikely(!cas_release(&seat.stripe->dead, &earlier, dead.index)));
+		row->next_dead = earlier;
+	while (unlikely(!cas_release(&seat.stripe->dead, &earlier, dead.index - position)));
 	return unlikely(earlier == NO_INDEX);
 }
 

@@ -54,6 +54,8 @@ HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *clai
 		if (lender < stripes_count(&table->stripes))
 			pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
 					    express_links(table), claim);
+		if (unlikely(pop == POP_CONTENDED))
+			store_relaxed(&seat->stripe->last_lender, lender | LENDER_IS_BUSY);
 	}
 	rcu_leave_entered(section);
 	return likely(pop == POP_DONE);

@@ -3,39 +3,80 @@
 /* How many reserved slots a stripe may use before it looks for freed ones on the others again. */
 #define RESERVE_STREAK 64U
 
-/* The stacks are numbered by stripe, and the reserve comes last. */
-static struct stack *numbered_stack(hantab *table, uint32_t number, uint32_t stripes)
+/* Inside a section. The stacks are numbered by stripe, and the reserve comes last. */
+static enum pop try_stack(hantab *table, uint32_t number, struct claim *claim)
 {
-	return number < stripes ? free_list_usable(table, &table->stripes.array[number])
-				: &table->reserve;
+	struct stack *stack = number < stripes_count(&table->stripes)
+				      ? free_list_usable(table, &table->stripes.array[number])
+				      : &table->reserve;
+
+	return stack_try_pop(stack, links_of(&table->directory), claim);
 }
 
-bool free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
+/* Inside a section. Tries every stripe but *lender, and moves that to one that had a slot. */
+static enum pop borrow_elsewhere(hantab *table, const struct stripe *home, uint32_t *lender,
+				 struct claim *claim)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
-	uint32_t hint = load_relaxed(&home->last_lender);
 	/* Odd, so that it visits every stripe, and its own, so that two borrowers part ways. */
 	uint32_t step = 2 * (uint32_t)(home - table->stripes.array) + 1;
-	uint32_t lender = hint;
-	bool found;
+	uint32_t first = *lender;
+	enum pop best = POP_EMPTY;
+
+	for (uint32_t tried = 1; tried <= stripes && best != POP_DONE; tried++) {
+		uint32_t other = (first + tried * step) & (stripes - 1);
+		enum pop pop = other == first ? POP_EMPTY : try_stack(table, other, claim);
+
+		if (pop != POP_EMPTY) {
+			best = pop;
+			*lender = other;
+		}
+	}
+	return best;
+}
+
+enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *claim)
+{
+	uint32_t reserve = stripes_count(&table->stripes);
+	uint32_t hint = load_relaxed(&home->last_lender);
+	uint32_t lender = hint & ~LENDER_IS_BUSY;
+	enum pop pop;
 
 	rcu_enter();
-	found = stack_pop(numbered_stack(table, lender, stripes), links_of(&table->directory),
-			  claim);
-	for (uint32_t tried = 0; !found && tried <= stripes; tried++) {
-		lender = tried < stripes ? (hint + (tried + 1) * step) & (stripes - 1) : stripes;
-		found = stack_pop(numbered_stack(table, lender, stripes),
-				  links_of(&table->directory), claim);
+	pop = lender == hint ? try_stack(table, lender, claim) : POP_CONTENDED;
+	if (pop != POP_DONE) {
+		enum pop elsewhere = borrow_elsewhere(table, home, &lender, claim);
+
+		if (elsewhere != POP_EMPTY)
+			pop = elsewhere;
+	}
+	if (pop == POP_EMPTY) {
+		lender = reserve;
+		pop = try_stack(table, reserve, claim);
 	}
 	rcu_leave();
 
-	if (!found)
-		return false;
-	if (lender == stripes && (claim->index + 1) % RESERVE_STREAK == 0)
+	if (pop == POP_DONE && lender == reserve && (claim->index + 1) % RESERVE_STREAK == 0)
 		lender = 0;
-	if (lender != hint)
+	if (pop != POP_EMPTY && lender != hint)
 		store_relaxed(&home->last_lender, lender);
-	return true;
+	return pop;
+}
+
+bool free_list_borrows_new_slots(const hantab *table, const struct stripe *home)
+{
+	uint32_t lender = load_relaxed(&home->last_lender);
+	uint32_t top;
+	bool is_new;
+
+	if (lender >= stripes_count(&table->stripes))
+		return false;
+	/* New slots go on an empty stack, so no freed one lies below them. */
+	rcu_enter();
+	top = head_top(stack_head(free_list_usable(table, &table->stripes.array[lender])));
+	is_new = top != NO_INDEX && slot_peek(directory_slot(&table->directory, top)) == 0;
+	rcu_leave();
+	return is_new;
 }
 
 static bool has_slot(const struct stack *stack, struct survey *survey)

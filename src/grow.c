@@ -10,8 +10,8 @@
 #ifndef SMALLEST_BATCH
 #define SMALLEST_BATCH 64U
 #endif
-#define LARGEST_BATCH 1024U
-#define BATCHES_PER_CAPACITY 32U
+#define LARGEST_BATCH 4096U
+#define BATCHES_PER_CAPACITY 8U
 
 static bool can_restore(const hantab *table, uint32_t number)
 {
@@ -40,6 +40,16 @@ void growth_lock(hantab *table)
 {
 	fork_hold_off();
 	mutex_lock(&table->growth.lock);
+}
+
+static bool growth_try_lock(hantab *table)
+{
+	if (!fork_try_to_hold_off())
+		return false;
+	if (mutex_try_lock(&table->growth.lock))
+		return true;
+	fork_allow();
+	return false;
 }
 
 void growth_unlock(hantab *table)
@@ -137,6 +147,24 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 		return HANTAB_OK;
 	}
 	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
+}
+
+static bool has_room_at_hand(hantab *table)
+{
+	return table->growth.next_index < table->growth.end_index ||
+	       (next_page(table) == table->directory.page_count &&
+		directory_has_page_at_hand(&table->directory, &table->memory));
+}
+
+bool grow_ahead(hantab *table)
+{
+	bool has_grown;
+
+	if (!growth_try_lock(table))
+		return false;
+	has_grown = has_room_at_hand(table) && add_batch(table, SIZE_MAX) == HANTAB_OK;
+	growth_unlock(table);
+	return has_grown;
 }
 
 hantab_status grow_to(hantab *table, uint64_t capacity)

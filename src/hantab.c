@@ -39,6 +39,7 @@
 #include "replace.c"
 #include "reserve.c"
 #include "shrink.c"
+#include "strays.c"
 #include "stripe.c"
 #include "thread.c"
 #include "throttle.c"

@@ -1,9 +1,9 @@
 /*
- * How slots are linked into lists, by index, so that moving one never allocates.
+ * How free slots are linked into lists, by index, so that moving one never allocates.
  *
- * A dead slot keeps its value for the destructor, so its link is in an array beside the slots. A
- * free slot's link takes the place of its value, unless generations wrap: a lookup that slept
- * through a whole wrap would pass both looks at the state, and take the link for a pointer.
+ * A link takes the place of the slot's value. If generations wrap it is in an array beside the
+ * slots instead: a lookup that slept through a whole wrap would pass both looks at the state, and
+ * take the link for a pointer.
  */
 #ifndef HANTAB_LINKING_H
 #define HANTAB_LINKING_H
@@ -34,22 +34,14 @@ HOT_PATH _Atomic uint32_t *link_beside(const struct directory *directory, struct
 				sizeof(uint32_t));
 }
 
-HOT_PATH uint32_t dead_link(const struct directory *directory, struct claim dead)
-{
-	return load_relaxed(link_beside(directory, dead));
-}
-
-HOT_PATH void set_dead_link(const struct directory *directory, struct claim dead, uint32_t next)
-{
-	store_relaxed(link_beside(directory, dead), next);
-}
-
 /* Any thread in a section may read this, but it means nothing if the slot has left its list. */
 HOT_PATH uint32_t free_link(struct links links, struct claim claim)
 {
 	if (likely(!links.beside))
 		return slot_link(claim.slot);
-	return directory_is_stand_in(claim.slot) ? NO_INDEX : dead_link(links.directory, claim);
+	return directory_is_stand_in(claim.slot)
+		       ? NO_INDEX
+		       : load_relaxed(link_beside(links.directory, claim));
 }
 
 HOT_PATH void set_free_link(struct links links, struct claim claim, uint32_t next)
@@ -57,7 +49,7 @@ HOT_PATH void set_free_link(struct links links, struct claim claim, uint32_t nex
 	if (likely(!links.beside))
 		slot_set_value(claim.slot, next);
 	else
-		set_dead_link(links.directory, claim, next);
+		store_relaxed(link_beside(links.directory, claim), next);
 }
 
 #endif

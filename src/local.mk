@@ -48,11 +48,13 @@ library_parts = \
 	src/remove.c src/remove.h \
 	src/replace.c \
 	src/reserve.c \
+	src/row.h \
 	src/sanitizer.h \
 	src/shrink.c \
 	src/slot.h \
 	src/stack.h \
 	src/storage.h \
+	src/strays.c src/strays.h \
 	src/stripe.c src/stripe.h \
 	src/table.h \
 	src/thread.c src/thread.h \

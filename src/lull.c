@@ -27,7 +27,7 @@ void lull_watch_writer(uint32_t number)
 static bool seems_stuck(const unsigned long *counter)
 {
 	for (int look = 0; look < LOOKS; look++) {
-		if (!(__atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_))
+		if (!rcu_seems_in_section(counter))
 			return false;
 		ck_pr_stall();
 	}

@@ -3,12 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "os.h"
 #include "sanitizer.h"
 
 #define SMALLEST_SYSTEM_PAGE 4096U
-#define LARGEST_POPULATED (32 * SMALLEST_SYSTEM_PAGE)
+#define LARGEST_POPULATED (256U << 10)
+#define LARGEST_EXTENT (32U << 20)
+/* Where lookups begin to miss the TLB, and a half-used huge page is a small part of the table. */
+#define SMALLEST_HUGE_TABLE (16U << 20)
+
+/* Linux 5.14. An older kernel refuses it, and the pages then come a fault at a time. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 void memory_init(struct memory *memory, const hantab_options *options)
 {
@@ -74,23 +83,55 @@ static bool comes_from_system(const struct memory *memory, size_t size, size_t a
 	return size >= SMALLEST_SYSTEM_PAGE && align <= SMALLEST_SYSTEM_PAGE;
 }
 
+static bool map_spare(struct memory *memory, size_t size)
+{
+	void *extent = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (extent == MAP_FAILED)
+		return false;
+	memory->spare = (uintptr_t)extent;
+	memory->spare_end = memory->spare + size;
+	return true;
+}
+
+/* Room for as many pages again as the table has, or failing that for one. */
+static bool map_extent(struct memory *memory, size_t page_size)
+{
+	size_t bytes = load_relaxed(&memory->bytes);
+	size_t size = (size_t)min_u64(bytes, LARGEST_EXTENT) / page_size * page_size;
+
+	if (size <= page_size || !map_spare(memory, size))
+		return map_spare(memory, page_size);
+	if (bytes >= SMALLEST_HUGE_TABLE && page_size <= LARGEST_POPULATED)
+		madvise((void *)memory->spare, size, MADV_HUGEPAGE);
+	return true;
+}
+
 void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)
 {
-	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	size_t whole_size = (size_t)round_up(size, (uint64_t)getpagesize());
 	void *block;
 
 	if (!comes_from_system(memory, size, align)) {
 		block = memory_allocate(memory, size, align);
 		return block ? memset(block, 0, zeroed_size) : NULL;
 	}
+	if (!memory_has_spare_page(memory) && !map_extent(memory, whole_size))
+		return NULL;
+	block = (void *)memory->spare;
+	memory->spare += whole_size;
 	/* One call is cheaper than a fault for each system page, once the table can afford it. */
 	if (size <= load_relaxed(&memory->bytes) && size <= LARGEST_POPULATED)
-		flags |= MAP_POPULATE;
-	block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-	if (block == MAP_FAILED)
-		return NULL;
+		madvise(block, size, MADV_POPULATE_WRITE);
 	add_relaxed(&memory->bytes, size);
 	return block;
+}
+
+static void unmap(void *block, size_t size)
+{
+	/* A hole splits a mapping, and a process may only have so many. */
+	if (munmap(block, size) != 0)
+		madvise(block, size, MADV_DONTNEED);
 }
 
 void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)
@@ -101,7 +142,12 @@ void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)
 		return;
 	}
 	add_relaxed(&memory->bytes, -size);
-	/* A hole splits a mapping, and a process may only have so many. */
-	if (munmap(block, size) != 0)
-		madvise(block, size, MADV_DONTNEED);
+	unmap(block, size);
+}
+
+void memory_unmap_spare(struct memory *memory)
+{
+	if (memory_has_spare_page(memory))
+		unmap((void *)memory->spare, memory->spare_end - memory->spare);
+	memory->spare = memory->spare_end = 0;
 }

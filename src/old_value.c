@@ -28,7 +28,8 @@ static struct record read_record(const hantab *table, record_id id)
 	if (!uses_slots(table))
 		return *(const struct record *)id;
 	spare = spare_slot(table, id);
-	return (struct record){ dead_link(&table->directory, spare), slot_value(spare.slot),
+	return (struct record){ load_relaxed(link_beside(&table->directory, spare)),
+				slot_value(spare.slot),
 				*(const hantab_handle *)storage_of(table, spare) };
 }
 
@@ -41,7 +42,7 @@ static void write_record(const hantab *table, record_id id, struct record record
 		return;
 	}
 	spare = spare_slot(table, id);
-	set_dead_link(&table->directory, spare, (uint32_t)record.next);
+	store_relaxed(link_beside(&table->directory, spare), (uint32_t)record.next);
 	slot_set_value(spare.slot, (uintptr_t)record.value);
 	*(hantab_handle *)storage_of(table, spare) = record.handle;
 }

@@ -62,6 +62,11 @@ void os_gate_enter(void)
 	pthread_rwlock_rdlock(&gate);
 }
 
+bool os_gate_try_enter(void)
+{
+	return pthread_rwlock_tryrdlock(&gate) == 0;
+}
+
 void os_gate_leave(void)
 {
 	pthread_rwlock_unlock(&gate);
@@ -82,6 +87,11 @@ void os_forget_locks(void)
 	era++;
 	pthread_mutex_init(&renewal_lock, NULL);
 	pthread_rwlock_init(&gate, NULL);
+}
+
+uint32_t os_era(void)
+{
+	return era;
 }
 
 static void futex(_Atomic uint32_t *word, int operation, uint32_t argument)

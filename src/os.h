@@ -10,7 +10,7 @@
 
 struct mutex {
 	pthread_mutex_t native;
-	_Atomic uint32_t era; /* the count of os_forget_locks when it was last initialised */
+	_Atomic uint32_t era; /* os_era when it was last initialised */
 };
 
 #define MUTEX_INITIALIZER                           \
@@ -26,12 +26,15 @@ INTERNAL void mutex_unlock(struct mutex *mutex);
 
 /* One for the process. Any number of threads may be inside, also while one waits to close it. */
 INTERNAL void os_gate_enter(void);
+INTERNAL bool os_gate_try_enter(void);
 INTERNAL void os_gate_leave(void);
 INTERNAL void os_gate_close(void);
 INTERNAL void os_gate_open(void);
 
 /* In a forked child: opens the gate and unlocks every mutex, with no list of them. */
 INTERNAL void os_forget_locks(void);
+/* How many times that has been called, in this process and its ancestors. */
+INTERNAL uint32_t os_era(void);
 
 /* Sleeps unless *word differs from seen. May return early. */
 INTERNAL void os_wait(_Atomic uint32_t *word, uint32_t seen);

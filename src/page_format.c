@@ -2,20 +2,25 @@
 
 #include "debug.h"
 #include "options.h"
+#include "row.h"
 #include "sanitizer.h"
-#include "slot.h"
 
 /* A mapped page costs only what is touched, but a caller's allocator pays for all of it. */
 #define LARGEST_MAPPED_PAGE (UINT64_C(1) << 20)
 #define LARGEST_ALLOCATED_PAGE (UINT64_C(1) << 15)
 
+/* A heapless table keeps each replaced value in a spare slot. */
+static bool has_spare_records(const hantab_options *options)
+{
+	return options->memory && options->destructor && !options->value_size;
+}
+
 static size_t storage_stride(const hantab_options *options)
 {
 	uint64_t stride = round_up(options->value_size, max_u64(options->value_align, 1));
 
-	/* In a heapless pointer table, a spare slot stores the handle of a replaced value. */
 	if (options->memory)
-		return stride || !options->destructor ? (size_t)stride : sizeof(hantab_handle);
+		return has_spare_records(options) ? sizeof(hantab_handle) : (size_t)stride;
 	return (size_t)(asan_present() ? round_up(stride, ASAN_GRANULE) : stride);
 }
 
@@ -44,19 +49,24 @@ struct page_format page_format_for(const hantab_options *options)
 {
 	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
-	size_t link_size = wraps || options_defer_reuse(options) ? sizeof(uint32_t) : 0;
+	size_t link_size = wraps || has_spare_records(options) ? sizeof(uint32_t) : 0;
+	size_t row_size = options_defer_reuse(options) ? sizeof(struct row) : 0;
 	struct page_format format = { .free_links_beside = wraps,
 				      .stride = storage_stride(options) };
 	size_t slots;
 
-	format.shift = choose_shift(options, sizeof(struct slot) + history_size + link_size +
-						     (uint64_t)format.stride);
+	format.shift =
+		choose_shift(options, sizeof(struct slot) + history_size + row_size / ROW_LENGTH +
+					      link_size + (uint64_t)format.stride);
+	format.position_mask = (UINT32_C(1) << format.shift) - 1;
 	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
 	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
 
 	slots = format.slots;
 	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
-	format.links_offset = slots * (sizeof(struct slot) + history_size);
+	format.rows_offset =
+		(size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
+	format.links_offset = format.rows_offset + (slots + ROW_LENGTH - 1) / ROW_LENGTH * row_size;
 	format.storage_offset =
 		(size_t)round_up(format.links_offset + slots * link_size, format.align);
 	format.size = format.storage_offset + slots * format.stride;

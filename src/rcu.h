@@ -44,6 +44,12 @@ HOT_PATH void rcu_leave_entered(struct section section)
 
 INTERNAL bool rcu_in_section(void);
 
+/* A hint, from another thread's counter. */
+static inline bool rcu_seems_in_section(const unsigned long *counter)
+{
+	return __atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_;
+}
+
 /* Returns once every section that had begun has ended. Never call it inside one. */
 INTERNAL void rcu_wait_for_readers(void);
 

@@ -4,38 +4,27 @@
 #include "dispose.h"
 #include "fork.h"
 #include "old_value.h"
+#include "strays.h"
 
-static bool gather_stripe(const hantab *table, struct stripe *stripe, struct queue *into)
-{
-	struct queue gathered;
-
-	if (load_relaxed(&stripe->dead) == NO_INDEX)
-		return false;
-	/* Acquire, for push_dead. */
-	gathered = queue_of_stack(table, swap_acquire(&stripe->dead, NO_INDEX));
-	queue_join(table, into, &gathered);
-	return true;
-}
+/* Slots go back in runs of about this many: one contended step for all. */
+#define LONGEST_RUN 256U
 
 struct harvest reclaim_gather(hantab *table)
 {
+	struct harvest harvest = { .any = strays_gather(table) };
 	uint32_t stripes = stripes_count(&table->stripes);
-	struct harvest harvest = { false, false };
-	uint32_t removers = 0;
 
 	fork_hold_off();
-	harvest.any = old_value_gather(table);
+	harvest.any |= old_value_gather(table);
+	fork_allow();
 	for (uint32_t i = 0; i < stripes; i++) {
 		struct stripe *stripe = &table->stripes.array[i];
 
-		if (gather_stripe(table, stripe, &stripe->waiting)) {
-			removers++;
+		if (dead_queue_gather(table, stripe, STAGE_WAITING)) {
 			harvest.any = true;
 			harvest.on_own_stripe |= stripe == stripes_seat(&table->stripes).stripe;
 		}
 	}
-	table->reclaim.has_many_removers = removers > 1;
-	fork_allow();
 	return harvest;
 }
 
@@ -45,9 +34,9 @@ void reclaim_promote(hantab *table)
 
 	fork_hold_off();
 	old_value_promote(table);
-	for (uint32_t i = 0; i < stripes; i++)
-		queue_join(table, &table->stripes.array[i].ready, &table->stripes.array[i].waiting);
 	fork_allow();
+	for (uint32_t i = 0; i < stripes; i++)
+		dead_queue_promote(table, &table->stripes.array[i]);
 }
 
 /* Between these two, the thread may run the table's destructors. */
@@ -63,47 +52,82 @@ static void end_destructors(hantab *table, const struct destructor_frame *frame,
 	table->reclaim.destructors_run += count;
 }
 
-/*
- * Slots return to the stripe that they were removed on, where they are most likely wanted. But busy
- * threads that run out would then fight over each other's stacks, so their slots are dealt to all.
- */
-static struct stripe *choose_home(hantab *table, struct stripe *origin, struct run run)
+/* The lowest bits of a word, at most this many. */
+static uint64_t lowest_bits(uint64_t bits, size_t most)
 {
-	if (!table->reclaim.has_many_removers || run.length < LONGEST_RUN)
-		return origin;
-	return &table->stripes.array[table->reclaim.next_home++ % stripes_count(&table->stripes)];
+	uint64_t rest = bits;
+
+	if (most >= ROW_LENGTH)
+		return bits;
+	for (; rest && most > 0; most--)
+		rest &= rest - 1;
+	return bits ^ rest;
+}
+
+static struct claim lowest_slot(struct claim first, uint64_t slots)
+{
+	uint32_t position = (uint32_t)__builtin_ctzll(slots);
+
+	return (struct claim){ first.slot + position, first.index + position };
+}
+
+/* Takes the slots out of the hand one at a time, so that a child forked meanwhile does the rest. */
+static void destroy_slots(hantab *table, struct handful *hand, struct claim first, uint64_t slots)
+{
+	struct destructor_frame frame;
+	size_t destroyed = 0;
+
+	begin_destructors(table, &frame);
+	for (; slots; slots &= slots - 1) {
+		struct claim dead = lowest_slot(first, slots);
+		uint64_t state = slot_peek(dead.slot);
+
+		hand->slots &= hand->slots - 1;
+		if (unlikely(state_has(state, STATE_NO_DESTRUCTOR)))
+			continue;
+		table->destructor(slot_value(dead.slot),
+				  layout_handle(&table->layout, dead.index, state_stamp(state)),
+				  table->context);
+		destroyed++;
+	}
+	end_destructors(table, &frame, destroyed);
+}
+
+/* Returns how many there were. */
+static size_t vacate_slots(hantab *table, struct claim first, uint64_t slots, struct run *run)
+{
+	struct links links = links_of(&table->directory);
+	struct run longer = *run;
+	size_t count = 0;
+
+	for (; slots; slots &= slots - 1, count++) {
+		struct claim dead = lowest_slot(first, slots);
+
+		if (vacate(table, dead, state_stamp(slot_peek(dead.slot))))
+			run_append(&longer, links, dead);
+	}
+	*run = longer;
+	return count;
 }
 
 static size_t drain_run(hantab *table, struct stripe *stripe, size_t limit)
 {
-	struct links links = links_of(&table->directory);
-	struct claim dead[LONGEST_RUN];
-	struct destructor_frame frame;
-	uint32_t rest = stripe->ready.first;
-	size_t count = queue_follow(table, &rest, dead, (size_t)min_u64(limit, LONGEST_RUN));
-	size_t destroyed = 0;
+	struct handful *hand = &stripe->in_hand;
 	struct run run = { 0 };
+	size_t count = 0;
 
-	for (size_t i = 0; i < count; i++)
-		prefetch_to_write(dead[i].slot);
-	begin_destructors(table, &frame);
-	for (size_t i = 0; i < count; i++) {
-		uint64_t state = slot_peek(dead[i].slot);
-		uint32_t stamp = state_stamp(state);
+	while (count < min_u64(limit, LONGEST_RUN) && dead_queue_fill_hand(table, stripe)) {
+		struct claim first = claim_at(table, hand->start);
+		uint64_t slots = lowest_bits(hand->slots, limit - count);
 
-		/* One at a time, so that a child forked meanwhile destroys the rest. */
-		stripe->ready.first = i + 1 < count ? dead[i + 1].index : rest;
-		if (table->destructor && !state_has(state, STATE_NO_DESTRUCTOR)) {
-			table->destructor(slot_value(dead[i].slot),
-					  layout_handle(&table->layout, dead[i].index, stamp),
-					  table->context);
-			destroyed++;
-		}
-		if (vacate(table, dead[i], stamp))
-			run_append(&run, links, dead[i]);
+		if (table->destructor)
+			destroy_slots(table, hand, first, slots);
+		else
+			hand->slots &= ~slots;
+		count += vacate_slots(table, first, slots, &run);
 	}
-	end_destructors(table, &frame, destroyed);
-	free_list_push(table, choose_home(table, stripe, run), run);
+	/* To the stripe that they were removed on, where they are most likely wanted. */
+	free_list_push(table, stripe, run);
 	tally_add(stripes_seat(&table->stripes), TALLY_RECLAIMED, (ptrdiff_t)count);
 	return count;
 }
@@ -139,7 +163,7 @@ size_t reclaim_drain(hantab *table, size_t limit)
 		struct stripe *stripe =
 			&table->stripes.array[table->reclaim.next_stripe++ % stripes];
 
-		if (stripe->ready.first == NO_INDEX) {
+		if (!dead_queue_has_ready(stripe)) {
 			idle++;
 			continue;
 		}
@@ -154,12 +178,8 @@ void reclaim_own_unread(hantab *table)
 	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
 
 	while (stripe &&
-	       (stripe->ready.first != NO_INDEX || load_relaxed(&stripe->dead) != NO_INDEX)) {
-		fork_hold_off();
-		gather_stripe(table, stripe, &stripe->ready);
-		fork_allow();
+	       (dead_queue_gather(table, stripe, STAGE_READY) || dead_queue_has_ready(stripe)))
 		drain_run(table, stripe, SIZE_MAX);
-	}
 }
 
 bool reclaim_has_ready(const hantab *table)
@@ -167,7 +187,7 @@ bool reclaim_has_ready(const hantab *table)
 	uint32_t stripes = stripes_count(&table->stripes);
 
 	for (uint32_t i = 0; i < stripes; i++) {
-		if (table->stripes.array[i].ready.first != NO_INDEX)
+		if (dead_queue_has_ready(&table->stripes.array[i]))
 			return true;
 	}
 	return table->old_values.ready != 0;
@@ -177,6 +197,9 @@ bool reclaim_all(hantab *table)
 {
 	reclaim_gather(table);
 	rcu_wait_for_readers();
+	/* A remove that had returned may have joined a row that another had yet to stack. */
+	if (reclaim_gather(table).any)
+		rcu_wait_for_readers();
 	reclaim_promote(table);
 	return reclaim_drain(table, SIZE_MAX) > 0;
 }

@@ -1,6 +1,7 @@
 /*
  * The thread works in rounds. A round visits each table that has work once, and ends with one
  * grace period for all that it gathered; so what a visit finds waiting has had its grace period.
+ * The thread rests before a gather, not after it, so that a batch goes stale in no queue.
  *
  * The thread reaches a table only by taking its reclaim lock while it holds its own. Destroy
  * takes the two in the other order to unlist the table, so the thread only ever tries.
@@ -16,6 +17,8 @@
 #define MOST_BETWEEN_CLOCK_READS 1024U
 /* A grace period interrupts every running thread, so under load they are spaced out. */
 #define ROUND_INTERVAL MILLISECOND
+/* After this many values in a round, a rest would save little and let inserts run out of slots. */
+#define LARGE_ROUND 16384U
 
 static struct {
 	_Atomic(hantab *) callers;
@@ -39,8 +42,10 @@ static struct {
 		.members = { &reclaimer.members, &reclaimer.members } };
 
 struct round {
+	bool may_gather;
 	bool gathered;
-	bool urgent; /* there is work that no pause would batch up */
+	bool urgent; /* there is work that no rest would batch up */
+	size_t drained;
 };
 
 static void ring_bell(void)
@@ -81,14 +86,18 @@ static void answer_calls(void)
 }
 
 /* Did it finish? */
-static bool drain_for_a_slice(hantab *table)
+static bool drain_for_a_slice(hantab *table, struct round *round)
 {
 	uint64_t deadline = os_now() + TIME_SLICE;
-	size_t step = 1;
 
 	store_relaxed(&reclaimer.is_draining, true);
-	while (reclaim_drain(table, step) == step && os_now() < deadline)
-		step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS);
+	for (size_t step = 1;; step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS)) {
+		size_t count = reclaim_drain(table, step);
+
+		round->drained += count;
+		if (count < step || os_now() >= deadline)
+			break;
+	}
 	store_relaxed(&reclaimer.is_draining, false);
 	return !reclaim_has_ready(table);
 }
@@ -104,10 +113,12 @@ static bool visit(hantab *table, struct round *round)
 	struct harvest harvest;
 
 	reclaim_promote(table);
-	if (!table->is_polled && !drain_for_a_slice(table)) {
+	if (!table->is_polled && !drain_for_a_slice(table, round)) {
 		round->urgent = true;
 		return true;
 	}
+	if (!round->may_gather)
+		return true;
 	harvest = reclaim_gather(table);
 	round->gathered |= harvest.any;
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
@@ -116,9 +127,9 @@ static bool visit(hantab *table, struct round *round)
 }
 
 /* With the lock held, which it drops during each visit. */
-static struct round run_round(void)
+static struct round run_round(bool may_gather)
 {
-	struct round round = { false, false };
+	struct round round = { .may_gather = may_gather };
 
 	while (!list_is_alone(&reclaimer.due))
 		list_move_to_end(&reclaimer.visiting, reclaimer.due.next);
@@ -142,9 +153,28 @@ static struct round run_round(void)
 	return round;
 }
 
+struct pace {
+	bool may_gather;
+	uint64_t next_gather;
+};
+
+/* After a round that leaves work, if only a table whose lock was taken. */
+static struct pace wait_for_next_round(struct round round, uint64_t next_gather)
+{
+	uint64_t now = os_now();
+
+	if (round.gathered) {
+		lull_await();
+		rcu_wait_for_readers();
+	} else if (!round.urgent && round.drained < LARGE_ROUND && now < next_gather) {
+		os_sleep(next_gather - now);
+	}
+	return (struct pace){ !round.gathered || round.urgent, os_now() + ROUND_INTERVAL };
+}
+
 static void *serve(void *term)
 {
-	uint64_t next_round = 0;
+	struct pace pace = { .may_gather = true };
 
 	os_thread_name("hantab-reclaim");
 	mutex_lock(&reclaimer.start_lock);
@@ -154,29 +184,20 @@ static void *serve(void *term)
 		/* Acquire, for ring_bell. Before looking, so as to sleep through no later ring. */
 		uint32_t bell = load_acquire(&reclaimer.bell);
 		struct round round;
-		uint64_t now;
 		bool idle;
 
 		mutex_lock(&reclaimer.lock);
 		if (reclaimer.term != (uintptr_t)term)
 			break;
 		answer_calls();
-		round = run_round();
+		round = run_round(pace.may_gather);
 		idle = list_is_alone(&reclaimer.due);
 		mutex_unlock(&reclaimer.lock);
 
-		if (idle && !round.gathered) {
+		if (idle && !round.gathered)
 			os_wait(&reclaimer.bell, bell);
-			continue;
-		}
-		now = os_now();
-		if (!round.urgent && now < next_round)
-			os_sleep(next_round - now);
-		if (round.gathered) {
-			lull_await();
-			rcu_wait_for_readers();
-		}
-		next_round = os_now() + ROUND_INTERVAL;
+		else
+			pace = wait_for_next_round(round, pace.next_gather);
 	}
 	mutex_unlock(&reclaimer.lock);
 	return NULL;

@@ -28,8 +28,8 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t m
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
 		array[i] = (struct stripe){ .dead = NO_INDEX,
-					    .waiting.first = NO_INDEX,
-					    .ready.first = NO_INDEX };
+					    .queues[STAGE_WAITING].first = NO_INDEX,
+					    .queues[STAGE_READY].first = NO_INDEX };
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 	}

@@ -7,6 +7,7 @@
 #ifndef HANTAB_STRIPE_H
 #define HANTAB_STRIPE_H
 
+#include "row.h"
 #include "stack.h"
 #include "thread.h"
 
@@ -18,22 +19,25 @@ enum tally {
 	TALLY_KINDS
 };
 
-/* Dead slots, earlier batches first. Empty if first is NO_INDEX. */
+/* Rows, earlier batches first. Empty if first is NO_INDEX. */
 struct queue {
 	uint32_t first;
 	uint32_t last;
 };
 
+/* Added to a last_lender, where the stripe has just lost a race. */
+#define LENDER_IS_BUSY (UINT32_C(1) << 31)
+
 struct stripe {
 	_Alignas(CACHE_LINE) struct stack free[2];
-	_Atomic uint32_t dead;	      /* the latest dead slot, linked to the earlier ones */
+	_Atomic uint32_t dead;	      /* a stack of rows with newly dead slots */
 	_Atomic uint32_t last_lender; /* where this stripe last found a slot when it had none */
 	_Atomic size_t own_counts[TALLY_KINDS];
 
 	_Alignas(CACHE_LINE) _Atomic size_t guest_counts[TALLY_KINDS];
 	/* Under the table's reclaim lock. */
-	struct queue waiting; /* for a grace period */
-	struct queue ready;   /* for their destructors */
+	struct queue queues[STAGES];
+	struct handful in_hand; /* ready, and off the queue so that later slots cannot jump it */
 };
 
 /* Allocated with the first page, so that an empty table stays small on a large machine. */

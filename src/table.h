@@ -69,8 +69,7 @@ struct hantab {
 	_Alignas(CACHE_LINE) struct {
 		struct mutex lock; /* held while the table's destructors run */
 		uint32_t next_stripe;
-		uint32_t next_home;
-		bool has_many_removers; /* in the latest batch */
+		uint32_t era; /* os_era when it last looked for strays */
 		size_t destructors_run;
 	} reclaim;
 	struct old_values old_values;

@@ -163,9 +163,27 @@ START_TEST(destructors_of_one_table_never_overlap)
 }
 END_TEST
 
+START_TEST(collected_neighbours_are_reused_in_slot_order)
+{
+	enum {
+		NEIGHBOURS = 64,
+		STRIDE = 37
+	};
+
+	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
+	insert_values(NEIGHBOURS);
+	for (size_t i = 0; i < NEIGHBOURS; i++)
+		assert_ok(hantab_remove(table, values[i * STRIDE % NEIGHBOURS].handle));
+	ck_assert_uint_eq(destructions_after_collect(), NEIGHBOURS);
+	for (size_t i = 0; i < NEIGHBOURS; i++)
+		ck_assert_uint_eq(index_of(insert_value(i)), i);
+}
+END_TEST
+
 Suite *destructors_suite(void)
 {
-	return SUITE_OF("destructors", destructor_runs_on_another_thread_with_no_further_call,
+	return SUITE_OF("destructors", collected_neighbours_are_reused_in_slot_order,
+			destructor_runs_on_another_thread_with_no_further_call,
 			destroy_passes_the_same_arguments, every_remove_wakes_the_library_thread,
 			collect_finishes_every_earlier_remove,
 			collect_and_destroy_wait_for_a_destructor_under_way,

@@ -104,6 +104,16 @@ static const char *check_entry(struct audit *audit, struct claim at, uint64_t st
 	return NULL;
 }
 
+static unsigned count_row_bits(const hantab *table, struct claim at)
+{
+	uint32_t position = row_position(&table->directory, at.index);
+	const struct row *row = row_of(&table->directory, at);
+
+	return (unsigned)((load_relaxed(&row->dead) >> position & 1) +
+			  (row->slots[STAGE_WAITING] >> position & 1) +
+			  (row->slots[STAGE_READY] >> position & 1));
+}
+
 static const char *check_slot(struct audit *audit, struct claim at)
 {
 	const hantab *table = audit->table;
@@ -116,6 +126,8 @@ static const char *check_slot(struct audit *audit, struct claim at)
 		"a slot has a stamp that the table could not issue");
 	REQUIRE(!in_use || at.index < directory_limit(&table->directory),
 		"a slot in use is beyond the limit");
+	REQUIRE(!table->defers_reuse || count_row_bits(table, at) <= state_is_abandoned(state),
+		"the rows do not hold each unreferenced dead slot once");
 	audit->capacity += in_use;
 	if (!is_free) {
 		REQUIRE(in_use, "a slot that is not yet in use has an entry");
@@ -232,16 +244,42 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 	return NULL;
 }
 
-/* With NO_INDEX for its last, a queue may end anywhere. */
-static const char *check_queue(struct audit *audit, struct queue queue)
+static const char *check_handful(struct audit *audit, struct handful handful)
 {
-	struct claim at = { .index = queue.last };
+	struct claim at;
 
-	for (uint32_t index = queue.first; index != NO_INDEX;
-	     index = dead_link(&audit->table->directory, at))
-		CHECK(visit(audit, &audit->queued, index, &at));
-	REQUIRE(queue.last == NO_INDEX || at.index == queue.last,
-		"a queue does not end at its last slot");
+	for (uint32_t position = 0; position < ROW_LENGTH; position++) {
+		if (handful.slots >> position & 1)
+			CHECK(visit(audit, &audit->queued, handful.start + position, &at));
+	}
+	return NULL;
+}
+
+/* STAGES stands for the stack of newly dead slots. With NO_INDEX for its last, it may end anywhere.
+ */
+static const char *check_rows(struct audit *audit, struct queue queue, enum stage stage)
+{
+	const struct directory *directory = &audit->table->directory;
+	uint32_t last = queue.last;
+
+	for (uint32_t start = queue.first; start != NO_INDEX;) {
+		struct slot_set uncounted = { 0, 0 };
+		const struct row *row;
+		struct claim first;
+		uint64_t slots;
+
+		CHECK(visit(audit, &uncounted, start, &first));
+		REQUIRE(row_position(directory, start) == 0,
+			"a list leads into the middle of a row");
+		row = row_of(directory, first);
+		slots = stage == STAGES ? load_acquire(&row->dead) : row->slots[stage];
+		REQUIRE(slots, "a row is on a list for which it has no slot");
+		CHECK(check_handful(audit, (struct handful){ slots, start }));
+		last = start;
+		start = stage == STAGES ? row->next_dead : row->next[stage];
+	}
+	REQUIRE(queue.last == NO_INDEX || last == queue.last,
+		"a queue does not end at its last row");
 	return NULL;
 }
 
@@ -254,7 +292,7 @@ static const char *check_records(struct audit *audit, uintptr_t id)
 	while (id && memory_is_heapless(&table->memory)) {
 		CHECK(visit(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
 		audit->spare_records++;
-		id = dead_link(&table->directory, at);
+		id = load_relaxed(link_beside(&table->directory, at));
 	}
 	for (; id; id = ((const struct allocated_record *)id)->next)
 		REQUIRE(++audit->allocated_records <= load_relaxed(&table->old_values.allocated),
@@ -268,9 +306,10 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 		"a slot rests in a table that takes no turns");
 	CHECK(check_stack(audit, &stripe->free[0]));
 	CHECK(check_stack(audit, &stripe->free[1]));
-	CHECK(check_queue(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX }));
-	CHECK(check_queue(audit, stripe->waiting));
-	return check_queue(audit, stripe->ready);
+	CHECK(check_rows(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX }, STAGES));
+	CHECK(check_rows(audit, stripe->queues[STAGE_WAITING], STAGE_WAITING));
+	CHECK(check_rows(audit, stripe->queues[STAGE_READY], STAGE_READY));
+	return check_handful(audit, stripe->in_hand);
 }
 
 static const char *check_lists(struct audit *audit)

@@ -82,6 +82,21 @@ START_TEST(replaced_values_count_towards_the_limit)
 }
 END_TEST
 
+/* The first slot is always ready again before the next poll, and must not keep the second waiting.
+ */
+START_TEST(slow_polling_starves_no_value)
+{
+	open_with_values(HANTAB_MANUAL_COLLECT, 2);
+	hantab_clear(table);
+	for (size_t i = 2; !values[1].destructions; i++) {
+		ck_assert_uint_lt(i, 6);
+		linger();
+		poll_until(destructions + 1, 1);
+		assert_ok(hantab_remove(table, insert_value(i)));
+	}
+}
+END_TEST
+
 START_TEST(without_the_thread_only_collect_and_destroy_reclaim)
 {
 	open_with_values(HANTAB_NO_THREAD, 10);
@@ -100,5 +115,6 @@ Suite *poll_suite(void)
 	return SUITE_OF("poll", poll_runs_a_few_destructors_here_and_now,
 			poll_neither_waits_for_a_reader_nor_overtakes_it,
 			poll_does_nothing_inside_a_section, replaced_values_count_towards_the_limit,
+			slow_polling_starves_no_value,
 			without_the_thread_only_collect_and_destroy_reclaim);
 }

@@ -35,5 +35,7 @@ Suite *library_thread_suite(void);
 Suite *heapless_suite(void);
 Suite *allocator_suite(void);
 Suite *grace_periods_suite(void);
+Suite *mappings_suite(void);
+Suite *borrowing_suite(void);
 
 #endif

@@ -38,9 +38,9 @@ static struct slot *slot(uint32_t index)
 	return directory_slot(&table->directory, index);
 }
 
-static _Atomic uint32_t *link_of(uint32_t index)
+static struct row *first_row(void)
 {
-	return link_beside(&table->directory, (struct claim){ slot(index), index });
+	return row_of(&table->directory, (struct claim){ slot(0), 0 });
 }
 
 static struct stripe *busy_stripe(void)
@@ -92,22 +92,40 @@ END_TEST
 
 START_TEST(damaged_lists_are_noticed)
 {
-	struct queue misended = { DEAD, LIVE };
-
 	open_varied_table();
+	struct stripe *stripe = busy_stripe();
+
 	assert_noticed(slot(FIRST_FREE)->value, SECOND_FREE + 1, "each usable free slot");
 	assert_noticed(slot(SECOND_FREE)->value, FIRST_FREE, "cycle");
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
-	assert_noticed(busy_stripe()->free[1].head, FIRST_FREE, "takes no turns");
-	assert_noticed(*link_of(DEAD), DEAD, "cycle");
-	assert_noticed(busy_stripe()->waiting, misended, "last slot");
+	assert_noticed(stripe->free[1].head, FIRST_FREE, "takes no turns");
+	assert_noticed(first_row()->next_dead, 0, "cycle");
+	assert_noticed(first_row()->dead, 0, "no slot");
+	assert_noticed(first_row()->slots[STAGE_READY], 1U << DEAD, "the rows do not hold");
+	assert_noticed(stripe->dead, DEAD, "middle of a row");
+	assert_noticed(stripe->dead, NO_INDEX, "the queues do not hold");
+	assert_noticed(stripe->in_hand.slots, 1U << HELD_DEAD, "the queues do not hold");
 	assert_noticed(table->old_values.fresh, 0, "fewer replaced values");
 	assert_noticed(table->old_values.parked, table->old_values.fresh, "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	*link_of(HELD_DEAD) = NO_INDEX;
-	assert_noticed(busy_stripe()->dead, HELD_DEAD, "each unreferenced dead slot");
+	assert_noticed(first_row()->dead, 1U << HELD_DEAD, "each unreferenced dead slot");
 	release_references();
+}
+END_TEST
+
+START_TEST(misended_queue_is_noticed)
+{
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	struct stripe *stripe = busy_stripe();
+
+	/* As a gather would leave it. */
+	stripe->dead = NO_INDEX;
+	stripe->queues[STAGE_WAITING] = (struct queue){ 0, 0 };
+	first_row()->slots[STAGE_WAITING] = atomic_exchange(&first_row()->dead, 0);
+	first_row()->next[STAGE_WAITING] = NO_INDEX;
+	assert_noticed(stripe->queues[STAGE_WAITING].last, ROW_LENGTH, "last row");
 }
 END_TEST
 
@@ -156,6 +174,6 @@ END_TEST
 Suite *corruption_suite(void)
 {
 	return SUITE_OF("corruption", damaged_states_are_noticed, damaged_lists_are_noticed,
-			wrong_counts_are_noticed, damage_around_an_absent_page_is_noticed,
-			lost_spare_record_is_noticed);
+			misended_queue_is_noticed, wrong_counts_are_noticed,
+			damage_around_an_absent_page_is_noticed, lost_spare_record_is_noticed);
 }

@@ -1,4 +1,6 @@
 /* What a forked child can do, with hantab_support_fork and without. */
+#include "../../src/table.h"
+
 #include "process.h"
 
 #include <unistd.h>
@@ -161,6 +163,40 @@ START_TEST(child_runs_waiting_destructors_and_repeats_none)
 }
 END_TEST
 
+static void remove_a_neighbour(void)
+{
+	assert_ok(hantab_remove(table, values[1].handle));
+	ck_assert_uint_eq(destructions_after_collect(), 2);
+	assert_ok(hantab_remove(table, values[2].handle));
+	ck_assert_uint_eq(destructions_after_collect(), 3);
+	close_table();
+}
+
+static void fork_and_remove_a_neighbour(void)
+{
+	assert_child_exits_with(0, remove_a_neighbour);
+	remove_a_neighbour();
+}
+
+/* The window is a few instructions wide, so the test undoes the second step of a remove by hand. */
+START_TEST(remove_that_a_fork_cut_short_swallows_no_later_one)
+{
+	assert_ok(hantab_support_fork());
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
+	insert_values(RESIDENTS);
+	assert_ok(hantab_remove(table, values[0].handle));
+	struct stripe *stripe = table->stripes.array;
+
+	while (stripe->dead == NO_INDEX)
+		stripe++;
+	assert_child_exits_with(0, remove_a_neighbour);
+	uint32_t row = atomic_exchange(&stripe->dead, NO_INDEX);
+
+	assert_child_exits_with(0, fork_and_remove_a_neighbour);
+	stripe->dead = row;
+}
+END_TEST
+
 static void exec_a_shell(void)
 {
 	execl("/bin/sh", "sh", "-c", "exit 42", (char *)NULL);
@@ -180,5 +216,6 @@ Suite *fork_suite(void)
 			grandchild_goes_on_using_the_table, support_may_be_asked_for_late_and_often,
 			child_creates_the_first_table, reader_that_stayed_behind_holds_up_no_child,
 			child_runs_waiting_destructors_and_repeats_none,
+			remove_that_a_fork_cut_short_swallows_no_later_one,
 			fork_and_exec_need_no_support);
 }

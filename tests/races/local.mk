@@ -20,7 +20,8 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 
 # Pages of two slots, which are put to use one at a time.
 races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROUND=2U \
-	-DSPINS_BEFORE_SLEEP=1 -DLULL_ATTEMPTS=0 -D'STATE_REFERENCES=UINT64_C(7)'
+	-DSPINS_BEFORE_SLEEP=1 -DLULL_ATTEMPTS=0 -DBORROWER_BACKOFF=1U \
+	-D'STATE_REFERENCES=UINT64_C(7)'
 
 # Fixed addresses make a schedule repeat. Fortified longjmp refuses to switch fibers.
 races_flags = -g -fno-pie -U_FORTIFY_SOURCE -D_GNU_SOURCE -Wall -Wextra

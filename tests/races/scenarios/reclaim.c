@@ -65,6 +65,13 @@ static void remove_collect_and_remove(void)
 	remove_second();
 }
 
+/* Its row may be one that another remover has yet to stack. */
+static void remove_second_and_see_destroyed(void)
+{
+	remove_second();
+	collect_destroys_first();
+}
+
 static void replace_and_release(void)
 {
 	replace_first();
@@ -135,6 +142,19 @@ const struct scenario reclaim_races[] = {
 	  1,
 	  .racers = { remove_and_see_destroyed } },
 	{ "collect-remove", { COLLECTED(2) }, 2, .racers = { remove_both, collect_once } },
+	{ "collect-unstacked-row",
+	  { COLLECTED(2) },
+	  2,
+	  .racers = { remove_first, remove_second_and_see_destroyed } },
+	{ "collect-late-remove-get",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { collect_once, remove_first, get_first } },
+	{ "row-restacked",
+	  { COLLECTED(2) },
+	  2,
+	  remove_first,
+	  .racers = { collect_once, remove_second } },
 	{ "destructor-chain",
 	  { .max_capacity = 2, .destructor = destroy_and_remove_second },
 	  2,
