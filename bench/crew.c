@@ -14,7 +14,8 @@ static void *run_member(void *argument)
 	const struct crew *crew = member->crew;
 	const struct contender *contender = crew->trial->contender;
 
-	pin_to_cpu(member->number);
+	/* Processors can differ in speed, so a lone thread takes them in turn, a round each. */
+	pin_to_cpu(member->number + (unsigned)crew->trial->seed);
 	if (contender->thread_begin)
 		contender->thread_begin();
 	crew->job(crew->context, member->number);

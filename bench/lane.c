@@ -42,6 +42,28 @@ static uint32_t *random_order(size_t length, size_t limit, uint64_t seed)
 	return order;
 }
 
+static size_t rewritten_count(const struct lane *lane)
+{
+	return lane->population->all.count / REWRITTEN_STRIDE / lane->population->trial->threads;
+}
+
+static size_t rewritten_entry(const struct lane *lane, size_t nth)
+{
+	if (workload_of(lane)->access == ACCESS_APART)
+		return lane->population->all.count - 1 - lane->number * rewritten_count(lane) - nth;
+	return (nth * lane->population->trial->threads + lane->number + 1) * REWRITTEN_STRIDE - 1;
+}
+
+/* This entry, or if some lane may rewrite it, another. */
+static size_t unwritten_entry(const struct lane *lane, size_t at)
+{
+	size_t count = lane->population->all.count;
+
+	if (workload_of(lane)->access == ACCESS_APART)
+		return at % (count - count / REWRITTEN_STRIDE);
+	return at % REWRITTEN_STRIDE == REWRITTEN_STRIDE - 1 ? at - 1 : at;
+}
+
 static void choose_lookups(struct lane *lane, size_t per_batch, uint64_t seed)
 {
 	const struct population *population = lane->population;
@@ -54,8 +76,8 @@ static void choose_lookups(struct lane *lane, size_t per_batch, uint64_t seed)
 	for (size_t i = 0; i < length; i++) {
 		size_t at = order[i];
 
-		if (workload->loop == LOOP_MIXED && at % REWRITTEN_STRIDE == REWRITTEN_STRIDE - 1)
-			at--;
+		if (workload->loop == LOOP_MIXED)
+			at = unwritten_entry(lane, at);
 		if (workload->access == ACCESS_STALE) {
 			lane->lookups[i] = population->stale[at];
 			continue;
@@ -72,16 +94,6 @@ static void choose_writes(struct lane *lane, size_t entries, uint64_t seed)
 	lane->order = random_order(lane->batch_count * BATCH_SIZE, entries, seed);
 	for (size_t i = 0; i < lane->batch_count; i++)
 		lane->expected[i] += lane->batch.count;
-}
-
-static size_t rewritten_count(const struct lane *lane)
-{
-	return lane->population->all.count / REWRITTEN_STRIDE / lane->population->trial->threads;
-}
-
-static size_t rewritten_entry(const struct lane *lane, size_t nth)
-{
-	return (nth * lane->population->trial->threads + lane->number + 1) * REWRITTEN_STRIDE - 1;
 }
 
 /* The lane writes to its own copy of the handles, so that the harness shares no cache line. */

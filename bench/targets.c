@@ -38,6 +38,8 @@ static const struct target targets[] = {
 	{ "miss", 2, itself, 1.2 },
 	{ "reads-90", 2, itself, 1.2 },
 	{ "reads-99", 2, itself, 1.2 },
+	{ "reads-90-apart", 2, itself, 1.2 },
+	{ "reads-99-apart", 2, itself, 1.2 },
 	{ "churn", 2, itself, 1.2 },
 	{ "bytes", 1, NULL, 17 },
 	{ "bytes-destructor", 1, NULL, 21 },

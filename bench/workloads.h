@@ -24,7 +24,8 @@ enum threading {
 enum access {
 	ACCESS_RANDOM,
 	ACCESS_HOT,
-	ACCESS_STALE
+	ACCESS_STALE,
+	ACCESS_APART /* of LOOP_MIXED: no cache line of slots is both read and rewritten */
 };
 
 struct trial;

@@ -4,7 +4,7 @@
  *
  * These layouts are compiled into programs, so they are frozen. But an inline path acts only below
  * a limit or through a pointer that the library sets, and otherwise calls the exported function. A
- * later release can therefore leave both limits zero and reader null, and change everything else.
+ * later release can therefore leave both limits zero and the counter null, and change all the rest.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -44,7 +44,7 @@ struct hantab_inline_slot {
 	void *value;
 };
 
-/* A thread's way to its nesting counter in liburcu. Either step is null if there is none. */
+/* A thread's way to its nesting counter in liburcu. *reader is null if there is none. */
 struct hantab_inline_thread {
 	unsigned long *const *reader;
 	const unsigned long *period; /* what the counter starts from in an outermost section */
@@ -55,14 +55,9 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
 
-HANTAB_INLINE_ bool hantab_inline_counter(unsigned long **counter)
+HANTAB_INLINE_ unsigned long *hantab_inline_counter(void)
 {
-	unsigned long *const *reader = hantab_inline_self.reader;
-
-	if (HANTAB_UNLIKELY_(!reader))
-		return false;
-	*counter = *reader;
-	return !HANTAB_UNLIKELY_(!*counter);
+	return *hantab_inline_self.reader;
 }
 
 /*
@@ -91,9 +86,9 @@ HANTAB_INLINE_ void hantab_inline_leave(unsigned long *counter, unsigned long ou
 
 HANTAB_INLINE_ bool hantab_inline_try_lock(void)
 {
-	unsigned long *counter;
+	unsigned long *counter = hantab_inline_counter();
 
-	if (!hantab_inline_counter(&counter))
+	if (HANTAB_UNLIKELY_(!counter))
 		return false;
 	hantab_inline_enter(counter);
 	return true;
@@ -101,10 +96,10 @@ HANTAB_INLINE_ bool hantab_inline_try_lock(void)
 
 HANTAB_INLINE_ bool hantab_inline_try_unlock(void)
 {
-	unsigned long *counter;
+	unsigned long *counter = hantab_inline_counter();
 	unsigned long inner;
 
-	if (!hantab_inline_counter(&counter))
+	if (HANTAB_UNLIKELY_(!counter))
 		return false;
 	inner = __atomic_load_n(counter, __ATOMIC_RELAXED);
 	if (HANTAB_UNLIKELY_(!(inner & HANTAB_NESTING_MASK_)))
@@ -125,28 +120,34 @@ HANTAB_INLINE_ void hantab_inline_read_unlock(void)
 		(hantab_read_unlock)();
 }
 
-/* The orderings are those of the library's own lookup, and are explained there. */
-HANTAB_INLINE_ bool hantab_inline_locate(const hantab *table, size_t index,
-					 const struct hantab_inline_slot **slot)
+HANTAB_INLINE_ const struct hantab_inline_table *hantab_inline_view(const hantab *table)
 {
-	const struct hantab_inline_table *view =
-		HANTAB_REINTERPRET_(const struct hantab_inline_table *, table);
+	return HANTAB_REINTERPRET_(const struct hantab_inline_table *, table);
+}
+
+/* The orderings from here on are those of the library's own lookup, and are explained there. */
+HANTAB_INLINE_ bool hantab_inline_locate_in_pages(const struct hantab_inline_table *view,
+						  uint64_t index,
+						  const struct hantab_inline_slot **slot)
+{
 	const uintptr_t *pages;
 	uintptr_t page;
 
-	if (HANTAB_UNLIKELY_(!view))
-		return false;
-	if (!HANTAB_UNLIKELY_(index >=
-			      __atomic_load_n(&view->first_page_limit, __ATOMIC_ACQUIRE))) {
-		*slot = __atomic_load_n(&view->first_page, __ATOMIC_ACQUIRE) + index;
-		return true;
-	}
 	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
 		return false;
 	pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
 	page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
 	*slot = HANTAB_REINTERPRET_(const struct hantab_inline_slot *,
-				    page + index * sizeof **slot);
+				    page + HANTAB_CONVERT_(uint32_t, index) * sizeof **slot);
+	return true;
+}
+
+HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view, size_t index,
+					 const struct hantab_inline_slot **slot)
+{
+	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->first_page_limit, __ATOMIC_ACQUIRE)))
+		return hantab_inline_locate_in_pages(view, index, slot);
+	*slot = __atomic_load_n(&view->first_page, __ATOMIC_ACQUIRE) + index;
 	return true;
 }
 
@@ -156,7 +157,9 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 	uint64_t state;
 	void *value;
 
-	if (!hantab_inline_locate(table, HANTAB_CONVERT_(uint32_t, handle), &slot))
+	if (HANTAB_UNLIKELY_(!table) ||
+	    HANTAB_UNLIKELY_(!hantab_inline_locate(hantab_inline_view(table),
+						   HANTAB_CONVERT_(uint32_t, handle), &slot)))
 		return (hantab_get)(table, handle);
 	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
 	if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
@@ -177,7 +180,7 @@ HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *
 	return found;
 }
 
-/* Looks only at the very next slot, which in a dense table is enough. */
+/* Steps over short gaps, and leaves long ones to the library. */
 HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *cursor)
 {
 	const struct hantab_inline_slot *slot;
@@ -185,16 +188,21 @@ HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *curso
 	uint64_t state;
 	void *value;
 
-	if (HANTAB_UNLIKELY_(!cursor))
+	if (HANTAB_UNLIKELY_(!cursor) || HANTAB_UNLIKELY_(!table))
 		return false;
-	index = cursor->position;
-	if (HANTAB_UNLIKELY_(index >> 30) ||
-	    !hantab_inline_locate(table, HANTAB_CONVERT_(size_t, index), &slot))
-		return hantab_inline_call_next(table, cursor);
-	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+	for (;;) {
+		index = cursor->position;
+		if (HANTAB_UNLIKELY_(!hantab_inline_locate_in_pages(hantab_inline_view(table),
+								    index, &slot)))
+			return hantab_inline_call_next(table, cursor);
+		state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+		if (!HANTAB_UNLIKELY_(HANTAB_CONVERT_(uint32_t, state) < UINT32_C(3) << 30))
+			break;
+		if (++cursor->position % 8 == 0)
+			return hantab_inline_call_next(table, cursor);
+	}
 	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
-	if (HANTAB_UNLIKELY_((state >> 30 & 3) != 3 ||
-			     __atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
 		return hantab_inline_call_next(table, cursor);
 	cursor->handle = state >> 32 << 32 | index;
 	cursor->value = value;

@@ -25,29 +25,24 @@ HOT_PATH hantab_handle entry_handle(const hantab *table, const struct entry *ent
 	return layout_handle(&table->layout, entry->at.index, (uint32_t)entry->stamp);
 }
 
+/* The first index from this one on that has a live or prepared entry, or else the limit. */
+INTERNAL uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit);
+
 /* Finds the first live or prepared entry at or after *index, and moves *index past it. */
 HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *entry)
 {
 	uint32_t limit = directory_limit(&table->directory);
 
 	while (*index < limit) {
-		uint32_t end =
-			(uint32_t)min_u64(directory_page_end(&table->directory, *index), limit);
-		struct slot *slot = directory_slot(&table->directory, *index);
+		struct claim at = { directory_slot(&table->directory, *index), *index };
+		uint64_t state = slot_peek(at.slot);
 
-		if (directory_is_stand_in(slot))
-			*index = end;
-		for (uint32_t at = *index; at < end; at++, slot++) {
-			uint64_t state = slot_peek(slot);
-
-			if (state_phase(state) == PHASE_LIVE ||
-			    state_phase(state) == PHASE_PENDING) {
-				*entry = (struct entry){ { slot, at }, state_stamp(state) };
-				*index = at + 1;
-				return true;
-			}
+		++*index;
+		if (state_is_entry(state)) {
+			*entry = (struct entry){ at, state_stamp(state) };
+			return true;
 		}
-		*index = end;
+		*index = entry_skip_gap(table, *index, limit);
 	}
 	return false;
 }

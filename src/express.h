@@ -1,5 +1,5 @@
 /*
- * The common case of insert and remove, as code that makes no call into the rest of the library.
+ * The common case of the calls that write, as code that makes no call into the rest of the library.
  *
  * An express path uses the same steps as the general one, and either finishes or has changed
  * nothing. It leaves out debug mode, wrapping generations, whatever a sanitizer must be told,
@@ -8,18 +8,25 @@
 #ifndef HANTAB_EXPRESS_H
 #define HANTAB_EXPRESS_H
 
+#include "entry.h"
 #include "rcu.h"
-#include "table.h"
 
-/* The test for ThreadSanitizer comes first, so that the compiler can drop every later one. */
+/* Inside a section. As entry_locate, but the default layout takes the inline paths' shorter way. */
+HOT_PATH bool express_locate(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	const struct hantab_inline_slot *slot;
+
+	if (unlikely(!hantab_inline_locate(hantab_inline_view(table), (uint32_t)handle, &slot)))
+		return entry_locate(table, handle, entry) && entry->stamp <= UINT32_MAX;
+	*entry = (struct entry){ { (struct slot *)(uintptr_t)slot, (uint32_t)handle },
+				 handle >> 32 };
+	return true;
+}
+
 HOT_PATH bool express_seat(const hantab *table, struct seat *seat)
 {
 	uint32_t number = this_thread()->number;
 
-	if (tsan_is_blind())
-		return false;
-	if (unlikely(!table))
-		return false;
 	if (unlikely(!table->is_express))
 		return false;
 	if (unlikely(number >= stripes_count(&table->stripes)))
@@ -39,26 +46,34 @@ HOT_PATH struct stack *express_stack(struct stripe *stripe)
 	return &stripe->free[0];
 }
 
+/* Inside a section. */
+HOT_PATH enum pop express_pop(hantab *table, struct stripe *stripe, struct claim *claim)
+{
+	enum pop pop = stack_try_pop(express_stack(stripe), express_links(table), claim);
+	uint32_t lender;
+
+	if (likely(pop != POP_EMPTY))
+		return pop;
+	/* A thread that only inserts lives on another's removes. */
+	lender = load_relaxed(&stripe->last_lender);
+	if (lender < stripes_count(&table->stripes))
+		pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
+				    express_links(table), claim);
+	if (unlikely(pop == POP_CONTENDED))
+		store_relaxed(&stripe->last_lender, lender | LENDER_IS_BUSY);
+	return pop;
+}
+
 HOT_PATH bool express_claim(hantab *table, struct seat *seat, struct claim *claim)
 {
 	struct section section;
-	enum pop pop;
+	bool is_done;
 
-	if (unlikely(!express_seat(table, seat) || !rcu_try_enter(&section)))
+	if (unlikely(!rcu_try_enter(&section)))
 		return false;
-	pop = stack_try_pop(express_stack(seat->stripe), express_links(table), claim);
-	if (unlikely(pop == POP_EMPTY)) {
-		/* A thread that only inserts lives on another's removes. */
-		uint32_t lender = load_relaxed(&seat->stripe->last_lender);
-
-		if (lender < stripes_count(&table->stripes))
-			pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
-					    express_links(table), claim);
-		if (unlikely(pop == POP_CONTENDED))
-			store_relaxed(&seat->stripe->last_lender, lender | LENDER_IS_BUSY);
-	}
+	is_done = express_seat(table, seat) && express_pop(table, seat->stripe, claim) == POP_DONE;
 	rcu_leave_entered(section);
-	return likely(pop == POP_DONE);
+	return likely(is_done);
 }
 
 #endif

@@ -112,25 +112,47 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 	return resolve_many(table, handles, count, values);
 }
 
-bool hantab_next(const hantab *table, hantab_cursor *cursor)
+/* Moves the cursor to this entry, if it is live. */
+HOT_PATH bool step_to(const hantab *table, const struct entry *entry, hantab_cursor *cursor)
 {
-	struct entry entry;
-	uint32_t index;
 	void *value;
 
-	if (!table || !cursor)
+	if (!slot_resolve(entry->at.slot, entry->stamp, &value))
 		return false;
+	*cursor = (hantab_cursor){ entry_handle(table, entry), value, entry->at.index + 1 };
+	return true;
+}
+
+static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, const void *caller)
+{
+	uint32_t index = (uint32_t)min_u64(cursor->position, NO_INDEX);
+	struct entry entry;
+
 	if (debugging(table))
-		debug_expect_section(table, "hantab_next", CALLER);
-	index = (uint32_t)min_u64(cursor->position, NO_INDEX);
+		debug_expect_section(table, "hantab_next", caller);
 	while (entry_next(table, &index, &entry)) {
-		if (slot_resolve(entry.at.slot, entry.stamp, &value)) {
-			*cursor = (hantab_cursor){ entry_handle(table, &entry), value, index };
+		if (step_to(table, &entry, cursor))
 			return true;
-		}
 	}
 	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, index };
 	return false;
+}
+
+bool hantab_next(const hantab *table, hantab_cursor *cursor)
+{
+	if (unlikely(!table || !cursor))
+		return false;
+	/* In a dense table the very next slot will do, and that calls nothing. */
+	if (!tsan_is_blind() && !debugging(table) &&
+	    cursor->position < directory_limit(&table->directory)) {
+		struct entry entry = { .at.index = (uint32_t)cursor->position };
+
+		entry.at.slot = directory_slot(&table->directory, entry.at.index);
+		entry.stamp = state_stamp(slot_peek(entry.at.slot));
+		if (likely(step_to(table, &entry, cursor)))
+			return true;
+	}
+	return search_next(table, cursor, CALLER);
 }
 
 static hantab_status status_of(const hantab *table, hantab_handle handle)

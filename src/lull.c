@@ -17,11 +17,8 @@ static _Atomic(const unsigned long *) counters[UNIQUE_THREAD_NUMBERS];
 
 void lull_watch_writer(uint32_t number)
 {
-	unsigned long *counter;
-
 	rcu_register();
-	if (hantab_inline_counter(&counter))
-		store_relaxed(&counters[number], counter);
+	store_relaxed(&counters[number], hantab_inline_counter());
 }
 
 static bool seems_stuck(const unsigned long *counter)

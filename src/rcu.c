@@ -9,7 +9,8 @@
 #include "os.h"
 #include "sanitizer.h"
 
-FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self;
+static unsigned long *const no_counter;
+FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = { .reader = &no_counter };
 
 /*
  * ThreadSanitizer cannot see into liburcu, so it is told the one edge that a grace period gives:

@@ -5,7 +5,7 @@
 #ifndef HANTAB_RCU_H
 #define HANTAB_RCU_H
 
-#include "internal.h"
+#include "sanitizer.h"
 
 INTERNAL void rcu_enter_slowly(void);
 INTERNAL void rcu_leave_slowly(void);
@@ -28,11 +28,15 @@ struct section {
 	unsigned long outer;
 };
 
-/* False if that would take a call. */
+/* False if that would take a call, as it always does under ThreadSanitizer. */
 HOT_PATH bool rcu_try_enter(struct section *section)
 {
-	if (!hantab_inline_counter(&section->counter))
+	section->counter = hantab_inline_counter();
+	if (unlikely(!section->counter))
 		return false;
+	/* Which lets the compiler drop every later test for it. */
+	if (tsan_is_blind())
+		__builtin_unreachable();
 	section->outer = hantab_inline_enter(section->counter);
 	return true;
 }

@@ -77,6 +77,9 @@ static void destroy_slots(hantab *table, struct handful *hand, struct claim firs
 	struct destructor_frame frame;
 	size_t destroyed = 0;
 
+	/* Most destructors free what they are given. Copies lie in a row, and need no help. */
+	for (uint64_t rest = stores_copies(table) ? 0 : slots; rest; rest &= rest - 1)
+		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
 	begin_destructors(table, &frame);
 	for (; slots; slots &= slots - 1) {
 		struct claim dead = lowest_slot(first, slots);

@@ -1,5 +1,15 @@
 /* Counted references. */
+#include "express.h"
 #include "hold.h"
+
+/* A read and then a compare-and-swap would each fetch a line that another thread wrote last. */
+HOT_PATH bool locate_to_write(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	if (unlikely(!express_locate(table, handle, entry)))
+		return false;
+	prefetch_to_write(entry->at.slot);
+	return true;
+}
 
 static SLOW_PATH hantab_status acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
 {
@@ -23,10 +33,10 @@ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *re
 	struct entry entry;
 	bool is_held;
 
-	if (tsan_is_blind() || unlikely(!table || !ref) || !rcu_try_enter(&section))
+	if (unlikely(!table || !ref) || !rcu_try_enter(&section))
 		return acquire(table, handle, ref);
-	is_held = entry_locate(table, handle, &entry) &&
-		  slot_hold(entry.at.slot, entry.stamp, ACCESS_ANY, HOLD_REFERENCE) == HANTAB_OK;
+	is_held = locate_to_write(table, handle, &entry) &&
+		  slot_try_hold_plain(entry.at.slot, (uint32_t)entry.stamp);
 	rcu_leave_entered(section);
 	if (unlikely(!is_held))
 		return acquire(table, handle, ref);
@@ -66,10 +76,10 @@ HOT_PATH bool express_release(const hantab *table, hantab_handle handle)
 	struct entry entry;
 	bool is_done;
 
-	if (tsan_is_blind() || !rcu_try_enter(&section))
+	if (!rcu_try_enter(&section))
 		return false;
-	is_done = entry_locate(table, handle, &entry) &&
-		  slot_try_let_go_live(entry.at.slot, entry.stamp);
+	is_done = locate_to_write(table, handle, &entry) &&
+		  slot_try_let_go_plain(entry.at.slot, (uint32_t)entry.stamp);
 	rcu_leave_entered(section);
 	return likely(is_done);
 }

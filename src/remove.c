@@ -94,7 +94,7 @@ static SLOW_PATH hantab_status call_reclaimer(hantab *table)
 /* A slot's last generation is left to the general path, which retires it. */
 HOT_PATH bool express_kill(const hantab *table, hantab_handle handle, struct entry *entry)
 {
-	return entry_locate(table, handle, entry) && likely(entry->stamp <= UINT32_MAX) &&
+	return express_locate(table, handle, entry) &&
 	       likely(!layout_is_last(&table->layout, (uint32_t)entry->stamp)) &&
 	       slot_try_kill_idle(entry->at.slot, (uint32_t)entry->stamp);
 }
@@ -105,9 +105,9 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 	struct entry entry;
 	struct seat seat;
 
-	if (unlikely(!express_seat(table, &seat) || !rcu_try_enter(&section)))
+	if (unlikely(!table || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
-	if (unlikely(!express_kill(table, handle, &entry))) {
+	if (unlikely(!express_seat(table, &seat) || !express_kill(table, handle, &entry))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}

@@ -119,6 +119,21 @@ HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
 	       likely((uint32_t)state >= state_make(0, PHASE_LIVE));
 }
 
+/*
+ * Live with this stamp and no flag but owned, in one comparison. With fewest = 0 it has room for
+ * another reference, and with 1 it has one to drop.
+ */
+HOT_PATH bool state_is_plain(uint64_t state, uint32_t stamp, uint32_t fewest)
+{
+	return (state & ~STATE_OWNED) - state_make(stamp, PHASE_LIVE) - fewest < STATE_REFERENCES;
+}
+
+/* LIVE or PENDING. They share a bit, so several states can be tested at once by OR-ing them. */
+HOT_PATH bool state_is_entry(uint64_t state)
+{
+	return state_has(state, state_make(0, PHASE_PENDING));
+}
+
 /* Did the step that led to this state make its thread the owner? */
 HOT_PATH bool state_is_abandoned(uint64_t state)
 {
@@ -350,16 +365,30 @@ HOT_PATH bool slot_try_kill_idle(struct slot *slot, uint32_t stamp)
 	       likely(cas_acq_rel(&slot->state, &idle, state_make(stamp, PHASE_DEAD)));
 }
 
-/* One attempt at slot_let_go, for a reference whose end leaves nothing more to do. */
-HOT_PATH bool slot_try_let_go_live(struct slot *slot, uint64_t stamp)
+/* slot_hold of a reference, for a plain entry. */
+HOT_PATH bool slot_try_hold_plain(struct slot *slot, uint32_t stamp)
 {
 	uint64_t state = slot_peek(slot);
 
-	if (unlikely(!state_is_live(state, stamp) || state_references(state) == 0 ||
-		     state_has(state, STATE_REPLACED)))
-		return false;
-	/* Release, as in slot_let_go. */
-	return likely(cas_release(&slot->state, &state, state - 1));
+	do {
+		if (unlikely(!state_is_plain(state, stamp, 0)))
+			return false;
+		/* Acquire, for slot_fill. */
+	} while (unlikely(!cas_acquire(&slot->state, &state, state + 1)));
+	return true;
+}
+
+/* slot_let_go of a reference, for a plain entry: that leaves nothing more to do. */
+HOT_PATH bool slot_try_let_go_plain(struct slot *slot, uint32_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (unlikely(!state_is_plain(state, stamp, 1)))
+			return false;
+		/* Release, as in slot_let_go. */
+	} while (unlikely(!cas_release(&slot->state, &state, state - 1)));
+	return true;
 }
 
 /*

@@ -50,9 +50,9 @@ FORK = Survives("fork: only a child renews a mutex")
 ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate:load-first_page_limit:acquire": Scenario("get-first-page"),
     "hantab_inline:hantab_inline_locate:load-first_page:acquire": Scenario("get-regrow"),
-    "hantab_inline:hantab_inline_locate:load-index_limit:acquire": quick("get-grow"),
-    "hantab_inline:hantab_inline_locate:load-pages:acquire": Scenario("get-grow-third-page"),
-    "hantab_inline:hantab_inline_locate:load-pages-2:acquire": Scenario("get-regrow-two-pages"),
+    "hantab_inline:hantab_inline_locate_in_pages:load-index_limit:acquire": quick("get-grow"),
+    "hantab_inline:hantab_inline_locate_in_pages:load-pages:acquire": Scenario("get-grow-third-page"),
+    "hantab_inline:hantab_inline_locate_in_pages:load-pages-2:acquire": Scenario("get-regrow-two-pages"),
     "hantab_inline:hantab_inline_get:load-state:acquire": quick("insert-get"),
     "hantab_inline:hantab_inline_get:load-value:acquire": quick("get-reuse"),
     "hantab_inline:hantab_inline_next:load-state:acquire": Scenario("walk-reuse"),
@@ -101,7 +101,8 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_kill:cas-state:release": Scenario("removes-in-order-general"),
     "slot:slot_try_kill_idle:cas-state:acquire": quick("insert-remove-express"),
     "slot:slot_try_kill_idle:cas-state:release": Scenario("removes-in-order"),
-    "slot:slot_try_let_go_live:cas-state:release": Scenario("acquire-detach"),
+    "slot:slot_try_hold_plain:cas-state:acquire": quick("insert-acquire"),
+    "slot:slot_try_let_go_plain:cas-state:release": Scenario("acquire-detach"),
     "slot:slot_seize:cas-state:acquire": Scenario("acquire-detach"),
     "slot:slot_own:cas-state:acquire": Scenario("insert-own"),
     "slot:slot_swap_value:swap-value:release": Scenario("replace-get"),
@@ -186,7 +187,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Scenario("replace-release-collect")),
 
     "express-null-table": (
-        never("src/express.h", "express_seat", "unlikely(!table)"),
+        never("src/remove.c", "hantab_remove", "!table"),
         Suite("bad_input")),
     "express-in-debug-mode": (
         Edit("src/create.c", "apply_options", "is_express = !debugging(table)", "is_express = 1"),
@@ -199,17 +200,17 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              "this_thread()->number % 2"),
         Scenario("guest-push-pop")),
     "express-borrows-from-any-lender": (
-        always("src/express.h", "express_claim", "lender < stripes_count(&table->stripes)"),
+        always("src/express.h", "express_pop", "lender < stripes_count(&table->stripes)"),
         Suite("capacity")),
     "express-ignores-lost-pop": (
-        Edit("src/express.h", "express_claim", "pop == POP_DONE", "pop != POP_EMPTY"),
+        Edit("src/express.h", "express_claim", "== POP_DONE", "!= POP_EMPTY"),
         quick("pop-aba-express")),
     "express-pops-outside-section": (
-        Edit("src/express.h", "express_claim", "pop = stack_try_pop(express_stack(seat->",
-             "rcu_leave_entered(section); pop = stack_try_pop(express_stack(seat->"),
+        Edit("src/express.h", "express_claim", "is_done = ",
+             "rcu_leave_entered(section); is_done = "),
         Scenario("pop-shrink-express")),
     "express-truncates-stamp": (
-        always("src/remove.c", "express_kill", "entry->stamp <= UINT32_MAX"),
+        always("src/express.h", "express_locate", "entry->stamp <= UINT32_MAX"),
         Scenario("forged-high-bit")),
     "express-reuses-last-generation": (
         never("src/remove.c", "express_kill",
@@ -226,12 +227,16 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/remove.c", "call_reclaimer", "reclaimer_call(table);", ""),
         Scenario("lost-wakeup")),
     "express-releases-dead-entry": (
-        never("src/slot.h", "slot_try_let_go_live", "!state_is_live(state, stamp)"),
+        Edit("src/slot.h", "slot_try_let_go_plain", "(state, stamp, 1)",
+             "(state_with_phase(state, PHASE_LIVE), stamp, 1)"),
         Scenario("remove-last-release-express")),
     "express-releases-no-reference": (
-        never("src/slot.h", "slot_try_let_go_live", "state_references(state) == 0"),
+        Edit("src/slot.h", "slot_try_let_go_plain", "stamp, 1)", "stamp, 0)"),
         Suite("references")),
+    "express-overflows-references": (
+        Edit("src/slot.h", "state_is_plain", "< STATE_REFERENCES", "<= STATE_REFERENCES"),
+        Scenario("ref-saturation")),
     "express-releases-replaced-entry": (
-        never("src/slot.h", "slot_try_let_go_live", "state_has(state, STATE_REPLACED)"),
+        Edit("src/slot.h", "state_is_plain", "~STATE_OWNED", "~(STATE_OWNED | STATE_REPLACED)"),
         Scenario("lost-wakeup-replace")),
 }

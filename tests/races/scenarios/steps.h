@@ -25,9 +25,11 @@ static inline void open_express_paths(void)
 /* As on a kernel without membarrier(2). */
 static inline void close_express_paths(void)
 {
+	static unsigned long *const no_counter;
+
 	read_lock();
 	read_unlock();
-	hantab_inline_self.reader = NULL;
+	hantab_inline_self.reader = &no_counter;
 }
 
 #define DEFINE_EXPRESS(step)             \
