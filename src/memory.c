@@ -11,8 +11,6 @@
 #define SMALLEST_SYSTEM_PAGE 4096U
 #define LARGEST_POPULATED (256U << 10)
 #define LARGEST_EXTENT (32U << 20)
-/* Where lookups begin to miss the TLB, and a half-used huge page is a small part of the table. */
-#define SMALLEST_HUGE_TABLE (16U << 20)
 
 /* Linux 5.14. An older kernel refuses it, and the pages then come a fault at a time. */
 #ifndef MADV_POPULATE_WRITE
@@ -97,14 +95,9 @@ static bool map_spare(struct memory *memory, size_t size)
 /* Room for as many pages again as the table has, or failing that for one. */
 static bool map_extent(struct memory *memory, size_t page_size)
 {
-	size_t bytes = load_relaxed(&memory->bytes);
-	size_t size = (size_t)min_u64(bytes, LARGEST_EXTENT) / page_size * page_size;
+	size_t pages = (size_t)min_u64(load_relaxed(&memory->bytes), LARGEST_EXTENT) / page_size;
 
-	if (size <= page_size || !map_spare(memory, size))
-		return map_spare(memory, page_size);
-	if (bytes >= SMALLEST_HUGE_TABLE && page_size <= LARGEST_POPULATED)
-		madvise((void *)memory->spare, size, MADV_HUGEPAGE);
-	return true;
+	return (pages > 1 && map_spare(memory, pages * page_size)) || map_spare(memory, page_size);
 }
 
 void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)

@@ -65,7 +65,7 @@ tests_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \
-	-Wl,--wrap=munmap,--wrap=madvise,--wrap=urcu_bp_synchronize_rcu
+	-Wl,--wrap=munmap,--wrap=urcu_bp_synchronize_rcu
 
 if HAVE_ASAN
 check_PROGRAMS += tests/reclaimed_copy

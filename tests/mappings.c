@@ -41,28 +41,8 @@ START_TEST(table_grows_while_there_is_room_for_one_page)
 }
 END_TEST
 
-START_TEST(only_a_large_table_asks_for_huge_pages)
-{
-	open_table(NULL);
-	assert_ok(hantab_reserve(table, UINT64_C(16) * SLOTS_PER_MIB));
-	ck_assert_uint_eq(mappings.huge_requests, 0);
-	assert_ok(hantab_reserve(table, UINT64_C(17) * SLOTS_PER_MIB));
-	ck_assert_uint_eq(mappings.huge_requests, 1);
-}
-END_TEST
-
-/* They would make all of it resident. */
-START_TEST(reserved_room_for_large_copies_gets_no_huge_pages)
-{
-	OPEN_TABLE(.value_size = KIB, .initial_capacity = UINT64_C(64) * KIB);
-	ck_assert_uint_eq(mappings.huge_requests, 0);
-}
-END_TEST
-
 Suite *mappings_suite(void)
 {
 	return SUITE_OF("mappings", shrink_and_destroy_unmap_what_was_mapped_ahead,
-			table_grows_while_there_is_room_for_one_page,
-			only_a_large_table_asks_for_huge_pages,
-			reserved_room_for_large_copies_gets_no_huge_pages);
+			table_grows_while_there_is_room_for_one_page);
 }

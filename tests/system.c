@@ -94,12 +94,6 @@ WRAP(int, munmap, (void *block, size_t size))
 	return __real_munmap(block, size);
 }
 
-WRAP(int, madvise, (void *block, size_t size, int advice))
-{
-	mappings.huge_requests += advice == MADV_HUGEPAGE;
-	return __real_madvise(block, size, advice);
-}
-
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *arg))
 {

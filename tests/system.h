@@ -18,7 +18,6 @@ bool unlimit_allocations(void);
 extern _Thread_local struct mappings {
 	size_t largest; /* a larger one is refused, unless this is zero */
 	size_t bytes;
-	unsigned huge_requests;
 } mappings;
 
 /* The calling thread runs this when it next begins to wait for readers. */
