@@ -149,6 +149,9 @@ START_TEST(null_table_is_invalid)
 	hantab_handle handle = ONE_GENERATION;
 	hantab_ref ref = { .value = values, .handle = handle };
 
+	/* A thread's first call would take none of the fast paths. */
+	hantab_read_lock();
+	hantab_read_unlock();
 	assert_status(hantab_remove(NULL, handle), HANTAB_EINVAL);
 	assert_status(hantab_status_of(NULL, handle), HANTAB_EINVAL);
 	assert_status(hantab_reserve(NULL, 1), HANTAB_EINVAL);

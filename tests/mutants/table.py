@@ -67,10 +67,10 @@ ORDERINGS: dict[str, Check] = {
     "directory:view_up_to:load-entries:acquire": Scenario("get-grow-exported"),
     "directory:view_slot:load-entries:acquire": Scenario("get-regrow-exported"),
     "dead_queue:dead_queue_gather:swap-dead:acquire": Scenario("collect-remove"),
-    "dead_queue:take_dead:swap-dead:acquire": Scenario("row-restacked"),
+    "dead_queue:take_dead:swap-dead:acquire": Scenario("row-joined-get"),
     "dead_queue:take_dead:swap-dead:release": Scenario("row-restacked"),
     "dispose:push_dead:add-dead:acquire": Scenario("row-restacked"),
-    "dispose:push_dead:add-dead:release": Scenario("row-restacked"),
+    "dispose:push_dead:add-dead:release": Scenario("row-joined-get"),
     "dispose:push_dead:cas-dead:release": quick("collect-remove"),
     "grow:growth_unlock:store-finished:release": Scenario("grow-reserve"),
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
@@ -101,7 +101,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_kill:cas-state:release": Scenario("removes-in-order-general"),
     "slot:slot_try_kill_idle:cas-state:acquire": quick("insert-remove-express"),
     "slot:slot_try_kill_idle:cas-state:release": Scenario("removes-in-order"),
-    "slot:slot_try_hold_plain:cas-state:acquire": quick("insert-acquire"),
+    "slot:slot_try_hold_plain:cas-state:acquire": quick("insert-acquire-express"),
     "slot:slot_try_let_go_plain:cas-state:release": Scenario("acquire-detach"),
     "slot:slot_seize:cas-state:acquire": Scenario("acquire-detach"),
     "slot:slot_own:cas-state:acquire": Scenario("insert-own"),
@@ -157,7 +157,9 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "no-grace-after-second-gather": (
         Edit("src/reclaim.c", "reclaim_all", ".any)", ".any && false)"),
         Scenario("collect-late-remove-get")),
-    "no-grace-on-thread": (no_grace("src/reclaimer.c", "serve"), quick("thread-get")),
+    "no-grace-on-thread": (
+        no_grace("src/reclaimer.c", "wait_for_next_round"),
+        quick("thread-get")),
     "no-grace-in-take": (no_grace("src/remove.c", "take"), quick("get-take")),
     "no-grace-in-shrink": (no_grace("src/shrink.c", "hantab_shrink"), quick("walk-shrink")),
     "no-grace-in-destroy": (

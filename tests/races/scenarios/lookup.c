@@ -95,6 +95,7 @@ static void see_removes_in_order(void)
 	EXPECT(get(SECOND) != 0 || get(FIRST) == 0);
 }
 
+DEFINE_EXPRESS(acquire_and_release)
 DEFINE_EXPRESS(insert_one)
 DEFINE_EXPRESS(remove_and_collect)
 DEFINE_GENERAL(remove_and_reuse)
@@ -142,6 +143,9 @@ const struct scenario lookup_races[] = {
 	  .racers = { insert_one, get_first_exported } },
 	{ "insert-at", { PLAIN(1), RESERVED }, .racers = { insert_one, find_by_index } },
 	{ "insert-acquire", { PLAIN(1), RESERVED }, .racers = { insert_one, acquire_and_release } },
+	{ "insert-acquire-express",
+	  { PLAIN(1), RESERVED },
+	  .racers = { insert_one, express_acquire_and_release } },
 	{ "insert-copy-out", { COPIES(1), RESERVED }, .racers = { insert_one, copy_first_out } },
 	{ "insert-own", { PLAIN(1), RESERVED }, .racers = { insert_one, own_and_remove } },
 	{ "insert-detach", { PLAIN(1), RESERVED }, .racers = { insert_one, detach_first } },

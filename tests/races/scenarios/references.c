@@ -1,7 +1,8 @@
 /* Exactly one thread comes to own a dead slot, and only after every use of its value. */
 #include "steps.h"
 
-#define MORE_THAN_FIT 16
+#define MOST_REFERENCES 7 /* STATE_REFERENCES, as local.mk sets it */
+#define MORE_THAN_FIT (MOST_REFERENCES + 1)
 
 static hantab_ref second;
 static hantab_ref hoard[MORE_THAN_FIT];
