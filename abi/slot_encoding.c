@@ -43,6 +43,8 @@ int main(void)
 	static hantab_handle handles[ENTRIES];
 	hantab *table;
 
+	require(hantab_inline_self.reader,
+		"the way to the counter can be followed before any call");
 	require(hantab_create(NULL, &table) == HANTAB_OK, "a table can be created");
 	for (size_t i = 0; i < ENTRIES; i++) {
 		require(hantab_insert(table, &handles[i], &handles[i]) == HANTAB_OK,

@@ -12,7 +12,8 @@
 
 #include "sanitizer.h"
 
-#define CACHE_LINE CK_MD_CACHELINE
+/* HANTAB_MEMORY_SIZE leaves no room to pad to longer lines. */
+#define CACHE_LINE (CK_MD_CACHELINE < 64 ? CK_MD_CACHELINE : 64)
 
 /*
  * ThreadSanitizer cannot see the atomics of a library that was not built for it, so in a program

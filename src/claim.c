@@ -3,24 +3,10 @@
 #include "grow.h"
 #include "throttle.h"
 
-/* Long enough for the winner of a race to take some dozens of neighbouring slots. */
+/* A few microseconds, in which the winner of a race takes a good many neighbouring slots. */
 #ifndef BORROWER_BACKOFF
-#define BORROWER_BACKOFF 2048U
+#define BORROWER_BACKOFF 8192U
 #endif
-
-/*
- * After a race for the only stack that has slots. If those are new, the table is filling, and a
- * batch for each thread beats sharing one. Not where growth must wait for the free slots to run
- * out.
- */
-static void give_way(hantab *table, const struct stripe *stripe)
-{
-	ck_backoff_t delay = BORROWER_BACKOFF;
-
-	if (table->takes_turns || !free_list_borrows_new_slots(table, stripe) ||
-	    throttle_is_far_behind(table) || !grow_ahead(table))
-		back_off(&delay);
-}
 
 static bool find_slot(hantab *table, struct claim *claim)
 {
@@ -30,10 +16,11 @@ static bool find_slot(hantab *table, struct claim *claim)
 		return false;
 	while (unlikely(!free_list_pop(table, stripe, claim))) {
 		enum pop pop = free_list_borrow(table, stripe, claim);
+		ck_backoff_t delay = BORROWER_BACKOFF;
 
 		if (pop != POP_CONTENDED)
 			return pop == POP_DONE;
-		give_way(table, stripe);
+		back_off(&delay);
 	}
 	return true;
 }

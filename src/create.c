@@ -68,7 +68,6 @@ void table_free(hantab *table)
 	mutex_finish(&table->reclaim.lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
-	memory_unmap_spare(&memory);
 	stripes_finish(&table->stripes, &memory);
 	memory_free(&memory, table, sizeof *table);
 }

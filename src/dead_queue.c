@@ -112,16 +112,13 @@ static void prefetch_ready_slots(const hantab *table, uint32_t start)
 	}
 }
 
-bool dead_queue_fill_hand(const hantab *table, struct stripe *stripe)
+void dead_queue_fill_hand(const hantab *table, struct stripe *stripe)
 {
 	const struct queue *ready = &stripe->queues[STAGE_READY];
 
-	if (stripe->in_hand.slots || ready->first == NO_INDEX)
-		return stripe->in_hand.slots != 0;
-	fork_hold_off();
+	if (stripe->in_hand.slots)
+		return;
 	stripe->in_hand = dequeue(table, stripe, STAGE_READY);
-	fork_allow();
 	if (ready->first != NO_INDEX)
 		prefetch_ready_slots(table, ready->first);
-	return true;
 }

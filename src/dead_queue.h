@@ -1,7 +1,4 @@
-/*
- * A stripe's queues of rows, for whoever holds the table's reclaim lock. The calls that change them
- * hold off fork.
- */
+/* A stripe's queues of rows, for whoever holds the table's reclaim lock. */
 #ifndef HANTAB_DEAD_QUEUE_H
 #define HANTAB_DEAD_QUEUE_H
 
@@ -21,7 +18,7 @@ static inline bool dead_queue_has_ready(const struct stripe *stripe)
 	return stripe->in_hand.slots || stripe->queues[STAGE_READY].first != NO_INDEX;
 }
 
-/* Unless the stripe has slots in hand, takes the first ready row's. False if there is none. */
-INTERNAL bool dead_queue_fill_hand(const hantab *table, struct stripe *stripe);
+/* For a stripe that has some ready. The caller holds off fork. */
+INTERNAL void dead_queue_fill_hand(const hantab *table, struct stripe *stripe);
 
 #endif

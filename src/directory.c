@@ -99,22 +99,13 @@ static void unmap_page(const struct page_format *format, struct slot *slots, str
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
-static bool is_array_full(const struct directory *directory)
-{
-	return !directory->array || directory->page_count == directory->array->length;
-}
-
-bool directory_has_page_at_hand(const struct directory *directory, const struct memory *memory)
-{
-	return !is_array_full(directory) && memory_has_spare_page(memory);
-}
-
 bool directory_add_page(struct directory *directory, struct memory *memory)
 {
 	uint32_t number = directory->page_count;
 	struct slot *slots;
 
-	if (is_array_full(directory) && !double_array(directory, memory))
+	if ((!directory->array || number == directory->array->length) &&
+	    !double_array(directory, memory))
 		return false;
 	slots = map_page(&directory->format, memory);
 	if (!slots)

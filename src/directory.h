@@ -143,10 +143,6 @@ INTERNAL struct page *directory_page(const struct directory *directory, uint32_t
 /* Adds a page of unused slots after the last. */
 INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
 
-/* Would that allocate nothing? */
-INTERNAL bool directory_has_page_at_hand(const struct directory *directory,
-					 const struct memory *memory);
-
 /* Before the slots below the limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
 

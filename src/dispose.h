@@ -32,7 +32,7 @@ HOT_PATH void dispose_now(hantab *table, struct seat seat, struct claim dead, ui
  * Sets the slot's bit, and if it is the first, stacks the row. Between the two steps, other threads
  * can add slots that no gather would find: reclaim_all and strays.h allow for that.
  *
- * Was the stack empty? Otherwise another thread calls the library's for all.
+ * True if the stack was empty: the caller must then call the library's thread.
  */
 HOT_PATH bool push_dead(hantab *table, struct seat seat, struct claim dead)
 {

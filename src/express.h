@@ -1,9 +1,10 @@
 /*
  * The common case of the calls that write, as code that makes no call into the rest of the library.
  *
- * An express path uses the same steps as the general one, and either finishes or has changed
- * nothing. It leaves out debug mode, wrapping generations, whatever a sanitizer must be told,
- * guests on a stripe, a thread's first section, and a lost race for a slot.
+ * An express path uses the same steps as the general one, and either finishes or has changed no
+ * entry. It leaves out whatever ThreadSanitizer must be told, and a thread's first section. Insert
+ * and remove also leave out debug mode, wrapping generations, poisoned copies, guests on a stripe,
+ * and a lost race for a slot.
  */
 #ifndef HANTAB_EXPRESS_H
 #define HANTAB_EXPRESS_H
@@ -11,7 +12,7 @@
 #include "entry.h"
 #include "rcu.h"
 
-/* Inside a section. As entry_locate, but the default layout takes the inline paths' shorter way. */
+/* Inside a section. As entry_locate, but a 32-bit index takes the inline paths' shorter way. */
 HOT_PATH bool express_locate(const hantab *table, hantab_handle handle, struct entry *entry)
 {
 	const struct hantab_inline_slot *slot;

@@ -14,12 +14,6 @@ void fork_hold_off(void)
 	os_gate_enter();
 }
 
-bool fork_try_to_hold_off(void)
-{
-	rcu_register();
-	return os_gate_try_enter();
-}
-
 void fork_allow(void)
 {
 	os_gate_leave();

@@ -13,7 +13,6 @@
 
 /* They nest, and do not exclude each other. No waiting for readers in between. */
 INTERNAL void fork_hold_off(void);
-INTERNAL bool fork_try_to_hold_off(void);
 INTERNAL void fork_allow(void);
 
 #endif

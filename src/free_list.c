@@ -63,22 +63,6 @@ enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *clai
 	return pop;
 }
 
-bool free_list_borrows_new_slots(const hantab *table, const struct stripe *home)
-{
-	uint32_t lender = load_relaxed(&home->last_lender);
-	uint32_t top;
-	bool is_new;
-
-	if (lender >= stripes_count(&table->stripes))
-		return false;
-	/* New slots go on an empty stack, so no freed one lies below them. */
-	rcu_enter();
-	top = head_top(stack_head(free_list_usable(table, &table->stripes.array[lender])));
-	is_new = top != NO_INDEX && slot_peek(directory_slot(&table->directory, top)) == 0;
-	rcu_leave();
-	return is_new;
-}
-
 static bool has_slot(const struct stack *stack, struct survey *survey)
 {
 	uint64_t head = stack_head(stack);

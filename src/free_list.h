@@ -74,12 +74,9 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct claim *
  *
  * Two threads that share a stack slow each other several times over, and go on doing so afterwards,
  * because their slots share cache lines. So a borrower that loses a race turns to another stack.
- * POP_CONTENDED means that there was no other.
+ * POP_CONTENDED means that it lost on each stripe that had a slot, or on the reserve.
  */
 INTERNAL enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *claim);
-
-/* A hint: is the stripe borrowing slots that have never been used, from another stripe? */
-INTERNAL bool free_list_borrows_new_slots(const hantab *table, const struct stripe *home);
 
 INTERNAL struct survey free_list_survey(const hantab *table);
 

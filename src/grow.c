@@ -42,16 +42,6 @@ void growth_lock(hantab *table)
 	mutex_lock(&table->growth.lock);
 }
 
-static bool growth_try_lock(hantab *table)
-{
-	if (!fork_try_to_hold_off())
-		return false;
-	if (mutex_try_lock(&table->growth.lock))
-		return true;
-	fork_allow();
-	return false;
-}
-
 void growth_unlock(hantab *table)
 {
 	/* Release, for grow_is_finished. */
@@ -147,24 +137,6 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 		return HANTAB_OK;
 	}
 	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
-}
-
-static bool has_room_at_hand(hantab *table)
-{
-	return table->growth.next_index < table->growth.end_index ||
-	       (next_page(table) == table->directory.page_count &&
-		directory_has_page_at_hand(&table->directory, &table->memory));
-}
-
-bool grow_ahead(hantab *table)
-{
-	bool has_grown;
-
-	if (!growth_try_lock(table))
-		return false;
-	has_grown = has_room_at_hand(table) && add_batch(table, SIZE_MAX) == HANTAB_OK;
-	growth_unlock(table);
-	return has_grown;
 }
 
 hantab_status grow_to(hantab *table, uint64_t capacity)

@@ -15,12 +15,6 @@ INTERNAL void growth_unlock(hantab *table);
  */
 INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most);
 
-/*
- * Adds a batch to the caller's stripe while other stripes still have slots. So that such an insert
- * stays lock-free, it gives up rather than wait for a lock or allocate.
- */
-INTERNAL bool grow_ahead(hantab *table);
-
 /* Adds slots to the reserve until the table has this many. */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);
 

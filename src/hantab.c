@@ -14,6 +14,7 @@
 #include "describe.c"
 #include "destroy.c"
 #include "directory.c"
+#include "drain.c"
 #include "entry.c"
 #include "fork.c"
 #include "free_list.c"

@@ -19,6 +19,7 @@ library_parts = \
 	src/destroy.c \
 	src/directory.c src/directory.h \
 	src/dispose.h \
+	src/drain.c src/drain.h \
 	src/entry.c src/entry.h \
 	src/express.h \
 	src/fork.c src/fork.h \

@@ -12,7 +12,7 @@
 /* A writer that is running is seen outside its section well within this many looks. */
 #define LOOKS 64
 
-/* liburcu keeps a counter's memory after its thread has ended, so these are never cleared. */
+/* Never cleared: liburcu keeps an ended thread's counter, at worst for another thread. */
 static _Atomic(const unsigned long *) counters[UNIQUE_THREAD_NUMBERS];
 
 void lull_watch_writer(uint32_t number)

@@ -3,19 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "os.h"
 #include "sanitizer.h"
 
 #define SMALLEST_SYSTEM_PAGE 4096U
-#define LARGEST_POPULATED (256U << 10)
-#define LARGEST_EXTENT (32U << 20)
-
-/* Linux 5.14. An older kernel refuses it, and the pages then come a fault at a time. */
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
+#define LARGEST_POPULATED (64 * SMALLEST_SYSTEM_PAGE)
 
 void memory_init(struct memory *memory, const hantab_options *options)
 {
@@ -81,50 +74,23 @@ static bool comes_from_system(const struct memory *memory, size_t size, size_t a
 	return size >= SMALLEST_SYSTEM_PAGE && align <= SMALLEST_SYSTEM_PAGE;
 }
 
-static bool map_spare(struct memory *memory, size_t size)
-{
-	void *extent = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (extent == MAP_FAILED)
-		return false;
-	memory->spare = (uintptr_t)extent;
-	memory->spare_end = memory->spare + size;
-	return true;
-}
-
-/* Room for as many pages again as the table has, or failing that for one. */
-static bool map_extent(struct memory *memory, size_t page_size)
-{
-	size_t pages = (size_t)min_u64(load_relaxed(&memory->bytes), LARGEST_EXTENT) / page_size;
-
-	return (pages > 1 && map_spare(memory, pages * page_size)) || map_spare(memory, page_size);
-}
-
 void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)
 {
-	size_t whole_size = (size_t)round_up(size, (uint64_t)getpagesize());
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
 	void *block;
 
 	if (!comes_from_system(memory, size, align)) {
 		block = memory_allocate(memory, size, align);
 		return block ? memset(block, 0, zeroed_size) : NULL;
 	}
-	if (!memory_has_spare_page(memory) && !map_extent(memory, whole_size))
-		return NULL;
-	block = (void *)memory->spare;
-	memory->spare += whole_size;
 	/* One call is cheaper than a fault for each system page, once the table can afford it. */
 	if (size <= load_relaxed(&memory->bytes) && size <= LARGEST_POPULATED)
-		madvise(block, size, MADV_POPULATE_WRITE);
+		flags |= MAP_POPULATE;
+	block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+	if (block == MAP_FAILED)
+		return NULL;
 	add_relaxed(&memory->bytes, size);
 	return block;
-}
-
-static void unmap(void *block, size_t size)
-{
-	/* A hole splits a mapping, and a process may only have so many. */
-	if (munmap(block, size) != 0)
-		madvise(block, size, MADV_DONTNEED);
 }
 
 void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)
@@ -135,12 +101,7 @@ void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)
 		return;
 	}
 	add_relaxed(&memory->bytes, -size);
-	unmap(block, size);
-}
-
-void memory_unmap_spare(struct memory *memory)
-{
-	if (memory_has_spare_page(memory))
-		unmap((void *)memory->spare, memory->spare_end - memory->spare);
-	memory->spare = memory->spare_end = 0;
+	/* A hole splits a mapping, and a process may only have so many. */
+	if (munmap(block, size) != 0)
+		madvise(block, size, MADV_DONTNEED);
 }

@@ -11,9 +11,6 @@ struct memory {
 	/* A heapless table's memory. It is cut up during creation, and never given back. */
 	uintptr_t arena;
 	uintptr_t arena_end;
-	/* Address space for the next pages, which is not in bytes. Under the growth lock. */
-	uintptr_t spare;
-	uintptr_t spare_end;
 	void *(*allocate)(size_t size, size_t align, void *context);
 	void (*deallocate)(void *block, size_t size, void *context);
 	void *context;
@@ -32,17 +29,9 @@ INTERNAL void memory_free(struct memory *memory, void *block, size_t size);
 
 /*
  * Pages of slots, whose first zeroed_size bytes are zero. By default they come straight from the
- * system, because free() keeps whatever lies below a block that is still in use. All of a table's
- * pages have the same size.
+ * system, because free() keeps whatever lies below a block that is still in use.
  */
 INTERNAL void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size);
 INTERNAL void memory_unmap(struct memory *memory, void *block, size_t size, size_t align);
-
-static inline bool memory_has_spare_page(const struct memory *memory)
-{
-	return memory->spare != memory->spare_end;
-}
-
-INTERNAL void memory_unmap_spare(struct memory *memory);
 
 #endif

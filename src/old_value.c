@@ -92,14 +92,20 @@ void old_value_add(hantab *table, record_id record, void *value, hantab_handle h
 	while (!cas_release(&table->old_values.fresh, &earlier, record));
 }
 
+static void set_next(const hantab *table, record_id id, record_id next)
+{
+	struct record record = read_record(table, id);
+
+	record.next = next;
+	write_record(table, id, record);
+}
+
 static void move_first(const hantab *table, record_id *from, record_id *to)
 {
 	record_id id = *from;
-	struct record record = read_record(table, id);
 
-	*from = record.next;
-	record.next = *to;
-	write_record(table, id, record);
+	*from = read_record(table, id).next;
+	set_next(table, id, *to);
 	*to = id;
 }
 
@@ -138,10 +144,19 @@ bool old_value_gather(hantab *table)
 	return lists->waiting != waiting;
 }
 
+/* To the end of the list, or slow polling would never reach the earlier ones. */
 void old_value_promote(hantab *table)
 {
-	while (table->old_values.waiting)
-		move_first(table, &table->old_values.waiting, &table->old_values.ready);
+	struct old_values *lists = &table->old_values;
+
+	if (!lists->waiting)
+		return;
+	if (lists->ready)
+		set_next(table, lists->last_ready, lists->waiting);
+	else
+		lists->ready = lists->waiting;
+	for (; lists->waiting; lists->waiting = read_record(table, lists->waiting).next)
+		lists->last_ready = lists->waiting;
 }
 
 record_id old_value_take(hantab *table, void **value, hantab_handle *handle)

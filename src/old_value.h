@@ -4,7 +4,7 @@
  *   fresh --> parked --(the entry has been without a hold)--> waiting --(a grace period)--> ready
  *
  * Each has a record: an allocated one, or in a heapless table a spare slot. All but the first
- * three functions are for reclaim.c, under the table's reclaim lock.
+ * three functions are for reclaiming, under the table's reclaim lock.
  */
 #ifndef HANTAB_OLD_VALUE_H
 #define HANTAB_OLD_VALUE_H

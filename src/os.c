@@ -62,11 +62,6 @@ void os_gate_enter(void)
 	pthread_rwlock_rdlock(&gate);
 }
 
-bool os_gate_try_enter(void)
-{
-	return pthread_rwlock_tryrdlock(&gate) == 0;
-}
-
 void os_gate_leave(void)
 {
 	pthread_rwlock_unlock(&gate);

@@ -26,7 +26,6 @@ INTERNAL void mutex_unlock(struct mutex *mutex);
 
 /* One for the process. Any number of threads may be inside, also while one waits to close it. */
 INTERNAL void os_gate_enter(void);
-INTERNAL bool os_gate_try_enter(void);
 INTERNAL void os_gate_leave(void);
 INTERNAL void os_gate_close(void);
 INTERNAL void os_gate_open(void);

@@ -34,7 +34,7 @@ HOT_PATH bool rcu_try_enter(struct section *section)
 	section->counter = hantab_inline_counter();
 	if (unlikely(!section->counter))
 		return false;
-	/* Which lets the compiler drop every later test for it. */
+	/* open_inline_sections sees to this. Saying so lets the compiler drop later tests. */
 	if (tsan_is_blind())
 		__builtin_unreachable();
 	section->outer = hantab_inline_enter(section->counter);

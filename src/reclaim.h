@@ -19,7 +19,7 @@ struct harvest {
 
 INTERNAL struct harvest reclaim_gather(hantab *table);
 
-/* The caller vouches that a grace period began and ended after the last gather. */
+/* The caller vouches that a grace period began and ended after the last gather, or a fork. */
 INTERNAL void reclaim_promote(hantab *table);
 
 /* Outside any section. Deals with at most limit values, and returns how many. */
@@ -33,7 +33,10 @@ INTERNAL bool reclaim_has_ready(const hantab *table);
  */
 INTERNAL void reclaim_own_unread(hantab *table);
 
-/* All of the steps, waiting for readers even if there is nothing to do. Was there anything? */
+/*
+ * All of the steps. It waits for readers even if there is nothing to do, and a second time if other
+ * threads are removing. Was there anything?
+ */
 INTERNAL bool reclaim_all(hantab *table);
 
 #endif

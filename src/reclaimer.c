@@ -158,7 +158,7 @@ struct pace {
 	uint64_t next_gather;
 };
 
-/* After a round that leaves work, if only a table whose lock was taken. */
+/* The rest also spaces out the attempts on a table whose reclaim lock is taken. */
 static struct pace wait_for_next_round(struct round round, uint64_t next_gather)
 {
 	uint64_t now = os_now();

@@ -5,8 +5,9 @@
  * in index order, and the reclaimer follows no link from one to the next. In the order of their
  * removal they would be shuffled a little more at each reuse, until each was a cache miss.
  *
- * A row is on a list exactly while it has a bit in that list's word, with one exception: between
- * the two steps of push_dead. A DEAD slot keeps its page, so a listed row needs no section.
+ * A row is on a list exactly while it has a bit in that list's word, except between the two steps
+ * of push_dead, and if a fork comes there: see strays.h. A DEAD slot keeps its page, so a listed
+ * row needs no section.
  */
 #ifndef HANTAB_ROW_H
 #define HANTAB_ROW_H
@@ -21,7 +22,7 @@ enum stage {
 	STAGES
 };
 
-/* Rows are named by the index of their first slot. All zero if no slot is dead. */
+/* Rows are named by the index of their first slot. They start out zeroed. */
 struct row {
 	_Alignas(CACHE_LINE) _Atomic uint64_t dead;
 	uint32_t next_dead; /* set by the thread that made dead non-zero */

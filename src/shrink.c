@@ -210,7 +210,6 @@ hantab_status hantab_shrink(hantab *table)
 
 	growth_lock(table);
 	directory_drop_outgrown(&table->directory, &shrink.litter);
-	memory_unmap_spare(&table->memory);
 	growth_unlock(table);
 	rcu_wait_for_readers();
 	directory_free_litter(&table->directory, shrink.litter, &table->memory);

@@ -93,7 +93,8 @@ enum pop {
 /* Inside a section. */
 HOT_PATH enum pop stack_try_pop(struct stack *stack, struct links links, struct claim *claim)
 {
-	uint64_t head = stack_head(stack);
+	const uint64_t head = stack_head(stack);
+	uint64_t seen = head;
 	uint64_t popped;
 
 	if (unlikely(head_top(head) == NO_INDEX))
@@ -105,7 +106,12 @@ HOT_PATH enum pop stack_try_pop(struct stack *stack, struct links links, struct 
 	 * Release, for stack_head: a survey that sees this pop sees our earlier pushes, and the
 	 * link was read before any later owner changed it.
 	 */
-	return likely(cas_release(&stack->head, &head, popped)) ? POP_DONE : POP_CONTENDED;
+	while (unlikely(!cas_release(&stack->head, &seen, popped))) {
+		/* A failure for no reason must not change which slot an insert gets. */
+		if (seen != head)
+			return POP_CONTENDED;
+	}
+	return POP_DONE;
 }
 
 /* Inside a section. False if the stack was empty. */

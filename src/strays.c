@@ -36,8 +36,7 @@ bool strays_gather(hantab *table)
 	if (!any)
 		return false;
 
-	/* A thread that came along stacks its row within its section, and a gather clears the note.
-	 */
+	/* A remover that is still there stacks its row in its section, and is gathered. */
 	rcu_wait_for_readers();
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
 		dead_queue_gather(table, &table->stripes.array[i], STAGE_WAITING);

@@ -25,7 +25,7 @@ struct queue {
 	uint32_t last;
 };
 
-/* Added to a last_lender, where the stripe has just lost a race. */
+/* Added to a last_lender, after a lost race there: the next borrower starts elsewhere. */
 #define LENDER_IS_BUSY (UINT32_C(1) << 31)
 
 struct stripe {

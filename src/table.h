@@ -18,6 +18,17 @@ struct old_values {
 	uintptr_t parked;
 	uintptr_t waiting;
 	uintptr_t ready;
+	uintptr_t last_ready;
+};
+
+/* Dead slots go back to a stack in runs of this many rows: one contended step for all. */
+#define ROWS_PER_RUN 6U
+
+/* The run whose destructors are under way. It is here so that a forked child can finish it. */
+struct draining {
+	struct stripe *stripe;
+	uint32_t count;
+	struct handful rows[ROWS_PER_RUN];
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the gaps keep writers apart */
@@ -68,9 +79,10 @@ struct hantab {
 
 	_Alignas(CACHE_LINE) struct {
 		struct mutex lock; /* held while the table's destructors run */
-		uint32_t next_stripe;
+		uint32_t next_turn;
 		uint32_t era; /* os_era when it last looked for strays */
 		size_t destructors_run;
+		struct draining draining;
 	} reclaim;
 	struct old_values old_values;
 

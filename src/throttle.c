@@ -15,7 +15,7 @@
 #define PATIENCE_WITH_READERS (40 * MILLISECOND)
 #define PATIENCE_WITH_A_DESTRUCTOR (2000 * MILLISECOND)
 
-bool throttle_is_far_behind(const hantab *table)
+static bool is_far_behind(const hantab *table)
 {
 	uint32_t capacity = load_relaxed(&table->growth.capacity);
 
@@ -43,7 +43,7 @@ enum throttle throttle_growth(hantab *table, uint64_t *deadline)
 
 	/* Only the library's thread can catch up meanwhile, and it must not wait for itself. */
 	if (!table->uses_thread || table->is_polled || thread_in_callback() ||
-	    !throttle_is_far_behind(table))
+	    !is_far_behind(table))
 		return THROTTLE_OFF;
 	now = os_now();
 	if (!is_catching_up(table, now))

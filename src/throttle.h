@@ -13,8 +13,6 @@ enum throttle {
 	THROTTLE_SPENT	 /* this insert has paused enough: grow by just what it needs */
 };
 
-INTERNAL bool throttle_is_far_behind(const hantab *table);
-
 /* *deadline is zero at the start of each call. */
 INTERNAL enum throttle throttle_growth(hantab *table, uint64_t *deadline);
 

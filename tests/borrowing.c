@@ -5,116 +5,101 @@
 #include "../src/table.h"
 
 #include "suites.h"
-#include "system.h"
 
-enum {
-	PAGE = 1 << LARGEST_PAGE_SHIFT,
-	LONG_BACKLOG = 70000
-};
-
-static uint32_t own_stripe;
-static hantab_handle borrowed;
-
-static void insert_with_no_memory(unsigned thread)
+static void free_own_value(unsigned thread)
 {
-	(void)thread;
-	/* A thread's first call may allocate. */
-	hantab_remove(table, HANTAB_NONE);
-	limit_allocations(0);
-	expect(hantab_insert(table, NULL, &borrowed) == HANTAB_OK);
-	expect(!unlimit_allocations());
+	expect(hantab_remove(table, values[thread].handle) == HANTAB_OK);
+	/* Until all have a stripe, or a later thread would take over an earlier one's. */
+	successes++;
+	wait_for(&successes, 2);
 }
 
-/* Returns by how much the table grew. */
-static uint64_t insert_after_lost_race(void)
+static uint32_t stripe_with(hantab_handle freed)
 {
-	uint64_t before = capacity();
+	uint32_t number = 0;
 
-	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
-		table->stripes.array[i].last_lender = own_stripe | LENDER_IS_BUSY;
-	run_threads(1, insert_with_no_memory);
-	return capacity() - before;
+	while (head_top(stack_head(&table->stripes.array[number].free[0])) != index_of(freed))
+		ck_assert_uint_lt(++number, stripes_count(&table->stripes));
+	return number;
 }
 
-/* Stops just after a batch of new slots has come to this thread's stripe. */
-static void fill_up_to(uint64_t least_capacity)
+/* Leaves the first two values' slots on a stripe each, and the rest in the reserve. */
+static void open_with_two_lenders(void)
+{
+	OPEN_TABLE(.initial_capacity = 100);
+	insert_values(2);
+	run_threads(2, free_own_value);
+}
+
+static uint32_t insert_after_losing_on(uint32_t lender)
 {
 	hantab_handle handle;
 
-	do
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
+		table->stripes.array[i].last_lender = lender | LENDER_IS_BUSY;
+	assert_ok(hantab_insert(table, NULL, &handle));
+	return index_of(handle);
+}
+
+START_TEST(loser_turns_to_another_lender)
+{
+	for (size_t busy = 0; busy < 2; busy++) {
+		successes = 0;
+		open_with_two_lenders();
+		ck_assert_uint_eq(insert_after_losing_on(stripe_with(values[busy].handle)),
+				  index_of(values[!busy].handle));
+		close_table();
+	}
+}
+END_TEST
+
+START_TEST(loser_still_takes_a_freed_slot_before_a_reserved_one)
+{
+	open_with_two_lenders();
+	uint32_t busy = stripe_with(values[0].handle);
+
+	insert_after_losing_on(busy);
+	ck_assert_uint_eq(insert_after_losing_on(busy), index_of(values[0].handle));
+	ck_assert_uint_eq(insert_after_losing_on(busy), 2);
+	ck_assert_uint_eq(capacity(), 100);
+}
+END_TEST
+
+enum {
+	BEFORE_RESERVE = 40000,
+	EACH_AFTER = 65000,
+	RESERVED = 300000
+};
+
+static void insert_nulls(size_t count)
+{
+	hantab_handle handle;
+
+	for (size_t i = 0; i < count; i++) {
 		expect(hantab_insert(table, NULL, &handle) == HANTAB_OK);
-	while (capacity() < least_capacity);
-	own_stripe = this_thread()->number;
+		expect(index_of(handle) < BEFORE_RESERVE + 2 * EACH_AFTER);
+	}
 }
 
-START_TEST(loser_gets_new_slots_of_its_own)
+static void insert_share(unsigned thread)
+{
+	(void)thread;
+	insert_nulls(EACH_AFTER);
+}
+
+START_TEST(racing_borrowers_keep_a_reserved_table_dense)
 {
 	open_table(NULL);
-	fill_up_to(1);
-	uint64_t before = capacity();
-
-	ck_assert_uint_gt(insert_after_lost_race(), 0);
-	ck_assert_uint_eq(index_of(borrowed), before);
-}
-END_TEST
-
-START_TEST(loser_takes_a_page_only_if_that_allocates_nothing)
-{
-	open_table(NULL);
-	fill_up_to(UINT64_C(3) * PAGE);
-	ck_assert_uint_gt(insert_after_lost_race(), 0);
-	close_table();
-
-	open_table(NULL);
-	fill_up_to(UINT64_C(4) * PAGE);
-	ck_assert_uint_eq(insert_after_lost_race(), 0);
-}
-END_TEST
-
-START_TEST(loser_still_uses_freed_slots_first)
-{
-	open_table(NULL);
-	fill_up_to(1);
-	hantab_handle freed = insert_value(0);
-
-	assert_ok(hantab_remove(table, freed));
-	ck_assert_uint_eq(insert_after_lost_race(), 0);
-	ck_assert_uint_eq(index_of(borrowed), index_of(freed));
-}
-END_TEST
-
-START_TEST(loser_waits_for_no_grower)
-{
-	open_table(NULL);
-	fill_up_to(1);
-	pthread_mutex_lock(&table->growth.lock.native);
-	ck_assert_uint_eq(insert_after_lost_race(), 0);
-	pthread_mutex_unlock(&table->growth.lock.native);
-}
-END_TEST
-
-START_TEST(loser_puts_off_no_round_of_a_wrapping_table)
-{
-	OPEN_TABLE(.reuse = HANTAB_REUSE_WRAP);
-	fill_up_to(1);
-	ck_assert_uint_eq(insert_after_lost_race(), 0);
-}
-END_TEST
-
-START_TEST(loser_does_not_grow_a_table_that_is_far_behind)
-{
-	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
-	fill_up_to(LONG_BACKLOG);
-	hantab_clear(table);
-	ck_assert_uint_eq(insert_after_lost_race(), 0);
+	insert_nulls(BEFORE_RESERVE);
+	assert_ok(hantab_reserve(table, RESERVED));
+	run_threads(2, insert_share);
+	ck_assert_uint_eq(capacity(), RESERVED);
 }
 END_TEST
 
 Suite *borrowing_suite(void)
 {
-	return SUITE_OF("borrowing", loser_gets_new_slots_of_its_own,
-			loser_takes_a_page_only_if_that_allocates_nothing,
-			loser_still_uses_freed_slots_first, loser_waits_for_no_grower,
-			loser_puts_off_no_round_of_a_wrapping_table,
-			loser_does_not_grow_a_table_that_is_far_behind);
+	return SUITE_OF("borrowing", loser_turns_to_another_lender,
+			loser_still_takes_a_freed_slot_before_a_reserved_one,
+			racing_borrowers_keep_a_reserved_table_dense);
 }

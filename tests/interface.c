@@ -3,11 +3,29 @@
 
 int main(void)
 {
-	return run_suites((Suite *const[]){
-		tables_suite(),	      entries_suite(),	   sections_suite(),   references_suite(),
-		capacity_suite(),     destructors_suite(), callbacks_suite(),  bad_input_suite(),
-		value_tables_suite(), batches_suite(),	   take_suite(),       walks_suite(),
-		layouts_suite(),      determinism_suite(), keys_suite(),       modify_suite(),
-		prepare_suite(),      replace_suite(),	   poll_suite(),       options_suite(),
-		descriptions_suite(), debug_suite(),	   slot_words_suite(), NULL });
+	return run_suites((Suite *const[]){ tables_suite(),
+					    entries_suite(),
+					    sections_suite(),
+					    references_suite(),
+					    capacity_suite(),
+					    borrowing_suite(),
+					    destructors_suite(),
+					    callbacks_suite(),
+					    bad_input_suite(),
+					    value_tables_suite(),
+					    batches_suite(),
+					    take_suite(),
+					    walks_suite(),
+					    layouts_suite(),
+					    determinism_suite(),
+					    keys_suite(),
+					    modify_suite(),
+					    prepare_suite(),
+					    replace_suite(),
+					    poll_suite(),
+					    options_suite(),
+					    descriptions_suite(),
+					    debug_suite(),
+					    slot_words_suite(),
+					    NULL });
 }

@@ -17,6 +17,7 @@ tests_interface_SOURCES = \
 	$(test_support) \
 	tests/bad_input.c \
 	tests/batches.c \
+	tests/borrowing.c \
 	tests/callbacks.c \
 	tests/capacity.c \
 	tests/debug.c \
@@ -51,11 +52,9 @@ tests_resources_SOURCES = \
 	$(test_support) \
 	src/hantab.c \
 	tests/allocator.c \
-	tests/borrowing.c \
 	tests/grace_periods.c \
 	tests/heapless.c \
 	tests/library_thread.c \
-	tests/mappings.c \
 	tests/no_memory.c \
 	tests/resources.c \
 	tests/system.c \
@@ -65,7 +64,7 @@ tests_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \
-	-Wl,--wrap=munmap,--wrap=urcu_bp_synchronize_rcu
+	-Wl,--wrap=urcu_bp_synchronize_rcu
 
 if HAVE_ASAN
 check_PROGRAMS += tests/reclaimed_copy

@@ -82,8 +82,7 @@ START_TEST(replaced_values_count_towards_the_limit)
 }
 END_TEST
 
-/* The first slot is always ready again before the next poll, and must not keep the second waiting.
- */
+/* The first slot is ready again before each poll, and must not keep the second waiting. */
 START_TEST(slow_polling_starves_no_value)
 {
 	open_with_values(HANTAB_MANUAL_COLLECT, 2);
@@ -93,6 +92,20 @@ START_TEST(slow_polling_starves_no_value)
 		linger();
 		poll_until(destructions + 1, 1);
 		assert_ok(hantab_remove(table, insert_value(i)));
+	}
+}
+END_TEST
+
+START_TEST(replacing_at_the_pace_of_the_polls_starves_no_value)
+{
+	open_with_values(HANTAB_MANUAL_COLLECT, 2);
+	assert_ok(hantab_remove(table, values[1].handle));
+	assert_ok(hantab_replace(table, values[0].handle, &values[2]));
+	for (size_t i = 3; !values[0].destructions || !values[1].destructions; i++) {
+		ck_assert_uint_lt(i, 10);
+		assert_ok(hantab_replace(table, values[0].handle, &values[i]));
+		linger();
+		poll_until(destructions + 1, 1);
 	}
 }
 END_TEST
@@ -116,5 +129,6 @@ Suite *poll_suite(void)
 			poll_neither_waits_for_a_reader_nor_overtakes_it,
 			poll_does_nothing_inside_a_section, replaced_values_count_towards_the_limit,
 			slow_polling_starves_no_value,
+			replacing_at_the_pace_of_the_polls_starves_no_value,
 			without_the_thread_only_collect_and_destroy_reclaim);
 }

@@ -10,6 +10,7 @@ Suite *entries_suite(void);
 Suite *sections_suite(void);
 Suite *references_suite(void);
 Suite *capacity_suite(void);
+Suite *borrowing_suite(void);
 Suite *destructors_suite(void);
 Suite *callbacks_suite(void);
 Suite *bad_input_suite(void);
@@ -35,7 +36,5 @@ Suite *library_thread_suite(void);
 Suite *heapless_suite(void);
 Suite *allocator_suite(void);
 Suite *grace_periods_suite(void);
-Suite *mappings_suite(void);
-Suite *borrowing_suite(void);
 
 #endif

@@ -5,9 +5,7 @@
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/types.h>
-#include <unistd.h>
 
-_Thread_local struct mappings mappings;
 atomic_bool refuse_threads;
 atomic_uint threads_started;
 atomic_uint threads_joined;
@@ -61,38 +59,11 @@ WRAP_ALLOCATOR(void *, aligned_alloc, (size_t align, size_t size), (align, size)
 WRAP_ALLOCATOR(int, posix_memalign, (void **block, size_t align, size_t size), (block, align, size),
 	       ENOMEM)
 WRAP_ALLOCATOR(char *, strdup, (const char *text), (text), NULL)
-
-static size_t in_whole_pages(size_t size)
-{
-	size_t page = (size_t)getpagesize();
-
-	return (size + page - 1) / page * page;
-}
-
-static void *note_mapping(void *block, size_t size)
-{
-	if (block != MAP_FAILED)
-		mappings.bytes += in_whole_pages(size);
-	return block;
-}
-
-#define WRAP_MMAP(name, offset_type)                                                             \
-	WRAP(void *, name,                                                                       \
-	     (void *at, size_t size, int access, int flags, int file, offset_type offset))       \
-	{                                                                                        \
-		if (!may_allocate() || (mappings.largest && size > mappings.largest))            \
-			return MAP_FAILED;                                                       \
-		return note_mapping(__real_##name(at, size, access, flags, file, offset), size); \
-	}
-
-WRAP_MMAP(mmap, long)
-WRAP_MMAP(mmap64, off64_t)
-
-WRAP(int, munmap, (void *block, size_t size))
-{
-	mappings.bytes -= in_whole_pages(size);
-	return __real_munmap(block, size);
-}
+WRAP_ALLOCATOR(void *, mmap, (void *at, size_t size, int access, int flags, int file, long offset),
+	       (at, size, access, flags, file, offset), MAP_FAILED)
+WRAP_ALLOCATOR(void *, mmap64,
+	       (void *at, size_t size, int access, int flags, int file, off64_t offset),
+	       (at, size, access, flags, file, offset), MAP_FAILED)
 
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *arg))

@@ -7,18 +7,11 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
 
 /* The calling thread gets this many more allocations. Check allocates: assert only afterwards. */
 void limit_allocations(unsigned allowed);
 /* Lifts the limit, and returns whether it refused anything. */
 bool unlimit_allocations(void);
-
-/* Those of the calling thread. */
-extern _Thread_local struct mappings {
-	size_t largest; /* a larger one is refused, unless this is zero */
-	size_t bytes;
-} mappings;
 
 /* The calling thread runs this when it next begins to wait for readers. */
 void during_next_grace_period(void (*run)(void));

@@ -135,6 +135,7 @@ START_TEST(wrong_counts_are_noticed)
 	assert_noticed(busy_stripe()->guest_counts[TALLY_LIVE], 7, "live entries");
 	assert_noticed(busy_stripe()->guest_counts[TALLY_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
+	assert_noticed(table->reclaim.draining.count, 1, "destructors");
 	assert_noticed(table->retired, 1, "retired");
 	assert_noticed(table->directory.limit, UINT32_MAX, "limit");
 	assert_noticed(table->directory.inline_limit, 1, "inline");

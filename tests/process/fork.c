@@ -3,6 +3,7 @@
 
 #include "process.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -163,6 +164,57 @@ START_TEST(child_runs_waiting_destructors_and_repeats_none)
 }
 END_TEST
 
+enum {
+	CLEARED = 1000
+};
+
+static unsigned slow_destructor;
+
+static void destroy_one_slowly(void *value, hantab_handle handle, void *context)
+{
+	count_destruction(value, handle, context);
+	if (destructions == slow_destructor) {
+		destructor_entered++;
+		wait_for(&destructor_may_return, 1);
+	}
+}
+
+static void fill_every_slot(void)
+{
+	hantab_handle handle;
+
+	ck_assert_uint_eq(destructions_after_collect(), CLEARED);
+	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);
+	for (size_t i = 0; i < CLEARED; i++)
+		assert_ok(hantab_insert(table, &values[CLEARED + i], &handle));
+	close_table();
+}
+
+START_TEST(child_loses_no_slot_to_a_fork_among_destructors)
+{
+	static const unsigned moments[] = { 1, 63, 64, 65, 300, CLEARED };
+
+	assert_ok(hantab_support_fork());
+	for (size_t i = 0; i < LENGTH(moments); i++) {
+		struct reader reader;
+
+		slow_destructor = moments[i];
+		destructor_entered = destructor_may_return = destructions = 0;
+		memset(values, 0, sizeof values);
+		OPEN_TABLE(.destructor = destroy_one_slowly, .max_capacity = CLEARED);
+		insert_values(CLEARED);
+		/* So that they go in a few large batches. */
+		start_reader(&reader);
+		hantab_clear(table);
+		stop_reader(&reader);
+		wait_for(&destructor_entered, 1);
+		assert_child_exits_with(0, fill_every_slot);
+		destructor_may_return = 1;
+		fill_every_slot();
+	}
+}
+END_TEST
+
 static void remove_a_neighbour(void)
 {
 	assert_ok(hantab_remove(table, values[1].handle));
@@ -216,6 +268,7 @@ Suite *fork_suite(void)
 			grandchild_goes_on_using_the_table, support_may_be_asked_for_late_and_often,
 			child_creates_the_first_table, reader_that_stayed_behind_holds_up_no_child,
 			child_runs_waiting_destructors_and_repeats_none,
+			child_loses_no_slot_to_a_fork_among_destructors,
 			remove_that_a_fork_cut_short_swallows_no_later_one,
 			fork_and_exec_need_no_support);
 }

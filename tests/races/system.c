@@ -236,7 +236,6 @@ static long ignore(void)
 
 IGNORED(prctl);
 IGNORED(pthread_rwlock_rdlock);
-IGNORED(pthread_rwlock_tryrdlock);
 IGNORED(pthread_rwlock_unlock);
 IGNORED(pthread_sigmask);
 IGNORED(secure_getenv);
