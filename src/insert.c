@@ -4,6 +4,8 @@
 #include "express.h"
 #include "storage.h"
 
+#define SLOTS_AHEAD 16U
+
 HOT_PATH void fill_slot(hantab *table, struct seat seat, struct claim claim, void *value,
 			hantab_handle *handle)
 {
@@ -64,6 +66,19 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 	return HANTAB_OK;
 }
 
+/*
+ * Copies come back in runs of neighbours, from the processor that destroyed them. Outside a run the
+ * lines ahead may hold live entries, and are left to their readers.
+ */
+HOT_PATH void prefetch_later_copy(const hantab *table, struct claim claim)
+{
+	if (slot_link(claim.slot) != claim.index + 1)
+		return;
+	prefetch_to_write((void *)((uintptr_t)claim.slot + SLOTS_AHEAD * sizeof *claim.slot));
+	prefetch_to_write((void *)((uintptr_t)storage_of(table, claim) +
+				   SLOTS_AHEAD * table->directory.format.stride));
+}
+
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 				 hantab_handle *handle)
 {
@@ -75,6 +90,7 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (unlikely(!express_claim(table, &seat, &claim)))
 		return insert_one(table, bytes, handle, CALLER);
+	prefetch_later_copy(table, claim);
 	fill_slot(table, seat, claim, memcpy(storage_of(table, claim), bytes, size), handle);
 	return HANTAB_OK;
 }
