@@ -107,12 +107,6 @@ static size_t finish_run(hantab *table)
 	return count;
 }
 
-void drain_finish_run(hantab *table)
-{
-	if (unlikely(table->reclaim.draining.count > 0))
-		finish_run(table);
-}
-
 /* Notes the next slots as part of the run, and returns them. They stay in the stripe's hand. */
 static uint64_t extend_draining(hantab *table, struct stripe *stripe, size_t most)
 {
@@ -144,22 +138,38 @@ size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit)
 	return draining->count > 0 ? finish_run(table) : 0;
 }
 
+static void finish_old_value(hantab *table)
+{
+	fork_hold_off();
+	old_value_destroyed(table, table->reclaim.draining.old_value);
+	table->reclaim.draining.old_value = 0;
+	fork_allow();
+}
+
 size_t drain_old_values(hantab *table, size_t limit)
 {
 	struct destructor_frame frame;
 	size_t count = 0;
 
 	begin_destructors(table, &frame);
-	for (; count < min_u64(limit, OLD_VALUES_PER_TURN); count++) {
+	for (; count < min_u64(limit, OLD_VALUES_PER_TURN) && table->old_values.ready; count++) {
 		hantab_handle handle;
 		void *value;
-		record_id record = old_value_take(table, &value, &handle);
 
-		if (!record)
-			break;
+		fork_hold_off();
+		table->reclaim.draining.old_value = old_value_take(table, &value, &handle);
+		fork_allow();
 		table->destructor(value, handle, table->context);
-		old_value_destroyed(table, record);
+		finish_old_value(table);
 	}
 	end_destructors(table, &frame, count);
 	return count;
+}
+
+void drain_after_fork(hantab *table)
+{
+	if (unlikely(table->reclaim.draining.count > 0))
+		finish_run(table);
+	if (unlikely(table->reclaim.draining.old_value))
+		finish_old_value(table);
 }

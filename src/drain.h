@@ -7,11 +7,11 @@
 
 #include "table.h"
 
+/* Comes before the others. Finishes a turn that a fork has cut short, if there is one. */
+INTERNAL void drain_after_fork(hantab *table);
+
 /* Each deals with one turn's values, at most limit, and returns how many. */
 INTERNAL size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit);
 INTERNAL size_t drain_old_values(hantab *table, size_t limit);
-
-/* Frees the slots that the latest turn has dealt with. Only a fork can leave any. */
-INTERNAL void drain_finish_run(hantab *table);
 
 #endif

@@ -10,7 +10,7 @@
 #define HANTAB_EXPRESS_H
 
 #include "entry.h"
-#include "rcu.h"
+#include "free_list.h"
 
 /* Inside a section. As entry_locate, but a 32-bit index takes the inline paths' shorter way. */
 HOT_PATH bool express_locate(const hantab *table, hantab_handle handle, struct entry *entry)
@@ -55,13 +55,15 @@ HOT_PATH enum pop express_pop(hantab *table, struct stripe *stripe, struct claim
 
 	if (likely(pop != POP_EMPTY))
 		return pop;
-	/* A thread that only inserts lives on another's removes. */
+	/* A thread that only inserts lives on another's removes, or on the reserve. */
 	lender = load_relaxed(&stripe->last_lender);
-	if (lender < stripes_count(&table->stripes))
-		pop = stack_try_pop(express_stack(&table->stripes.array[lender]),
-				    express_links(table), claim);
+	if (unlikely(lender & LENDER_IS_BUSY))
+		return POP_CONTENDED;
+	pop = stack_try_pop(free_list_lender(table, lender), express_links(table), claim);
 	if (unlikely(pop == POP_CONTENDED))
 		store_relaxed(&stripe->last_lender, lender | LENDER_IS_BUSY);
+	else if (pop == POP_DONE && unlikely(free_list_ends_streak(table, lender, *claim)))
+		store_relaxed(&stripe->last_lender, 0);
 	return pop;
 }
 

@@ -1,16 +1,9 @@
 #include "free_list.h"
 
-/* How many reserved slots a stripe may use before it looks for freed ones on the others again. */
-#define RESERVE_STREAK 64U
-
-/* Inside a section. The stacks are numbered by stripe, and the reserve comes last. */
-static enum pop try_stack(hantab *table, uint32_t number, struct claim *claim)
+/* Inside a section. */
+HOT_PATH enum pop try_stack(hantab *table, uint32_t number, struct claim *claim)
 {
-	struct stack *stack = number < stripes_count(&table->stripes)
-				      ? free_list_usable(table, &table->stripes.array[number])
-				      : &table->reserve;
-
-	return stack_try_pop(stack, links_of(&table->directory), claim);
+	return stack_try_pop(free_list_lender(table, number), links_of(&table->directory), claim);
 }
 
 /* Inside a section. Tries every stripe but *lender, and moves that to one that had a slot. */
@@ -56,9 +49,9 @@ enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *clai
 	}
 	rcu_leave();
 
-	if (pop == POP_DONE && lender == reserve && (claim->index + 1) % RESERVE_STREAK == 0)
+	if (pop == POP_EMPTY || (pop == POP_DONE && free_list_ends_streak(table, lender, *claim)))
 		lender = 0;
-	if (pop != POP_EMPTY && lender != hint)
+	if (lender != hint)
 		store_relaxed(&home->last_lender, lender);
 	return pop;
 }

@@ -22,6 +22,9 @@
 #define SHORTEST_ROUND 1024U
 #endif
 
+/* How many reserved slots a stripe may use before it looks for freed ones on the others again. */
+#define RESERVE_STREAK 1024U
+
 /* One look at every stack. If two agree and found no slot, there was none between them. */
 struct survey {
 	bool any_usable;
@@ -40,6 +43,20 @@ HOT_PATH struct stack *free_list_usable(const hantab *table, struct stripe *stri
 HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *stripe)
 {
 	return &stripe->free[(load_relaxed(&table->round) + table->takes_turns) & 1];
+}
+
+/* Lenders are numbered by stripe, and the reserve comes last. */
+HOT_PATH struct stack *free_list_lender(hantab *table, uint32_t number)
+{
+	return number < stripes_count(&table->stripes)
+		       ? free_list_usable(table, &table->stripes.array[number])
+		       : &table->reserve;
+}
+
+HOT_PATH bool free_list_ends_streak(const hantab *table, uint32_t lender, struct claim borrowed)
+{
+	return (borrowed.index + 1) % RESERVE_STREAK == 0 &&
+	       lender == stripes_count(&table->stripes);
 }
 
 HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct run run)
@@ -74,7 +91,7 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct claim *
  *
  * Two threads that share a stack slow each other several times over, and go on doing so afterwards,
  * because their slots share cache lines. So a borrower that loses a race turns to another stack.
- * POP_CONTENDED means that it lost on each stripe that had a slot, or on the reserve.
+ * POP_CONTENDED means that it has lost, now or just before, on each stack that it could turn to.
  */
 INTERNAL enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *claim);
 

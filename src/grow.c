@@ -5,13 +5,15 @@
 
 /*
  * A thread gets neighbouring slots, so that its entries share cache lines with each other and not
- * with another thread's. Larger tables take larger steps, to need the lock less often.
+ * with another thread's. Larger tables take larger steps, to need the lock less often. But a thread
+ * uses its own slots before those freed on other stripes, so the rest of a large step is reserved.
  */
 #ifndef SMALLEST_BATCH
 #define SMALLEST_BATCH 64U
 #endif
-#define LARGEST_BATCH 4096U
-#define BATCHES_PER_CAPACITY 8U
+#define LARGEST_BATCH 1024U
+#define LARGEST_STEP 4096U
+#define STEPS_PER_CAPACITY 8U
 
 static bool can_restore(const hantab *table, uint32_t number)
 {
@@ -104,16 +106,23 @@ static hantab_status extend_run(hantab *table, struct run *run, uint64_t wanted)
 	return HANTAB_OK;
 }
 
-static hantab_status add_batch(hantab *table, size_t most)
+static hantab_status add_step(hantab *table, size_t most)
 {
-	uint32_t share = load_relaxed(&table->growth.capacity) / BATCHES_PER_CAPACITY;
-	uint64_t batch = min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH);
-	struct run run = { 0 };
-	hantab_status status = extend_run(table, &run, min_u64(batch, most));
+	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
+	uint64_t step = min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_STEP), most);
+	struct links links = links_of(&table->directory);
+	struct run batch = { 0 };
+	struct run rest = { 0 };
+	hantab_status status = extend_run(table, &batch, min_u64(step, LARGEST_BATCH));
 
-	if (!run_is_empty(run))
-		stack_push(free_list_usable(table, stripes_seat(&table->stripes).stripe),
-			   links_of(&table->directory), run);
+	if (!run_is_empty(batch))
+		stack_push(free_list_usable(table, stripes_seat(&table->stripes).stripe), links,
+			   batch);
+	/* From the open page only, which cannot fail. */
+	if (step > LARGEST_BATCH && table->growth.next_index < table->growth.end_index) {
+		extend_run(table, &rest, step - LARGEST_BATCH);
+		stack_push(&table->reserve, links, rest);
+	}
 	return status;
 }
 
@@ -126,7 +135,7 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 	growth_lock(table);
 	survey = free_list_survey(table);
 	if (!survey.any_usable && survey.pops == pops)
-		status = add_batch(table, most);
+		status = add_step(table, most);
 	is_shrinking = table->growth.is_shrinking;
 	growth_unlock(table);
 

@@ -10,8 +10,8 @@ INTERNAL void growth_lock(hantab *table);
 INTERNAL void growth_unlock(hantab *table);
 
 /*
- * Adds a batch of at most this many slots to the caller's stripe, unless the free list has changed
- * since a survey counted these pops. OK means only that it is worth looking again.
+ * Adds at most this many slots, the first of them to the caller's stripe, unless the free list has
+ * changed since a survey counted these pops. OK means only that it is worth looking again.
  */
 INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most);
 

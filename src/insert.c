@@ -67,8 +67,8 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 }
 
 /*
- * Copies come back in runs of neighbours, from the processor that destroyed them. Outside a run the
- * lines ahead may hold live entries, and are left to their readers.
+ * Copies come back in runs of neighbours, from the processor that destroyed them. Where no run goes
+ * on, the lines ahead most likely hold live entries, and fetching them would slow their readers.
  */
 HOT_PATH void prefetch_later_copy(const hantab *table, struct claim claim)
 {

@@ -162,14 +162,11 @@ void old_value_promote(hantab *table)
 record_id old_value_take(hantab *table, void **value, hantab_handle *handle)
 {
 	record_id id = table->old_values.ready;
+	struct record record = read_record(table, id);
 
-	if (id) {
-		struct record record = read_record(table, id);
-
-		table->old_values.ready = record.next;
-		*value = record.value;
-		*handle = record.handle;
-	}
+	table->old_values.ready = record.next;
+	*value = record.value;
+	*handle = record.handle;
 	return id;
 }
 

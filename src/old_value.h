@@ -22,7 +22,7 @@ INTERNAL void old_value_add(hantab *table, record_id record, void *value, hantab
 INTERNAL bool old_value_gather(hantab *table);
 INTERNAL void old_value_promote(hantab *table);
 
-/* Takes the next that is ready. Call old_value_destroyed after its destructor. */
+/* Takes the first of those that are ready. Call old_value_destroyed after its destructor. */
 INTERNAL record_id old_value_take(hantab *table, void **value, hantab_handle *handle);
 INTERNAL void old_value_destroyed(hantab *table, record_id record);
 

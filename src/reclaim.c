@@ -42,15 +42,16 @@ size_t reclaim_drain(hantab *table, size_t limit)
 	uint32_t stripes = stripes_count(&table->stripes);
 	size_t count = 0;
 
-	drain_finish_run(table);
+	drain_after_fork(table);
 	/* The stripes and the old values take turns, across calls too, until a lap finds nothing.
 	 */
 	for (uint32_t idle = 0; idle <= stripes && count < limit;) {
-		uint32_t turn = table->reclaim.next_turn++ % (stripes + 1);
+		uint32_t turn = table->reclaim.next_turn % (stripes + 1);
 		size_t drained = turn == stripes ? drain_old_values(table, limit - count)
 						 : drain_stripe(table, &table->stripes.array[turn],
 								limit - count);
 
+		table->reclaim.next_turn = turn + 1;
 		count += drained;
 		idle = drained ? 0 : idle + 1;
 	}

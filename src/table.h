@@ -24,8 +24,9 @@ struct old_values {
 /* Dead slots go back to a stack in runs of this many rows: one contended step for all. */
 #define ROWS_PER_RUN 6U
 
-/* The run whose destructors are under way. It is here so that a forked child can finish it. */
+/* Whose destructors are under way. It is here so that a forked child can free what they leave. */
 struct draining {
+	uintptr_t old_value;
 	struct stripe *stripe;
 	uint32_t count;
 	struct handful rows[ROWS_PER_RUN];

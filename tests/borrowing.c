@@ -1,6 +1,6 @@
 /*
- * What an insert does after it has lost a race for another thread's slots. Real threads seldom
- * lose one on cue, so each test leaves the note that the loser would.
+ * Which slot an insert takes when its thread has none. Real threads seldom lose a race on cue, so
+ * those tests leave the note that the loser would.
  */
 #include "../src/table.h"
 
@@ -68,7 +68,8 @@ END_TEST
 enum {
 	BEFORE_RESERVE = 40000,
 	EACH_AFTER = 65000,
-	RESERVED = 300000
+	RESERVED = 300000,
+	LARGEST_STEP = 4096
 };
 
 static void insert_nulls(size_t count)
@@ -77,7 +78,7 @@ static void insert_nulls(size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		expect(hantab_insert(table, NULL, &handle) == HANTAB_OK);
-		expect(index_of(handle) < BEFORE_RESERVE + 2 * EACH_AFTER);
+		expect(index_of(handle) < BEFORE_RESERVE + 2 * EACH_AFTER + LARGEST_STEP);
 	}
 }
 
@@ -97,9 +98,44 @@ START_TEST(racing_borrowers_keep_a_reserved_table_dense)
 }
 END_TEST
 
+enum {
+	MOST_NEW_BEFORE_FREED = 1024
+};
+
+/* A later thread has a stripe of its own, so the freed slot is not on this one's. */
+static void assert_freed_slot_comes_soon(void)
+{
+	hantab_handle handle = HANTAB_NONE;
+	size_t new_slots = 0;
+
+	successes = 1;
+	run_threads(1, free_own_value);
+	while (hantab_insert(table, NULL, &handle) == HANTAB_OK &&
+	       index_of(handle) != index_of(values[0].handle))
+		new_slots++;
+	ck_assert_uint_le(new_slots, MOST_NEW_BEFORE_FREED);
+	close_table();
+}
+
+START_TEST(slot_freed_by_another_thread_waits_for_few_new_ones)
+{
+	OPEN_TABLE(.initial_capacity = RESERVED);
+	insert_value(0);
+	assert_freed_slot_comes_soon();
+
+	open_table(NULL);
+	insert_value(0);
+	/* Up to just after a large step of growth. */
+	while (capacity() < EACH_AFTER)
+		insert_nulls(1);
+	assert_freed_slot_comes_soon();
+}
+END_TEST
+
 Suite *borrowing_suite(void)
 {
 	return SUITE_OF("borrowing", loser_turns_to_another_lender,
 			loser_still_takes_a_freed_slot_before_a_reserved_one,
-			racing_borrowers_keep_a_reserved_table_dense);
+			racing_borrowers_keep_a_reserved_table_dense,
+			slot_freed_by_another_thread_waits_for_few_new_ones);
 }

@@ -26,6 +26,6 @@ int main(void)
 					    options_suite(),
 					    descriptions_suite(),
 					    debug_suite(),
-					    slot_words_suite(),
+					    rare_states_suite(),
 					    NULL });
 }

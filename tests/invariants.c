@@ -318,7 +318,8 @@ static const char *check_lists(struct audit *audit)
 
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
 		CHECK(check_stripe(audit, &table->stripes.array[i]));
-	REQUIRE(table->reclaim.draining.count == 0, "a run of destructors is unfinished");
+	REQUIRE(table->reclaim.draining.count == 0 && !table->reclaim.draining.old_value,
+		"a turn of destructors is unfinished");
 	CHECK(check_stack(audit, &table->reserve));
 	CHECK(check_records(audit, load_acquire(&table->old_values.fresh)));
 	CHECK(check_records(audit, table->old_values.parked));

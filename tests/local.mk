@@ -32,12 +32,12 @@ tests_interface_SOURCES = \
 	tests/options.c \
 	tests/poll.c \
 	tests/prepare.c \
+	tests/rare_states.c \
 	tests/references.c \
 	tests/replace.c \
 	tests/reports.c \
 	tests/reports.h \
 	tests/sections.c \
-	tests/slot_words.c \
 	tests/tables.c \
 	tests/take.c \
 	tests/value_tables.c \

@@ -28,7 +28,7 @@ Suite *poll_suite(void);
 Suite *options_suite(void);
 Suite *descriptions_suite(void);
 Suite *debug_suite(void);
-Suite *slot_words_suite(void);
+Suite *rare_states_suite(void);
 
 /* In tests/resources. */
 Suite *no_memory_suite(void);

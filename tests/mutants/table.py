@@ -51,8 +51,10 @@ ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate:load-first_page_limit:acquire": Scenario("get-first-page"),
     "hantab_inline:hantab_inline_locate:load-first_page:acquire": Scenario("get-regrow"),
     "hantab_inline:hantab_inline_locate_in_pages:load-index_limit:acquire": quick("get-grow"),
-    "hantab_inline:hantab_inline_locate_in_pages:load-pages:acquire": Scenario("get-grow-third-page"),
-    "hantab_inline:hantab_inline_locate_in_pages:load-pages-2:acquire": Scenario("get-regrow-two-pages"),
+    "hantab_inline:hantab_inline_locate_in_pages:load-pages:acquire":
+        Scenario("get-grow-third-page"),
+    "hantab_inline:hantab_inline_locate_in_pages:load-pages-2:acquire":
+        Scenario("get-regrow-two-pages"),
     "hantab_inline:hantab_inline_get:load-state:acquire": quick("insert-get"),
     "hantab_inline:hantab_inline_get:load-value:acquire": quick("get-reuse"),
     "hantab_inline:hantab_inline_next:load-state:acquire": Scenario("walk-reuse"),
@@ -201,9 +203,16 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/express.h", "express_seat", "this_thread()->number",
              "this_thread()->number % 2"),
         Scenario("guest-push-pop")),
-    "express-borrows-from-any-lender": (
-        always("src/express.h", "express_pop", "lender < stripes_count(&table->stripes)"),
-        Suite("capacity")),
+    "express-returns-to-busy-lender": (
+        Edit("src/express.h", "express_pop", "return POP_CONTENDED;",
+             "lender &= ~LENDER_IS_BUSY;"),
+        Suite("borrowing")),
+    "express-stays-on-the-reserve": (
+        never("src/express.h", "express_pop", "free_list_ends_streak(table, lender, *claim)"),
+        Suite("borrowing")),
+    "whole-step-for-one-thread": (
+        Edit("src/grow.c", "add_step", "min_u64(step, LARGEST_BATCH)", "step"),
+        Suite("borrowing")),
     "express-ignores-lost-pop": (
         Edit("src/express.h", "express_claim", "== POP_DONE", "!= POP_EMPTY"),
         quick("pop-aba-express")),

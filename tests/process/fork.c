@@ -215,6 +215,38 @@ START_TEST(child_loses_no_slot_to_a_fork_among_destructors)
 }
 END_TEST
 
+static void *collect_once(void *unused)
+{
+	expect(hantab_collect(table) == HANTAB_OK);
+	return unused;
+}
+
+static void use_the_spare_slot(void)
+{
+	ck_assert_uint_eq(destructions_after_collect(), 1);
+	insert_value(2);
+	close_table();
+}
+
+START_TEST(child_gets_back_the_slot_of_a_replaced_value)
+{
+	static char memory[HANTAB_MEMORY_SIZE(2, 0, 0)];
+
+	assert_ok(hantab_support_fork());
+	slow_destructor = 1;
+	OPEN_TABLE(.destructor = destroy_one_slowly, .max_capacity = 2, .memory = memory,
+		   .memory_size = sizeof memory);
+	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
+	values[1].handle = values[0].handle;
+	pthread_t collector = start_thread(collect_once, NULL);
+
+	wait_for(&destructor_entered, 1);
+	assert_child_exits_with(0, use_the_spare_slot);
+	destructor_may_return = 1;
+	join_thread(collector);
+}
+END_TEST
+
 static void remove_a_neighbour(void)
 {
 	assert_ok(hantab_remove(table, values[1].handle));
@@ -269,6 +301,7 @@ Suite *fork_suite(void)
 			child_creates_the_first_table, reader_that_stayed_behind_holds_up_no_child,
 			child_runs_waiting_destructors_and_repeats_none,
 			child_loses_no_slot_to_a_fork_among_destructors,
+			child_gets_back_the_slot_of_a_replaced_value,
 			remove_that_a_fork_cut_short_swallows_no_later_one,
 			fork_and_exec_need_no_support);
 }

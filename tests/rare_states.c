@@ -1,4 +1,5 @@
-/* Promises about a slot's two words that a caller would see broken only in a very narrow race. */
+/* Promises that a caller would see broken only in a very narrow race, or after billions of calls.
+ */
 #include "../src/table.h"
 
 #include "suites.h"
@@ -70,8 +71,23 @@ START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
 }
 END_TEST
 
-Suite *slot_words_suite(void)
+START_TEST(collect_skips_no_queue_when_the_count_of_turns_is_high)
 {
-	return SUITE_OF("slot_words", free_slot_of_a_wrapping_table_never_holds_a_link,
-			mark_of_a_shrink_does_not_hold_back_a_replaced_value);
+	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
+	hantab_handle kept = insert_value(0);
+
+	for (uint32_t i = 0; i < 2 * stripes_count(&table->stripes); i++) {
+		assert_ok(hantab_replace(table, kept, &values[i + 1]));
+		assert_ok(hantab_remove(table, insert_value(0)));
+		table->reclaim.next_turn = UINT32_MAX - i;
+		ck_assert_uint_eq(destructions_after_collect(), 2 * (i + 1));
+	}
+}
+END_TEST
+
+Suite *rare_states_suite(void)
+{
+	return SUITE_OF("rare_states", free_slot_of_a_wrapping_table_never_holds_a_link,
+			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
+			collect_skips_no_queue_when_the_count_of_turns_is_high);
 }
