@@ -140,10 +140,15 @@ size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit)
 
 static void finish_old_value(hantab *table)
 {
+	record_id allocated;
+
 	fork_hold_off();
-	old_value_destroyed(table, table->reclaim.draining.old_value);
+	allocated = old_value_destroyed(table, table->reclaim.draining.old_value);
 	table->reclaim.draining.old_value = 0;
 	fork_allow();
+	/* Only now, since a thread that forks may have the allocator's lock. */
+	if (allocated)
+		old_value_unreserve(table, allocated);
 }
 
 size_t drain_old_values(hantab *table, size_t limit)

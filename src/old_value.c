@@ -170,8 +170,12 @@ record_id old_value_take(hantab *table, void **value, hantab_handle *handle)
 	return id;
 }
 
-void old_value_destroyed(hantab *table, record_id record)
+record_id old_value_destroyed(hantab *table, record_id record)
 {
-	old_value_unreserve(table, record);
+	if (uses_slots(table)) {
+		old_value_unreserve(table, record);
+		record = 0;
+	}
 	count_record(table, TALLY_RECLAIMED);
+	return record;
 }

@@ -24,6 +24,7 @@ INTERNAL void old_value_promote(hantab *table);
 
 /* Takes the first of those that are ready. Call old_value_destroyed after its destructor. */
 INTERNAL record_id old_value_take(hantab *table, void **value, hantab_handle *handle);
-INTERNAL void old_value_destroyed(hantab *table, record_id record);
+/* Returns the record if it was allocated: this never calls the allocator, so unreserve it. */
+INTERNAL record_id old_value_destroyed(hantab *table, record_id record);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "process.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -247,6 +248,47 @@ START_TEST(child_gets_back_the_slot_of_a_replaced_value)
 }
 END_TEST
 
+static atomic_uint deallocator_entered, deallocator_may_return;
+
+static void *allocate_plainly(size_t size, size_t align, void *context)
+{
+	(void)context;
+	return aligned_alloc(align, round_up(size, align));
+}
+
+/* As if the thread that forks had the allocator's lock. */
+static void deallocate_after_the_fork(void *block, size_t size, void *context)
+{
+	(void)size;
+	(void)context;
+	if (destructions > 0) {
+		deallocator_entered++;
+		wait_for(&deallocator_may_return, 1);
+	}
+	free(block);
+}
+
+static void find_the_replaced_value_gone(void)
+{
+	deallocator_may_return = 1;
+	ck_assert_uint_eq(destructions_after_collect(), 1);
+	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);
+	close_table();
+}
+
+START_TEST(fork_does_not_wait_for_the_library_thread_to_deallocate)
+{
+	assert_ok(hantab_support_fork());
+	OPEN_TABLE(.destructor = count_destruction, .allocate = allocate_plainly,
+		   .deallocate = deallocate_after_the_fork);
+	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
+	values[1].handle = values[0].handle;
+	wait_for(&deallocator_entered, 1);
+	assert_child_exits_with(0, find_the_replaced_value_gone);
+	find_the_replaced_value_gone();
+}
+END_TEST
+
 static void remove_a_neighbour(void)
 {
 	assert_ok(hantab_remove(table, values[1].handle));
@@ -302,6 +344,7 @@ Suite *fork_suite(void)
 			child_runs_waiting_destructors_and_repeats_none,
 			child_loses_no_slot_to_a_fork_among_destructors,
 			child_gets_back_the_slot_of_a_replaced_value,
+			fork_does_not_wait_for_the_library_thread_to_deallocate,
 			remove_that_a_fork_cut_short_swallows_no_later_one,
 			fork_and_exec_need_no_support);
 }
