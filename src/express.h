@@ -62,8 +62,8 @@ HOT_PATH enum pop express_pop(hantab *table, struct stripe *stripe, struct claim
 	pop = stack_try_pop(free_list_lender(table, lender), express_links(table), claim);
 	if (unlikely(pop == POP_CONTENDED))
 		store_relaxed(&stripe->last_lender, lender | LENDER_IS_BUSY);
-	else if (pop == POP_DONE && unlikely(free_list_ends_streak(table, lender, *claim)))
-		store_relaxed(&stripe->last_lender, 0);
+	else if (pop == POP_DONE && lender >= stripes_count(&table->stripes))
+		store_relaxed(&stripe->last_lender, free_list_next_lender(table, lender));
 	return pop;
 }
 

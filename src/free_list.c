@@ -49,8 +49,10 @@ enum pop free_list_borrow(hantab *table, struct stripe *home, struct claim *clai
 	}
 	rcu_leave();
 
-	if (pop == POP_EMPTY || (pop == POP_DONE && free_list_ends_streak(table, lender, *claim)))
+	if (pop == POP_EMPTY)
 		lender = 0;
+	else if (pop == POP_DONE)
+		lender = free_list_next_lender(table, lender);
 	if (lender != hint)
 		store_relaxed(&home->last_lender, lender);
 	return pop;

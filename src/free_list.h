@@ -45,7 +45,7 @@ HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *str
 	return &stripe->free[(load_relaxed(&table->round) + table->takes_turns) & 1];
 }
 
-/* Lenders are numbered by stripe, and the reserve comes last. */
+/* Lenders are numbered by stripe. Every higher number is the reserve, and counts a streak on it. */
 HOT_PATH struct stack *free_list_lender(hantab *table, uint32_t number)
 {
 	return number < stripes_count(&table->stripes)
@@ -53,10 +53,14 @@ HOT_PATH struct stack *free_list_lender(hantab *table, uint32_t number)
 		       : &table->reserve;
 }
 
-HOT_PATH bool free_list_ends_streak(const hantab *table, uint32_t lender, struct claim borrowed)
+/* Where to turn first, after this lender has given a slot. */
+HOT_PATH uint32_t free_list_next_lender(const hantab *table, uint32_t lender)
 {
-	return (borrowed.index + 1) % RESERVE_STREAK == 0 &&
-	       lender == stripes_count(&table->stripes);
+	uint32_t reserve = stripes_count(&table->stripes);
+
+	if (lender < reserve)
+		return lender;
+	return lender + 1 < reserve + RESERVE_STREAK ? lender + 1 : 0;
 }
 
 HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct run run)

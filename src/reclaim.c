@@ -43,8 +43,7 @@ size_t reclaim_drain(hantab *table, size_t limit)
 	size_t count = 0;
 
 	drain_after_fork(table);
-	/* The stripes and the old values take turns, across calls too, until a lap finds nothing.
-	 */
+	/* Stripes and old values take turns, across calls too, until a lap finds nothing. */
 	for (uint32_t idle = 0; idle <= stripes && count < limit;) {
 		uint32_t turn = table->reclaim.next_turn % (stripes + 1);
 		size_t drained = turn == stripes ? drain_old_values(table, limit - count)

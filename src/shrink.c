@@ -13,8 +13,7 @@
 struct shrink {
 	hantab *table;
 	struct litter litter;
-	struct run usable;
-	struct run resting;
+	struct run kept[MARK_RESERVED + 1]; /* by mark */
 	uint32_t pops;
 	hantab_status status;
 };
@@ -108,7 +107,7 @@ static void mark_free_slots(hantab *table)
 			mark_stack(table, free_list_resting(table, &table->stripes.array[i]),
 				   MARK_RESTING);
 	}
-	mark_stack(table, &table->reserve, MARK_USABLE);
+	mark_stack(table, &table->reserve, MARK_RESERVED);
 }
 
 static bool is_all_ours(const hantab *table, struct span span)
@@ -153,8 +152,7 @@ static void keep_page(struct shrink *shrink, struct span span)
 		if (mark == MARK_NONE)
 			continue;
 		slot_mark(claim.slot, MARK_NONE);
-		run_append(mark == MARK_RESTING ? &shrink->resting : &shrink->usable,
-			   links_of(&shrink->table->directory), claim);
+		run_append(&shrink->kept[mark], links_of(&shrink->table->directory), claim);
 	}
 }
 
@@ -171,6 +169,18 @@ static bool try_to_drop(struct shrink *shrink, uint32_t number, struct span span
 	return dropped;
 }
 
+/* Freed slots stay off the reserve, where later new ones would be put on top of them. */
+static void give_back_kept(const struct shrink *shrink)
+{
+	hantab *table = shrink->table;
+	struct stripe *stripe = stripes_seat(&table->stripes).stripe;
+	struct links links = links_of(&table->directory);
+
+	stack_push(free_list_usable(table, stripe), links, shrink->kept[MARK_USABLE]);
+	stack_push(&table->reserve, links, shrink->kept[MARK_RESERVED]);
+	free_list_push(table, stripe, shrink->kept[MARK_RESTING]);
+}
+
 static void drop_unused_pages(struct shrink *shrink)
 {
 	hantab *table = shrink->table;
@@ -182,8 +192,7 @@ static void drop_unused_pages(struct shrink *shrink)
 		if (!try_to_drop(shrink, number, span))
 			keep_page(shrink, span);
 	}
-	stack_push(&table->reserve, links_of(&table->directory), shrink->usable);
-	free_list_push(table, stripes_seat(&table->stripes).stripe, shrink->resting);
+	give_back_kept(shrink);
 	set_shrinking(table, false);
 }
 

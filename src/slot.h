@@ -64,7 +64,8 @@ enum hold {
 enum mark {
 	MARK_NONE,
 	MARK_USABLE,
-	MARK_RESTING
+	MARK_RESTING,
+	MARK_RESERVED
 };
 
 #define MARK_SHIFT 25

@@ -6,6 +6,8 @@
 
 #include "suites.h"
 
+#include <sched.h>
+
 static void free_own_value(unsigned thread)
 {
 	expect(hantab_remove(table, values[thread].handle) == HANTAB_OK);
@@ -132,10 +134,86 @@ START_TEST(slot_freed_by_another_thread_waits_for_few_new_ones)
 }
 END_TEST
 
+enum {
+	FREED_MEANWHILE = 4 * MOST_NEW_BEFORE_FREED
+};
+
+static hantab_handle first_handles[FREED_MEANWHILE];
+
+static atomic_uint turns;
+static uint32_t new_before_freed[2];
+
+static void await_turn(unsigned turn)
+{
+	while (turns != turn)
+		sched_yield();
+}
+
+/* In strict rotation, so that one thread is given every odd index and the other the rest. */
+static void insert_in_turn(unsigned thread)
+{
+	bool has_met_freed = false;
+
+	for (unsigned i = 0; i < 2 * MOST_NEW_BEFORE_FREED; i++) {
+		hantab_handle handle = HANTAB_NONE;
+
+		await_turn(2 * i + thread + (i > 0));
+		expect(hantab_insert(table, NULL, &handle) == HANTAB_OK);
+		has_met_freed |= index_of(handle) < FREED_MEANWHILE;
+		new_before_freed[thread] += !has_met_freed;
+		turns++;
+	}
+}
+
+/* The third thread frees its slots once the other two have each had one from the reserve. */
+static void insert_or_free(unsigned thread)
+{
+	if (thread < 2) {
+		insert_in_turn(thread);
+		return;
+	}
+	await_turn(2);
+	for (size_t i = 0; i < FREED_MEANWHILE; i++)
+		expect(hantab_remove(table, first_handles[i]) == HANTAB_OK);
+	turns++;
+}
+
+START_TEST(each_thread_on_the_reserve_looks_for_freed_slots_in_time)
+{
+	OPEN_TABLE(.initial_capacity = RESERVED);
+	for (size_t i = 0; i < FREED_MEANWHILE; i++)
+		assert_ok(hantab_insert(table, NULL, &first_handles[i]));
+	run_threads(3, insert_or_free);
+	ck_assert_uint_le(new_before_freed[0], MOST_NEW_BEFORE_FREED);
+	ck_assert_uint_le(new_before_freed[1], MOST_NEW_BEFORE_FREED);
+}
+END_TEST
+
+START_TEST(freed_slots_come_first_after_a_shrink_and_a_reserve)
+{
+	enum {
+		FREED = 99
+	};
+
+	open_table(NULL);
+	insert_values(FREED + 1);
+	for (size_t i = 1; i <= FREED; i++)
+		assert_ok(hantab_remove(table, values[i].handle));
+	assert_ok(hantab_reserve(table, BEFORE_RESERVE));
+	assert_ok(hantab_shrink(table));
+	ck_assert_uint_lt(capacity(), BEFORE_RESERVE);
+	assert_ok(hantab_reserve(table, BEFORE_RESERVE));
+	for (uint32_t i = 1; i <= FREED; i++)
+		ck_assert_uint_eq(index_of(insert_value(i)), i);
+}
+END_TEST
+
 Suite *borrowing_suite(void)
 {
 	return SUITE_OF("borrowing", loser_turns_to_another_lender,
 			loser_still_takes_a_freed_slot_before_a_reserved_one,
 			racing_borrowers_keep_a_reserved_table_dense,
-			slot_freed_by_another_thread_waits_for_few_new_ones);
+			slot_freed_by_another_thread_waits_for_few_new_ones,
+			each_thread_on_the_reserve_looks_for_freed_slots_in_time,
+			freed_slots_come_first_after_a_shrink_and_a_reserve);
 }

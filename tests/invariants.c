@@ -7,8 +7,7 @@
 
 #include "../src/page_format.h"
 
-/* A shared library hides these parts, so here is a copy. Only what has no state of its own is used.
- */
+/* A shared library hides these parts, so here is a copy. Only what is stateless is used. */
 #undef INTERNAL
 #define INTERNAL static __attribute__((unused))
 #include "../src/ages.c"
@@ -255,8 +254,7 @@ static const char *check_handful(struct audit *audit, struct handful handful)
 	return NULL;
 }
 
-/* STAGES stands for the stack of newly dead slots. With NO_INDEX for its last, it may end anywhere.
- */
+/* STAGES stands for the stack of newly dead slots. If last is NO_INDEX, it may end anywhere. */
 static const char *check_rows(struct audit *audit, struct queue queue, enum stage stage)
 {
 	const struct directory *directory = &audit->table->directory;
@@ -370,8 +368,7 @@ const char *broken_invariant(hantab *table)
 
 	if (!table->uses_thread)
 		return check_table(table);
-	/* After a fork, the library renews a lock on its next use. This is one that does nothing.
-	 */
+	/* After a fork, the library renews a lock on its next use. This use does nothing. */
 	hantab_poll(table, 0);
 	pthread_mutex_lock(&table->reclaim.lock.native);
 	broken = check_table(table);

@@ -1,5 +1,4 @@
-/* Promises that a caller would see broken only in a very narrow race, or after billions of calls.
- */
+/* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
 #include "../src/table.h"
 
 #include "suites.h"
@@ -55,7 +54,7 @@ END_TEST
 
 START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
 {
-	static const enum mark marks[] = { MARK_USABLE, MARK_RESTING };
+	static const enum mark marks[] = { MARK_USABLE, MARK_RESTING, MARK_RESERVED };
 
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
 	for (size_t i = 0; i < LENGTH(marks); i++) {

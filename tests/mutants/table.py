@@ -208,7 +208,10 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              "lender &= ~LENDER_IS_BUSY;"),
         Suite("borrowing")),
     "express-stays-on-the-reserve": (
-        never("src/express.h", "express_pop", "free_list_ends_streak(table, lender, *claim)"),
+        never("src/express.h", "express_pop", "lender >= stripes_count(&table->stripes)"),
+        Suite("borrowing")),
+    "shrink-reserves-freed-slots": (
+        Edit("src/shrink.c", "mark_free_slots", "MARK_USABLE", "MARK_RESERVED"),
         Suite("borrowing")),
     "whole-step-for-one-thread": (
         Edit("src/grow.c", "add_step", "min_u64(step, LARGEST_BATCH)", "step"),
