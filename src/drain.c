@@ -146,7 +146,7 @@ static void finish_old_value(hantab *table)
 	allocated = old_value_destroyed(table, table->reclaim.draining.old_value);
 	table->reclaim.draining.old_value = 0;
 	fork_allow();
-	/* Only now, since a thread that forks may have the allocator's lock. */
+	/* A thread that forks may have the allocator's lock. Its child then leaks this record. */
 	if (allocated)
 		old_value_unreserve(table, allocated);
 }

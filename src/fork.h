@@ -4,8 +4,8 @@
  *
  * For the first, the child forgets every lock (see os.h). For the second, each change that takes
  * several steps holds fork off. Destructors and grace periods do not, since either may wait for
- * the thread that forks; the state around them is whole. For the same reason the library's own
- * thread never calls the allocator while it holds fork off. Growth and shrinks do.
+ * the thread that forks; the state around them is whole. For the same reason reclaiming never
+ * calls the allocator while it holds fork off. Growth and shrinks do.
  */
 #ifndef HANTAB_FORK_H
 #define HANTAB_FORK_H

@@ -4,7 +4,8 @@
  * A page can go only if nobody can reach its slots through the free list. So a shrink takes every
  * stack whole, which makes it the owner of those slots, and marks them. A page whose slots are all
  * marked, retired or not yet in use leaves the directory, and is freed after a grace period. The
- * other marked slots go back, lowest first. Meanwhile inserts use what is freed anew, or grow.
+ * other marked slots go back, lowest first within each mark. Meanwhile inserts use what is freed
+ * anew, or grow.
  */
 #include "fork.h"
 #include "free_list.h"
