@@ -11,7 +11,8 @@ check-local:
 	@exit 1
 endif
 
-test_support = tests/invariants.c tests/invariants.h tests/suites.h tests/support.c tests/support.h
+test_support = tests/insides.h tests/invariants.c tests/invariants.h tests/suites.h \
+	tests/support.c tests/support.h
 
 tests_interface_SOURCES = \
 	$(test_support) \

@@ -1,6 +1,7 @@
 /* The invariant checker notices damage. Each test repairs its table for the fixture. */
 #include "../../src/dispose.h"
 
+#include "../insides.h"
 #include "../invariants.h"
 #include "checkers.h"
 
@@ -41,15 +42,6 @@ static struct slot *slot(uint32_t index)
 static struct row *first_row(void)
 {
 	return row_of(&table->directory, (struct claim){ slot(0), 0 });
-}
-
-static struct stripe *busy_stripe(void)
-{
-	struct stripe *stripe = table->stripes.array;
-
-	while (stripe->dead == NO_INDEX)
-		stripe++;
-	return stripe;
 }
 
 static void open_varied_table(void)

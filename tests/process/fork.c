@@ -1,5 +1,5 @@
 /* What a forked child can do, with hantab_support_fork and without. */
-#include "../../src/table.h"
+#include "../insides.h"
 
 #include "process.h"
 
@@ -311,10 +311,8 @@ START_TEST(remove_that_a_fork_cut_short_swallows_no_later_one)
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
 	insert_values(RESIDENTS);
 	assert_ok(hantab_remove(table, values[0].handle));
-	struct stripe *stripe = table->stripes.array;
+	struct stripe *stripe = busy_stripe();
 
-	while (stripe->dead == NO_INDEX)
-		stripe++;
 	assert_child_exits_with(0, remove_a_neighbour);
 	uint32_t row = atomic_exchange(&stripe->dead, NO_INDEX);
 

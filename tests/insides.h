@@ -1,0 +1,19 @@
+/* The fixture's table through the library's private headers, for tests that tamper with it. */
+#ifndef TESTS_INSIDES_H
+#define TESTS_INSIDES_H
+
+#include "../src/table.h"
+
+#include "support.h"
+
+/* The first stripe with a stacked row. There must be one. */
+static inline struct stripe *busy_stripe(void)
+{
+	struct stripe *stripe = table->stripes.array;
+
+	while (stripe->dead == NO_INDEX)
+		stripe++;
+	return stripe;
+}
+
+#endif
