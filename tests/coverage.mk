@@ -7,8 +7,8 @@ coverage_cc = $(MKDIR_P) coverage && $(CLANG) $(AM_CFLAGS) -O1 $(LIBRARY_FLAGS) 
 coverage_link = $(CLANG) $(AM_CFLAGS) $(LIBRARY_FLAGS) -fprofile-instr-generate -o $@ \
 	$(filter %.o,$^) $(coverage_flags) $(CHECK_LIBS) $(LIBRARY_LINK)
 
-coverage_suites = $(addprefix coverage/,memory interface resources checkers property wrappers \
-	portable native no-malloc)
+coverage_suites = $(addprefix coverage/,memory api internals resources checkers property \
+	wrappers portable native no-malloc)
 coverage_stresses = coverage/stress coverage/stress-yields coverage/stress-tsan coverage/stress-asan
 
 coverage/library.o: $(LIBRARY_FILES) | stress-needs-clang
@@ -20,10 +20,11 @@ $(coverage_suites) $(coverage_stresses):
 	$(AM_V_CCLD)$(coverage_link)
 $(coverage_suites) $(filter-out %-yields,$(coverage_stresses)): coverage/library.o
 
-coverage/interface: $(tests_interface_OBJECTS)
-coverage/interface: coverage_flags = -rdynamic
-coverage/resources: $(filter-out src/%,$(tests_resources_OBJECTS))
-coverage/resources: coverage_flags = $(tests_resources_LDFLAGS)
+coverage/api: $(tests_api_api_OBJECTS)
+coverage/api: coverage_flags = -rdynamic
+coverage/internals: $(tests_internals_internals_OBJECTS)
+coverage/resources: $(filter-out src/%,$(tests_resources_resources_OBJECTS))
+coverage/resources: coverage_flags = $(tests_resources_resources_LDFLAGS)
 coverage/memory: $(tests_memory_memory_OBJECTS)
 coverage/checkers: $(tests_model_checkers_OBJECTS)
 coverage/property: $(tests_model_property_OBJECTS)

@@ -16,3 +16,12 @@ tests_memory_memory_SOURCES = \
 tests_memory_memory_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_memory_memory_LDADD = libhantab.la $(CHECK_LIBS)
 tests_memory_memory_LDFLAGS = -no-install
+
+if HAVE_ASAN
+check_PROGRAMS += tests/memory/reclaimed_copy
+TESTS += tests/memory/reclaimed_copy.sh
+endif
+EXTRA_DIST += tests/memory/reclaimed_copy.sh
+tests_memory_reclaimed_copy_CFLAGS = $(AM_CFLAGS) -fsanitize=address
+tests_memory_reclaimed_copy_LDADD = libhantab.la
+tests_memory_reclaimed_copy_LDFLAGS = -no-install

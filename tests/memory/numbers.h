@@ -2,7 +2,7 @@
 #ifndef TESTS_MEMORY_NUMBERS_H
 #define TESTS_MEMORY_NUMBERS_H
 
-#include "../support.h"
+#include "../support/fixture.h"
 
 enum {
 	PAGE_SLOTS = 4096 /* the most that shrink takes as one */

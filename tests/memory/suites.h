@@ -2,7 +2,7 @@
 #ifndef TESTS_MEMORY_SUITES_H
 #define TESTS_MEMORY_SUITES_H
 
-#include "../support.h"
+#include "../support/fixture.h"
 
 Suite *shrink_suite(void);
 Suite *generations_suite(void);

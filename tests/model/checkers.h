@@ -2,7 +2,7 @@
 #ifndef TESTS_CHECKERS_H
 #define TESTS_CHECKERS_H
 
-#include "../support.h"
+#include "../support/fixture.h"
 
 Suite *corruption_suite(void);
 Suite *histories_suite(void);

@@ -1,8 +1,8 @@
 /* The invariant checker notices damage. Each test repairs its table for the fixture. */
 #include "../../src/dispose.h"
 
-#include "../insides.h"
-#include "../invariants.h"
+#include "../support/insides.h"
+#include "../support/invariants.h"
 #include "checkers.h"
 
 #define assert_noticed(field, damaged, words)                        \

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../invariants.h"
-#include "../support.h"
+#include "../support/fixture.h"
+#include "../support/invariants.h"
 #include "generate.h"
 
 enum {

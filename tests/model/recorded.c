@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sched.h>
 
-#include "../invariants.h"
+#include "../support/invariants.h"
 #include "checkers.h"
 #include "generate.h"
 #include "linearize.h"

@@ -6,16 +6,20 @@ mutants_run = MAKE='$(MAKE)' python3 -B $(top_srcdir)/tests/mutants/run.py $(MUT
 
 .PHONY: mutants mutants-quick mutants-clean
 
-mutants: races-program $(tests_interface_OBJECTS)
+mutants: races-program $(tests_api_api_OBJECTS) $(tests_internals_internals_OBJECTS)
 	$(mutants_run)
 
 mutants-quick: races-program
 	$(mutants_run) --quick
 
-# The interface suites, on a copy of the library. Not optimised, because each runs only once.
-$(mutants_out)/%/interface: $(mutants_out)/%/src/hantab.c $(tests_interface_OBJECTS)
-	$(AM_V_CCLD)$(CC) -std=gnu11 -w -I$(@D)/include $(LIBRARY_FLAGS) -rdynamic -o $@ $^ \
-		$(CHECK_LIBS) $(LIBRARY_LINK)
+# The Check suites, on a copy of the library. Not optimised, because each runs only once.
+mutants_link = $(CC) -std=gnu11 -w -I$(@D)/include $(LIBRARY_FLAGS) -rdynamic -o $@ $^ \
+	$(CHECK_LIBS) $(LIBRARY_LINK)
+
+$(mutants_out)/%/api: $(mutants_out)/%/src/hantab.c $(tests_api_api_OBJECTS)
+	$(AM_V_CCLD)$(mutants_link)
+$(mutants_out)/%/internals: $(mutants_out)/%/src/hantab.c $(tests_internals_internals_OBJECTS)
+	$(AM_V_CCLD)$(mutants_link)
 
 clean-local: mutants-clean
 mutants-clean:

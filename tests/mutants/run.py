@@ -20,6 +20,7 @@ from table import Check, Scenario, Suite, Survives
 
 TOP = Path(__file__).resolve().parents[2]
 OUT = Path("tests/mutants/build")
+SUITE_PROGRAMS = ("api", "internals")
 TIME_LIMIT_SECONDS = 1800
 EVERY_SCENARIO = Scenario("")
 
@@ -70,9 +71,18 @@ def explore(tree: Path, scenarios: list[str]) -> Optional[str]:
     return verdict(result, r" 0 failed$", r"^FAIL (\S+: .*)")
 
 
+def program_with(suite: str) -> str:
+    """A suite is the file of the same name, and a program is named after its folder."""
+    for program in SUITE_PROGRAMS:
+        if (TOP / "tests" / program / f"{suite}.c").exists():
+            return program
+    raise Trouble(f"none of {', '.join(SUITE_PROGRAMS)} has a suite {suite}")
+
+
 def run_suite(tree: Path, suite: str) -> Optional[str]:
-    make(str(tree / "interface"))
-    result = execute([str(tree / "interface")], CK_RUN_SUITE=suite)
+    program = str(tree / program_with(suite))
+    make(program)
+    result = execute([program], CK_RUN_SUITE=suite)
     return verdict(result, r"^100%: Checks: [1-9]", r"^\S+:\d+:[FE]:[^:]*:(\w+):")
 
 

@@ -1,5 +1,5 @@
 /* A debug report can be followed to a function that the dynamic linker has no name for. */
-#include "../reports.h"
+#include "../support/reports.h"
 #include "process.h"
 
 #include <stdio.h>

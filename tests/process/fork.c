@@ -1,5 +1,5 @@
 /* What a forked child can do, with hantab_support_fork and without. */
-#include "../insides.h"
+#include "../support/insides.h"
 
 #include "process.h"
 

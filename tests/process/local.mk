@@ -50,7 +50,7 @@ tests_process_native_SOURCES = \
 	tests/process/fork.c \
 	tests/process/host_signals.c \
 	tests/process/native.c \
-	tests/reports.c
+	tests/support/reports.c
 tests_process_native_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_process_native_LDADD = libhantab.la $(CHECK_LIBS)
 tests_process_native_LDFLAGS = -no-install

@@ -2,7 +2,7 @@
  * A heapless table allocates nothing, not even inside the C library or liburcu. This program
  * replaces malloc itself to see that, which a sanitizer's runtime does not allow.
  */
-#include "../support.h"
+#include "../support/fixture.h"
 
 #include <malloc.h>
 #include <stdlib.h>

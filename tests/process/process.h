@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "../support.h"
+#include "../support/fixture.h"
 
 /* In tests/process/portable. */
 Suite *frozen_writer_suite(void);

@@ -1,7 +1,7 @@
 /* Every typed call reaches its untyped one, with the right arguments and results. */
 #include <string.h>
 
-#include "../support.h"
+#include "../support/fixture.h"
 
 struct point {
 	_Alignas(32) int x;

@@ -192,7 +192,7 @@ END_TEST
 
 Suite *value_tables_suite(void)
 {
-	return SUITE_OF("value tables", copies_work_at_any_size_and_alignment,
+	return SUITE_OF("value_tables", copies_work_at_any_size_and_alignment,
 			default_alignment_suits_any_type_of_that_size,
 			copy_never_moves_as_the_table_grows, removed_copy_outlasts_its_readers,
 			removed_copys_slot_returns_with_no_further_call,

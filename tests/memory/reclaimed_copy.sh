@@ -5,8 +5,8 @@ set -eu
 export ASAN_OPTIONS=detect_leaks=0
 
 for kind in heap heapless; do
-	tests/reclaimed_copy "$kind" timely
-	if ! tests/reclaimed_copy "$kind" late 2>&1 | grep 'AddressSanitizer: use-after-poison'; then
+	tests/memory/reclaimed_copy "$kind" timely
+	if ! tests/memory/reclaimed_copy "$kind" late 2>&1 | grep 'AddressSanitizer: use-after-poison'; then
 		echo "a late read in a $kind table was not reported" >&2
 		exit 1
 	fi

@@ -1,5 +1,5 @@
 /* Options that contradict each other, overflow, or are unknown. */
-#include "reports.h"
+#include "../support/reports.h"
 #include "suites.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What every suite shares: the fixture, counted values, threads and waits. */
-#ifndef TESTS_SUPPORT_H
-#define TESTS_SUPPORT_H
+#ifndef TESTS_FIXTURE_H
+#define TESTS_FIXTURE_H
 
 #include <check.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* What HANTAB_DEBUG reports. */
-#include "reports.h"
+#include "../support/reports.h"
 #include "suites.h"
 
 #include <dlfcn.h>

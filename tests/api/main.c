@@ -1,4 +1,4 @@
-/* The suites that use the library as it is installed. */
+/* The suites that use only the public header. */
 #include "suites.h"
 
 int main(void)
@@ -8,7 +8,6 @@ int main(void)
 					    sections_suite(),
 					    references_suite(),
 					    capacity_suite(),
-					    borrowing_suite(),
 					    destructors_suite(),
 					    callbacks_suite(),
 					    bad_input_suite(),
@@ -26,6 +25,5 @@ int main(void)
 					    options_suite(),
 					    descriptions_suite(),
 					    debug_suite(),
-					    rare_states_suite(),
 					    NULL });
 }

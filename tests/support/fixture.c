@@ -1,4 +1,4 @@
-#include "support.h"
+#include "fixture.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * Which slot an insert takes when its thread has none. Real threads seldom lose a race on cue, so
  * those tests leave the note that the loser would.
  */
-#include "../src/table.h"
+#include "../../src/table.h"
 
 #include "suites.h"
 

@@ -5,20 +5,20 @@
  */
 #include "invariants.h"
 
-#include "../src/page_format.h"
+#include "../../src/page_format.h"
 
 /* A shared library hides these parts, so here is a copy. Only what is stateless is used. */
 #undef INTERNAL
 #define INTERNAL static __attribute__((unused))
-#include "../src/ages.c"
-#include "../src/directory.c"
-#include "../src/layout.c"
-#include "../src/memory.c"
-#include "../src/os.c"
+#include "../../src/ages.c"
+#include "../../src/directory.c"
+#include "../../src/layout.c"
+#include "../../src/memory.c"
+#include "../../src/os.c"
 #undef INTERNAL
 #define INTERNAL
 
-#include "../src/dispose.h"
+#include "../../src/dispose.h"
 
 #define REQUIRE(condition, invariant)     \
 	do {                              \

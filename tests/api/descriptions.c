@@ -1,5 +1,5 @@
 /* Text on a table and on a handle: describe and explain. */
-#include "reports.h"
+#include "../support/reports.h"
 #include "suites.h"
 
 #include <string.h>

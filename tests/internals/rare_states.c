@@ -1,5 +1,5 @@
 /* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
-#include "../src/table.h"
+#include "../../src/table.h"
 
 #include "suites.h"
 

@@ -2,9 +2,9 @@
 #ifndef TESTS_INSIDES_H
 #define TESTS_INSIDES_H
 
-#include "../src/table.h"
+#include "../../src/table.h"
 
-#include "support.h"
+#include "fixture.h"
 
 /* The first stripe with a stacked row. There must be one. */
 static inline struct stripe *busy_stripe(void)

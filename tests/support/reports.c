@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "support.h"
+#include "fixture.h"
 
 char reports[8][2048];
 size_t report_count;

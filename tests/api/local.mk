@@ -1,0 +1,36 @@
+if HAVE_CHECK
+check_PROGRAMS += tests/api/api
+TESTS += tests/api/api
+endif
+
+tests_api_api_SOURCES = \
+	$(test_support) \
+	tests/support/reports.c tests/support/reports.h \
+	tests/api/bad_input.c \
+	tests/api/batches.c \
+	tests/api/callbacks.c \
+	tests/api/capacity.c \
+	tests/api/debug.c \
+	tests/api/descriptions.c \
+	tests/api/destructors.c \
+	tests/api/determinism.c \
+	tests/api/entries.c \
+	tests/api/keys.c \
+	tests/api/layouts.c \
+	tests/api/main.c \
+	tests/api/modify.c \
+	tests/api/options.c \
+	tests/api/poll.c \
+	tests/api/prepare.c \
+	tests/api/references.c \
+	tests/api/replace.c \
+	tests/api/sections.c \
+	tests/api/suites.h \
+	tests/api/tables.c \
+	tests/api/take.c \
+	tests/api/value_tables.c \
+	tests/api/walks.c
+tests_api_api_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_api_api_LDADD = libhantab.la $(CHECK_LIBS)
+# Exported, so that debug reports can name the functions in it.
+tests_api_api_LDFLAGS = -no-install -export-dynamic

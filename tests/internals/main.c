@@ -1,0 +1,7 @@
+/* The suites that reach into a table through the library's private headers. */
+#include "suites.h"
+
+int main(void)
+{
+	return run_suites((Suite *const[]){ borrowing_suite(), rare_states_suite(), NULL });
+}

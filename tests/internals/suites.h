@@ -1,0 +1,10 @@
+/* Each suite is the file of the same name. */
+#ifndef TESTS_INTERNALS_SUITES_H
+#define TESTS_INTERNALS_SUITES_H
+
+#include "../support/fixture.h"
+
+Suite *borrowing_suite(void);
+Suite *rare_states_suite(void);
+
+#endif
