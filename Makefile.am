@@ -2,8 +2,12 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
+# Automake's default has a flag that ar warns about.
+ARFLAGS = cr
 
 # Each directory's local.mk adds to these.
+check_LIBRARIES =
+check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_PROGRAMS =
 EXTRA_PROGRAMS =

@@ -1,9 +1,12 @@
 lib_LTLIBRARIES = libhantab.la
 include_HEADERS = include/hantab.h include/hantab_inline.h include/hantab_typed.h
 
-# For programs that compile the library into themselves, as the sanitizer builds do.
+# Turns on the library's own assertions. For tests only: libhantab.la never has them.
+LIBRARY_CHECKS = -DHANTAB_CHECKED
+
+# For tests that compile the library into themselves, as the sanitizer builds do.
 LIBRARY_SOURCE = $(top_srcdir)/src/hantab.c
-LIBRARY_FLAGS = $(AM_CPPFLAGS) -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS)
+LIBRARY_FLAGS = $(AM_CPPFLAGS) $(LIBRARY_CHECKS) -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS)
 LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
 LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
 

@@ -2,7 +2,7 @@
 # try STRESS_FLAGS=--help.
 EXTRA_PROGRAMS += stress/stress
 stress_stress_SOURCES = stress/stress.h $(stress_parts)
-stress_stress_LDADD = libhantab.la
+stress_stress_LDADD = $(CHECKED_LIBRARY)
 
 stress_parts = \
 	stress/audit.c \

@@ -5,7 +5,7 @@ coverage_cc = $(MKDIR_P) coverage && $(CLANG) $(AM_CFLAGS) -O1 $(LIBRARY_FLAGS) 
 	-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic \
 	-mllvm -runtime-counter-relocation $(LIBRARY_SOURCE)
 coverage_link = $(CLANG) $(AM_CFLAGS) $(LIBRARY_FLAGS) -fprofile-instr-generate -o $@ \
-	$(filter %.o,$^) $(coverage_flags) $(CHECK_LIBS) $(LIBRARY_LINK)
+	$(filter %.o,$^) $(filter %.a,$^) $(coverage_flags) $(CHECK_LIBS) $(LIBRARY_LINK)
 
 coverage_suites = $(addprefix coverage/,memory api internals resources checkers property \
 	wrappers portable native no-malloc)
@@ -19,6 +19,7 @@ coverage/library-yields.o: $(LIBRARY_FILES) stress/yields.h | stress-needs-clang
 $(coverage_suites) $(coverage_stresses):
 	$(AM_V_CCLD)$(coverage_link)
 $(coverage_suites) $(filter-out %-yields,$(coverage_stresses)): coverage/library.o
+$(coverage_suites): $(SUITE_ARCHIVES)
 
 coverage/api: $(tests_api_api_OBJECTS)
 coverage/api: coverage_flags = -rdynamic

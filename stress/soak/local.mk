@@ -11,7 +11,7 @@ stress_soak_soak_SOURCES = \
 	stress/soak/soak.h \
 	stress/soak/support.c \
 	stress/soak/threads.c
-stress_soak_soak_LDADD = libhantab.la
+stress_soak_soak_LDADD = $(CHECKED_LIBRARY)
 
 .PHONY: soak soak-quick
 soak: stress/soak/soak$(EXEEXT)

@@ -4,8 +4,6 @@ TESTS += tests/api/api
 endif
 
 tests_api_api_SOURCES = \
-	$(test_support) \
-	tests/support/reports.c tests/support/reports.h \
 	tests/api/bad_input.c \
 	tests/api/batches.c \
 	tests/api/callbacks.c \
@@ -30,7 +28,7 @@ tests_api_api_SOURCES = \
 	tests/api/take.c \
 	tests/api/value_tables.c \
 	tests/api/walks.c
-tests_api_api_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_api_api_LDADD = libhantab.la $(CHECK_LIBS)
+tests_api_api_CFLAGS = $(SUITE_CFLAGS)
+tests_api_api_LDADD = $(SUITE_LIBS)
 # Exported, so that debug reports can name the functions in it.
 tests_api_api_LDFLAGS = -no-install -export-dynamic

@@ -4,7 +4,6 @@ TESTS += tests/memory/memory
 endif
 
 tests_memory_memory_SOURCES = \
-	$(test_support) \
 	tests/memory/allocation_failures.c \
 	tests/memory/backlog.c \
 	tests/memory/generations.c \
@@ -13,8 +12,8 @@ tests_memory_memory_SOURCES = \
 	tests/memory/numbers.c tests/memory/numbers.h \
 	tests/memory/shrink.c \
 	tests/memory/suites.h
-tests_memory_memory_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_memory_memory_LDADD = libhantab.la $(CHECK_LIBS)
+tests_memory_memory_CFLAGS = $(SUITE_CFLAGS)
+tests_memory_memory_LDADD = $(SUITE_LIBS)
 tests_memory_memory_LDFLAGS = -no-install
 
 if HAVE_ASAN

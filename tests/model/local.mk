@@ -10,17 +10,15 @@ endif
 
 tests_model_property_SOURCES = \
 	$(model_sources) \
-	$(test_support) \
 	tests/model/generate.c \
 	tests/model/generate.h \
 	tests/model/property.c
-tests_model_property_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_model_property_LDADD = libhantab.la $(CHECK_LIBS)
+tests_model_property_CFLAGS = $(SUITE_CFLAGS)
+tests_model_property_LDADD = $(SUITE_LIBS)
 tests_model_property_LDFLAGS = -no-install
 
 tests_model_checkers_SOURCES = \
 	$(model_sources) \
-	$(test_support) \
 	tests/model/checkers.c \
 	tests/model/checkers.h \
 	tests/model/corruption.c \
@@ -28,6 +26,6 @@ tests_model_checkers_SOURCES = \
 	tests/model/generate.h \
 	tests/model/histories.c \
 	tests/model/recorded.c
-tests_model_checkers_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_model_checkers_LDADD = libhantab.la $(CHECK_LIBS)
+tests_model_checkers_CFLAGS = $(SUITE_CFLAGS)
+tests_model_checkers_LDADD = $(SUITE_LIBS)
 tests_model_checkers_LDFLAGS = -no-install

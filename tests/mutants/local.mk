@@ -6,7 +6,8 @@ mutants_run = MAKE='$(MAKE)' python3 -B $(top_srcdir)/tests/mutants/run.py $(MUT
 
 .PHONY: mutants mutants-quick mutants-clean
 
-mutants: races-program $(tests_api_api_OBJECTS) $(tests_internals_internals_OBJECTS)
+mutants: races-program $(tests_api_api_OBJECTS) $(tests_internals_internals_OBJECTS) \
+		$(SUITE_ARCHIVES)
 	$(mutants_run)
 
 mutants-quick: races-program
@@ -16,9 +17,10 @@ mutants-quick: races-program
 mutants_link = $(CC) -std=gnu11 -w -I$(@D)/include $(LIBRARY_FLAGS) -rdynamic -o $@ $^ \
 	$(CHECK_LIBS) $(LIBRARY_LINK)
 
-$(mutants_out)/%/api: $(mutants_out)/%/src/hantab.c $(tests_api_api_OBJECTS)
+$(mutants_out)/%/api: $(mutants_out)/%/src/hantab.c $(tests_api_api_OBJECTS) $(SUITE_ARCHIVES)
 	$(AM_V_CCLD)$(mutants_link)
-$(mutants_out)/%/internals: $(mutants_out)/%/src/hantab.c $(tests_internals_internals_OBJECTS)
+$(mutants_out)/%/internals: $(mutants_out)/%/src/hantab.c $(tests_internals_internals_OBJECTS) \
+		$(SUITE_ARCHIVES)
 	$(AM_V_CCLD)$(mutants_link)
 
 clean-local: mutants-clean

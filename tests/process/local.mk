@@ -13,7 +13,7 @@ if HAVE_LSAN
 check_PROGRAMS += tests/process/tidy-lsan
 endif
 if HAVE_SHARED_LIBRARY
-check_LTLIBRARIES = tests/process/plugin.la
+check_LTLIBRARIES += tests/process/plugin.la
 check_PROGRAMS += tests/process/unload
 TESTS += tests/process/unload
 endif
@@ -27,7 +27,7 @@ EXTRA_DIST += \
 	tests/process/setuid.sh \
 	tests/process/valgrind.sh
 
-process_support = $(test_support) tests/process/process.h tests/process/workload.c
+process_support = tests/process/process.h tests/process/workload.c
 
 tests_process_portable_SOURCES = \
 	$(process_support) \
@@ -38,8 +38,8 @@ tests_process_portable_SOURCES = \
 	tests/process/thread_exit.c \
 	tests/process/urcu_bp_host.c \
 	tests/process/urcu_memb_host.c
-tests_process_portable_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) $(URCU_CFLAGS)
-tests_process_portable_LDADD = libhantab.la $(URCU_LIBS) -lurcu-memb $(CHECK_LIBS)
+tests_process_portable_CFLAGS = $(SUITE_CFLAGS) $(URCU_CFLAGS)
+tests_process_portable_LDADD = $(SUITE_LIBS) $(URCU_LIBS) -lurcu-memb
 tests_process_portable_LDFLAGS = -no-install
 
 tests_process_native_SOURCES = \
@@ -49,15 +49,14 @@ tests_process_native_SOURCES = \
 	tests/process/exit.c \
 	tests/process/fork.c \
 	tests/process/host_signals.c \
-	tests/process/native.c \
-	tests/support/reports.c
-tests_process_native_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_process_native_LDADD = libhantab.la $(CHECK_LIBS)
+	tests/process/native.c
+tests_process_native_CFLAGS = $(SUITE_CFLAGS)
+tests_process_native_LDADD = $(SUITE_LIBS)
 tests_process_native_LDFLAGS = -no-install
 
-tests_process_no_malloc_SOURCES = $(test_support) tests/process/no_malloc.c
-tests_process_no_malloc_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) -fno-builtin
-tests_process_no_malloc_LDADD = libhantab.la $(CHECK_LIBS)
+tests_process_no_malloc_SOURCES = tests/process/no_malloc.c
+tests_process_no_malloc_CFLAGS = $(SUITE_CFLAGS) -fno-builtin
+tests_process_no_malloc_LDADD = $(SUITE_LIBS)
 tests_process_no_malloc_LDFLAGS = -no-install
 
 # Static, because another user may not be able to reach the build directory.
@@ -75,9 +74,9 @@ tests_process_plugin_la_LIBADD = libhantab.la
 tests_process_plugin_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
 
 tests_process_tidy_SOURCES = tests/process/tidy.c
-tests_process_tidy_LDADD = libhantab.la
+tests_process_tidy_LDADD = $(CHECKED_LIBRARY)
 tests_process_tidy_LDFLAGS = -no-install
 
 tests_process_tidy_lsan_SOURCES = tests/process/tidy.c
-tests_process_tidy_lsan_LDADD = libhantab.la
+tests_process_tidy_lsan_LDADD = $(CHECKED_LIBRARY)
 tests_process_tidy_lsan_LDFLAGS = -no-install -fsanitize=leak

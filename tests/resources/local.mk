@@ -5,7 +5,6 @@ endif
 
 # The library is compiled in, because --wrap does not reach into a shared one.
 tests_resources_resources_SOURCES = \
-	$(test_support) \
 	src/hantab.c \
 	tests/resources/allocator.c \
 	tests/resources/grace_periods.c \
@@ -16,8 +15,8 @@ tests_resources_resources_SOURCES = \
 	tests/resources/suites.h \
 	tests/resources/system.c \
 	tests/resources/system.h
-tests_resources_resources_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS) $(URCU_CFLAGS)
-tests_resources_resources_LDADD = $(URCU_LIBS) $(CHECK_LIBS)
+tests_resources_resources_CFLAGS = $(SUITE_CFLAGS) $(URCU_CFLAGS)
+tests_resources_resources_LDADD = $(SUITE_ARCHIVES) $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \

@@ -1,4 +1,15 @@
-test_support = \
+# What a program of Check suites is built with. Private headers must be as the library saw them.
+SUITE_CFLAGS = $(AM_CFLAGS) $(LIBRARY_CHECKS) $(CHECK_CFLAGS)
+SUITE_ARCHIVES = tests/support/libsupport.a
+SUITE_LIBS = $(SUITE_ARCHIVES) $(CHECKED_LIBRARY) $(CHECK_LIBS)
+
+if HAVE_CHECK
+check_LIBRARIES += tests/support/libsupport.a
+endif
+
+tests_support_libsupport_a_SOURCES = \
 	tests/support/fixture.c tests/support/fixture.h \
 	tests/support/insides.h \
-	tests/support/invariants.c tests/support/invariants.h
+	tests/support/invariants.c tests/support/invariants.h \
+	tests/support/reports.c tests/support/reports.h
+tests_support_libsupport_a_CFLAGS = $(SUITE_CFLAGS)

@@ -3,9 +3,9 @@ check_PROGRAMS += tests/typed/wrappers
 TESTS += tests/typed/wrappers
 endif
 
-tests_typed_wrappers_SOURCES = $(test_support) tests/typed/wrappers.c
-tests_typed_wrappers_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_typed_wrappers_LDADD = libhantab.la $(CHECK_LIBS)
+tests_typed_wrappers_SOURCES = tests/typed/wrappers.c
+tests_typed_wrappers_CFLAGS = $(SUITE_CFLAGS)
+tests_typed_wrappers_LDADD = $(SUITE_LIBS)
 tests_typed_wrappers_LDFLAGS = -no-install
 
 TESTS += tests/typed/compile.sh
