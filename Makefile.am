@@ -24,6 +24,7 @@ include cmake/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/api/local.mk
+include tests/common/local.mk
 include tests/examples/local.mk
 include tests/header/local.mk
 include tests/internals/local.mk

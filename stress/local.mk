@@ -2,7 +2,7 @@
 # try STRESS_FLAGS=--help.
 EXTRA_PROGRAMS += stress/stress
 stress_stress_SOURCES = stress/stress.h $(stress_parts)
-stress_stress_LDADD = $(CHECKED_LIBRARY)
+stress_stress_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 
 stress_parts = \
 	stress/audit.c \
@@ -36,9 +36,10 @@ stress_tsan = -fsanitize=thread
 stress_asan = -fsanitize=address,undefined -fno-sanitize-recover=all
 stress_clang = $(MKDIR_P) stress && $(CLANG) $(AM_CFLAGS) -O1 -g -fno-omit-frame-pointer \
 	$(LIBRARY_FLAGS) -o $@ $(LIBRARY_SOURCE)
-stress_paths = $(addprefix $(top_srcdir)/,$(stress_parts))
-stress_control_path = $(top_srcdir)/stress/controls/controls.c
+stress_paths = $(addprefix $(top_srcdir)/,$(stress_parts)) $(COMMON_PATHS)
+stress_control_paths = $(top_srcdir)/stress/controls/controls.c $(COMMON_PATHS)
 
+$(stress_sanitized) $(stress_controls) $(stress_as_user) stress/stress-yields: $(COMMON_FILES)
 $(stress_sanitized): $(stress_stress_SOURCES) $(LIBRARY_FILES) | stress-needs-clang
 $(stress_controls): stress/controls/controls.c stress/controls/relaxed_release.h \
 	$(LIBRARY_FILES) | stress-needs-clang
@@ -48,9 +49,9 @@ stress/stress-tsan:
 stress/stress-asan:
 	$(AM_V_CCLD)$(stress_clang) $(stress_asan) $(stress_paths) $(LIBRARY_LINK)
 stress/controls-tsan:
-	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_path) $(LIBRARY_LINK)
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_paths) $(LIBRARY_LINK)
 stress/controls-tsan-relaxed:
-	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_path) $(LIBRARY_LINK) \
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_paths) $(LIBRARY_LINK) \
 		-include $(top_srcdir)/stress/controls/relaxed_release.h
 
 # As users build theirs: the sanitizer sees the program, and the library is the ordinary one.
@@ -60,7 +61,7 @@ stress_user_clang = $(MKDIR_P) stress && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=l
 stress/stress-tsan-user: $(stress_stress_SOURCES) libhantab.la | stress-needs-clang
 	$(AM_V_CCLD)$(stress_user_clang) $(stress_paths) libhantab.la
 stress/controls-tsan-user: stress/controls/controls.c libhantab.la | stress-needs-clang
-	$(AM_V_CCLD)$(stress_user_clang) $(stress_control_path) libhantab.la
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_control_paths) libhantab.la
 
 .PHONY: stress stress-tsan stress-tsan-user stress-asan stress-needs-clang
 

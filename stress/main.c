@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 {
 	struct settings settings = parse_settings(argc, argv);
 	struct totals totals = { 0 };
-	double deadline = now() + settings.seconds;
+	double deadline = seconds_on(CLOCK_MONOTONIC) + settings.seconds;
 	/* However slow the build, long rounds must not keep any kind of table from its turns. */
 	double round_seconds = settings.seconds / (double)(MIN_TURNS * configuration_count);
 	uint64_t random = settings.seed;
@@ -53,9 +53,9 @@ int main(int argc, char **argv)
 
 		name_round(++rounds, configuration->name);
 		alarm(HANG_SECONDS);
-		run_round(&settings, configuration, next_random(&random), now() + round_seconds,
-			  &totals);
-	} while (now() < deadline || rounds < configuration_count);
+		run_round(&settings, configuration, next_random(&random),
+			  seconds_on(CLOCK_MONOTONIC) + round_seconds, &totals);
+	} while (seconds_on(CLOCK_MONOTONIC) < deadline || rounds < configuration_count);
 	report(&totals, rounds);
 	return EXIT_SUCCESS;
 }

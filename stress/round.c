@@ -28,7 +28,8 @@ static void *work(void *argument)
 
 		operations[row].run(worker);
 		worker->totals.calls[row]++;
-		if (step % STEPS_PER_CLOCK_READ == 0 && now() > round->deadline)
+		if (step % STEPS_PER_CLOCK_READ == 0 &&
+		    seconds_on(CLOCK_MONOTONIC) > round->deadline)
 			break;
 	}
 	pthread_barrier_wait(&round->barrier);
@@ -96,14 +97,13 @@ static void start_workers(struct round *round, uint64_t *random)
 	}
 	pthread_barrier_init(&round->barrier, NULL, round->threads + 1);
 	for (unsigned i = 0; i < round->threads; i++)
-		require(!pthread_create(&round->workers[i].thread, NULL, work, &round->workers[i]),
-			"the stress program can start its threads");
+		round->workers[i].thread = start_thread(work, &round->workers[i]);
 }
 
 static void join_workers(struct round *round)
 {
 	for (unsigned i = 0; i < round->threads; i++)
-		pthread_join(round->workers[i].thread, NULL);
+		join_thread(round->workers[i].thread);
 }
 
 static hantab_status destroy_table(struct round *round)

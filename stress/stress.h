@@ -10,15 +10,17 @@
 #define STRESS_H
 
 #include <hantab.h>
-#include <pthread.h>
 #include <stdatomic.h>
+
+#include "../tests/common/clock.h"
+#include "../tests/common/length.h"
+#include "../tests/common/random.h"
+#include "../tests/common/threads.h"
 
 #define peek(word) atomic_load_explicit(word, memory_order_relaxed)
 #define poke(word, value) atomic_store_explicit(word, value, memory_order_relaxed)
 #define swap(word, value) atomic_exchange_explicit(word, value, memory_order_relaxed)
 #define add(word, amount) atomic_fetch_add_explicit(word, amount, memory_order_relaxed)
-
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 enum {
 	MAX_OPERATIONS = 64,
@@ -259,15 +261,12 @@ void stress_collect(struct worker *worker);
 void stress_deadlock(struct worker *worker);
 
 /* support.c */
-uint64_t next_random(uint64_t *state);
-uint64_t random_below(uint64_t *state, uint64_t limit);
-double now(void);
 void *allocate_zeroed(size_t count, size_t size);
-void name_round(uint64_t number, const char *configuration); /* for fail's message */
-_Noreturn void fail(const char *file, int line, const char *promise, const char *detail);
+void name_round(uint64_t number, const char *configuration); /* for fail_round's message */
+_Noreturn void fail_round(const char *file, int line, const char *promise, const char *detail);
 
 #define require(condition, promise) \
-	((condition) ? (void)0 : fail(__FILE__, __LINE__, promise, #condition))
+	((condition) ? (void)0 : fail_round(__FILE__, __LINE__, promise, #condition))
 #define require_status(call, expected) check_status(call, expected, __FILE__, __LINE__, #call)
 void check_status(hantab_status status, hantab_status expected, const char *file, int line,
 		  const char *call);

@@ -35,12 +35,12 @@ coverage/portable: coverage_flags = -lurcu-memb
 coverage/native: $(tests_process_native_OBJECTS)
 coverage/no-malloc: $(tests_process_no_malloc_OBJECTS)
 
-coverage/stress coverage/stress-asan: $(stress_stress_OBJECTS)
-coverage/stress-yields: $(stress_stress_OBJECTS) coverage/library-yields.o stress/yields.c
+$(filter-out %-tsan,$(coverage_stresses)): $(stress_stress_OBJECTS) $(COMMON_ARCHIVE)
+coverage/stress-yields: coverage/library-yields.o stress/yields.c
 coverage/stress-yields: coverage_flags = $(stress_yields_link)
 # The library behaves differently when it finds a sanitizer in the program.
 coverage/stress-asan: coverage_flags = -fsanitize=address
-coverage/stress-tsan: $(stress_stress_SOURCES)
+coverage/stress-tsan: $(stress_stress_SOURCES) $(COMMON_FILES)
 coverage/stress-tsan: coverage_flags = -fsanitize=thread $(stress_paths)
 
 .PHONY: coverage coverage-clean

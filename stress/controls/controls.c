@@ -6,12 +6,15 @@
  * nothing. So the verdict depends on the library's synchronisation alone, and never on luck.
  */
 #include <hantab.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "../../tests/common/length.h"
+#include "../../tests/common/require.h"
+#include "../../tests/common/threads.h"
 
 enum {
 	PAYLOAD = 42,
@@ -42,14 +45,6 @@ static hantab *table;
 static _Atomic hantab_handle shared_handle;
 static _Atomic enum stage stage;
 
-static void require(bool condition, const char *step)
-{
-	if (!condition) {
-		fprintf(stderr, "controls: %s failed\n", step);
-		_Exit(EXIT_FAILURE);
-	}
-}
-
 static void announce(enum stage next)
 {
 	atomic_store_explicit(&stage, next, memory_order_relaxed);
@@ -69,7 +64,7 @@ static __attribute__((noinline)) void write_value(uint64_t *value)
 
 static __attribute__((noinline)) void read_value(const uint64_t *value)
 {
-	require(*value == PAYLOAD, "read");
+	require(*value == PAYLOAD);
 }
 
 static __attribute__((noinline)) void free_value(void *value, hantab_handle handle, void *context)
@@ -114,32 +109,32 @@ static void run_control(void)
 	hantab_handle handle;
 	pthread_t thread;
 
-	require(hantab_create(&options, &table) == HANTAB_OK, "create");
+	require_ok(hantab_create(&options, &table));
 	uint64_t *value = malloc(sizeof *value);
-	require(value, "malloc");
-	require(pthread_create(&thread, NULL, reader, NULL) == 0, "pthread_create");
+	require(value);
+	thread = start_thread(reader, NULL);
 	await(READER_READY);
 
 	write_value(value);
-	require(hantab_insert(table, value, &handle) == HANTAB_OK, "insert");
+	require_ok(hantab_insert(table, value, &handle));
 	atomic_store_explicit(&shared_handle, handle, memory_order_relaxed);
 	announce(INSERTED);
 	await(READ);
 
-	require(hantab_remove(table, handle) == HANTAB_OK, "remove");
+	require_ok(hantab_remove(table, handle));
 	if (!control->skips_grace_period)
-		require(hantab_collect(table) == HANTAB_OK, "collect");
+		require_ok(hantab_collect(table));
 	if (!control->has_destructor)
 		free_value(value, handle, NULL);
 	announce(FREED);
 
-	pthread_join(thread, NULL);
-	require(hantab_destroy(table) == HANTAB_OK, "destroy");
+	join_thread(thread);
+	require_ok(hantab_destroy(table));
 }
 
 int main(int argc, char **argv)
 {
-	for (size_t row = 0; argc == 2 && row < sizeof controls / sizeof *controls; row++) {
+	for (size_t row = 0; argc == 2 && row < LENGTH(controls); row++) {
 		if (strcmp(argv[1], controls[row].name) == 0) {
 			control = &controls[row];
 			run_control();

@@ -17,7 +17,7 @@ static void destroy_slowly(void *value, hantab_handle handle, void *context)
 	count_destruction(value, handle, context);
 	if (over)
 		return;
-	if (destructor_nanoseconds >= MILLISECOND) {
+	if (destructor_nanoseconds >= NS_PER_MS) {
 		sleep_nanoseconds(destructor_nanoseconds);
 		return;
 	}
@@ -43,20 +43,20 @@ static double capacity_after(uint64_t duration)
 	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + duration;
 
 	while (nanoseconds(CLOCK_MONOTONIC) < end && capacity_of(table) <= MOST_SLOTS)
-		sleep_nanoseconds(10 * MILLISECOND);
+		sleep_nanoseconds(10 * NS_PER_MS);
 	return capacity_of(table);
 }
 
 void soak_flood(const struct sizes *sizes, const struct variant *variant)
 {
-	uint64_t half = sizes->flood_milliseconds * MILLISECOND / 2;
+	uint64_t half = sizes->flood_milliseconds * NS_PER_MS / 2;
 	uint64_t start = nanoseconds(CLOCK_MONOTONIC);
 	pthread_t threads[FLOODERS];
 
 	destructor_nanoseconds = variant->destructor_nanoseconds;
 	table = create_table(&(hantab_options){ .destructor = destroy_slowly });
 	for (unsigned i = 0; i < FLOODERS; i++)
-		threads[i] = start_thread(flood, NULL);
+		threads[i] = start_small_thread(flood, NULL);
 	double midway = capacity_after(half);
 	double final = capacity_after(half);
 
@@ -64,7 +64,7 @@ void soak_flood(const struct sizes *sizes, const struct variant *variant)
 	show("backlog at the end", (double)hantab_stat(table, HANTAB_STAT_UNCOLLECTED));
 	over = true;
 	for (unsigned i = 0; i < FLOODERS; i++)
-		pthread_join(threads[i], NULL);
+		join_thread(threads[i]);
 	show("removes", (double)removes);
 	show("capacity half way", midway);
 	show_at_most("capacity at the end", final, MOST_SLOTS);

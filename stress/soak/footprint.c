@@ -1,7 +1,6 @@
 /* What a full table and an idle one cost. */
 #include "soak.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -34,18 +33,6 @@ void soak_footprint(const struct sizes *sizes, const struct variant *variant)
 	require_ok(hantab_destroy(table));
 }
 
-static unsigned count_threads(void)
-{
-	DIR *tasks = opendir("/proc/self/task");
-	unsigned count = 0;
-
-	require(tasks);
-	for (const struct dirent *task; (task = readdir(tasks));)
-		count += task->d_name[0] != '.';
-	closedir(tasks);
-	return count;
-}
-
 /* Of every thread but the caller. */
 static long count_wake_ups(void)
 {
@@ -61,10 +48,10 @@ static void show_cost_of_idling(unsigned milliseconds)
 	long wake_ups = count_wake_ups();
 	uint64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
 
-	sleep_nanoseconds(milliseconds * MILLISECOND);
+	sleep_nanoseconds(milliseconds * NS_PER_MS);
 	cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
 	show("seconds idle", milliseconds / 1e3);
-	show_at_most("milliseconds of CPU meanwhile", (double)cpu / MILLISECOND, 10);
+	show_at_most("milliseconds of CPU meanwhile", (double)cpu / NS_PER_MS, 10);
 	/* On a busy machine the thread may still have been on its way to sleep. */
 	show_at_most("wake-ups meanwhile", (double)(count_wake_ups() - wake_ups), 2);
 }
@@ -83,8 +70,8 @@ void soak_idle_tables(const struct sizes *sizes, const struct variant *variant)
 	for (unsigned i = 0; i < count; i++)
 		use_briefly(tables[i]);
 	while (destructions < count)
-		sleep_nanoseconds(MILLISECOND);
-	sleep_nanoseconds(200 * MILLISECOND);
+		sleep_nanoseconds(NS_PER_MS);
+	sleep_nanoseconds(200 * NS_PER_MS);
 	show("resident bytes per table after one entry", resident_since(before) / count);
 	show_at_most("threads started", count_threads() - threads, 1);
 	show_cost_of_idling(sizes->idle_milliseconds);

@@ -3,7 +3,6 @@ EXTRA_PROGRAMS += stress/soak/soak
 CLEANFILES += stress/soak/soak$(EXEEXT)
 
 stress_soak_soak_SOURCES = \
-	bench/system.c bench/system.h \
 	stress/soak/flood.c \
 	stress/soak/footprint.c \
 	stress/soak/main.c \
@@ -11,7 +10,7 @@ stress_soak_soak_SOURCES = \
 	stress/soak/soak.h \
 	stress/soak/support.c \
 	stress/soak/threads.c
-stress_soak_soak_LDADD = $(CHECKED_LIBRARY)
+stress_soak_soak_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 
 .PHONY: soak soak-quick
 soak: stress/soak/soak$(EXEEXT)

@@ -51,7 +51,7 @@ static const struct scenario {
 	{ .name = "brief-threads", .run = soak_brief_threads },
 	{ "flood-2us", soak_flood, { .destructor_nanoseconds = 2000 } },
 	{ "flood-100us", soak_flood, { .destructor_nanoseconds = 100000 } },
-	{ "flood-50ms", soak_flood, { .destructor_nanoseconds = 50 * MILLISECOND } },
+	{ "flood-50ms", soak_flood, { .destructor_nanoseconds = 50 * NS_PER_MS } },
 };
 
 /* A process of its own, so that no scenario can use what another has left in the allocator. */

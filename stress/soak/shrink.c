@@ -28,22 +28,22 @@ static void *keep_writing(void *unused)
 	bystanders_at_work++;
 	while (!shrunk) {
 		use_briefly(table);
-		sleep_nanoseconds(MILLISECOND / 100);
+		sleep_nanoseconds(10 * NS_PER_US);
 	}
 	return unused;
 }
 
 static void shrink_among_bystanders(void)
 {
-	pthread_t reader = start_thread(keep_reading, NULL);
-	pthread_t writer = start_thread(keep_writing, NULL);
+	pthread_t reader = start_small_thread(keep_reading, NULL);
+	pthread_t writer = start_small_thread(keep_writing, NULL);
 
 	while (bystanders_at_work < 2)
-		sleep_nanoseconds(MILLISECOND);
+		sleep_nanoseconds(NS_PER_MS);
 	require_ok(hantab_shrink(table));
 	shrunk = true;
-	pthread_join(reader, NULL);
-	pthread_join(writer, NULL);
+	join_thread(reader);
+	join_thread(writer);
 }
 
 void soak_shrink(const struct sizes *sizes, const struct variant *variant)

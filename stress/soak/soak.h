@@ -3,12 +3,13 @@
 #define SOAK_H
 
 #include <hantab.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
-#include "../../bench/system.h"
-
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#include "../../tests/common/clock.h"
+#include "../../tests/common/length.h"
+#include "../../tests/common/memory.h"
+#include "../../tests/common/require.h"
+#include "../../tests/common/threads.h"
 
 struct sizes {
 	size_t shrink_entries, footprint_entries, never_reused_entries;
@@ -33,10 +34,6 @@ void show(const char *label, double value);
 void show_at_most(const char *label, double value, double limit);
 bool any_limit_passed(void);
 
-#define require(condition) \
-	((condition) ? (void)0 : fail("%s:%d: %s", __FILE__, __LINE__, #condition))
-#define require_ok(call) require((call) == HANTAB_OK)
-
 extern _Atomic uint64_t destructions;
 void count_destruction(void *value, hantab_handle handle, void *context);
 
@@ -47,11 +44,5 @@ hantab_handle insert_number(hantab *table, uintptr_t number);
 void use_briefly(hantab *table);
 double capacity_of(const hantab *table);
 double resident_since(uint64_t before);
-
-/* With a small stack, so that thousands fit in 32 bits. */
-pthread_t start_thread(void *(*run)(void *), void *arg);
-void sleep_nanoseconds(uint64_t duration);
-
-#define MILLISECOND UINT64_C(1000000)
 
 #endif

@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-enum {
-	STACK_BYTES = 256 * 1024
-};
-
 _Atomic uint64_t destructions;
 static bool limit_passed;
 
@@ -70,24 +66,4 @@ double capacity_of(const hantab *table)
 double resident_since(uint64_t before)
 {
 	return (double)resident_bytes() - (double)before;
-}
-
-pthread_t start_thread(void *(*run)(void *), void *arg)
-{
-	pthread_attr_t attributes;
-	pthread_t thread;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	require(pthread_create(&thread, &attributes, run, arg) == 0);
-	pthread_attr_destroy(&attributes);
-	return thread;
-}
-
-void sleep_nanoseconds(uint64_t duration)
-{
-	const uint64_t second = 1000 * MILLISECOND;
-
-	nanosleep(&(struct timespec){ (time_t)(duration / second), (long)(duration % second) },
-		  NULL);
 }

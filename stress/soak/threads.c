@@ -61,7 +61,7 @@ void soak_live_threads(const struct sizes *sizes, const struct variant *variant)
 	table = create_bounded_table(variant, count);
 	pthread_barrier_init(&barrier, NULL, count + 1);
 	for (unsigned i = 0; i < count; i++)
-		threads[i] = start_thread(live_long, NULL);
+		threads[i] = start_small_thread(live_long, NULL);
 	pthread_barrier_wait(&barrier);
 	uint64_t before = resident_bytes();
 
@@ -72,7 +72,7 @@ void soak_live_threads(const struct sizes *sizes, const struct variant *variant)
 	show_stranded_slots("slots stranded while they live", count);
 	pthread_barrier_wait(&barrier);
 	for (unsigned i = 0; i < count; i++)
-		pthread_join(threads[i], NULL);
+		join_thread(threads[i]);
 	show_stranded_slots("slots stranded after they end", count);
 	require_ok(hantab_destroy(table));
 	free(threads);
@@ -90,9 +90,9 @@ static void run_waves(unsigned threads)
 
 	for (unsigned started = 0; started < threads; started += WAVE) {
 		for (unsigned i = 0; i < WAVE; i++)
-			wave[i] = start_thread(live_briefly, NULL);
+			wave[i] = start_small_thread(live_briefly, NULL);
 		for (unsigned i = 0; i < WAVE; i++)
-			pthread_join(wave[i], NULL);
+			join_thread(wave[i]);
 	}
 }
 

@@ -2,7 +2,6 @@
 #include "suites.h"
 
 #include <sched.h>
-#include <time.h>
 
 enum {
 	THREADS = 4,
@@ -115,14 +114,6 @@ static void hold_while_others_wait(void *value, void *arg)
 	for (int i = 0; i < 10; i++)
 		linger();
 	increment(value, arg);
-}
-
-static double seconds_on(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 static void hold_or_wait(unsigned thread)

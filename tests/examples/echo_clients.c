@@ -7,7 +7,6 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,6 +17,7 @@
 #include <unistd.h>
 
 #include "../../examples/require.h"
+#include "../common/threads.h"
 
 enum {
 	CLIENTS = 6,
@@ -180,9 +180,9 @@ static void run_clients(void *(*client)(void *))
 	pthread_t threads[CLIENTS];
 
 	for (int i = 0; i < CLIENTS; i++)
-		require(!pthread_create(&threads[i], NULL, client, NULL), "no thread");
+		threads[i] = start_thread(client, NULL);
 	for (int i = 0; i < CLIENTS; i++)
-		pthread_join(threads[i], NULL);
+		join_thread(threads[i]);
 }
 
 /* Returns its output. It dies with this process, however that ends. */

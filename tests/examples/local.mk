@@ -7,6 +7,7 @@ EXTRA_DIST += $(example_scripts)
 
 check_PROGRAMS += tests/examples/echo_clients tests/examples/slow_echo
 tests_examples_echo_clients_SOURCES = tests/examples/echo_clients.c examples/require.h
+tests_examples_echo_clients_LDADD = $(COMMON_ARCHIVE)
 tests_examples_slow_echo_SOURCES = $(examples_echo_SOURCES) tests/examples/slow_send.c
 tests_examples_slow_echo_LDADD = libhantab.la
 tests_examples_slow_echo_LDFLAGS = -no-install -Wl,--wrap=send

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "../../examples/require.h"
+#include "../common/clock.h"
 
 ssize_t __real_send(int descriptor, const void *bytes, size_t size, int flags);
 
@@ -24,7 +24,7 @@ ssize_t __wrap_send(int descriptor, const void *bytes, size_t size, int flags)
 	static _Thread_local unsigned calls;
 	ino_t before = socket_behind(descriptor);
 
-	usleep(100);
+	sleep_nanoseconds(100 * NS_PER_US);
 	require(socket_behind(descriptor) == before, "a descriptor was reused while in use");
 
 	/* Loopback seldom refuses a send, or takes only a part. */

@@ -4,6 +4,7 @@
  */
 #include <limits.h>
 
+#include "../common/callbacks.h"
 #include "meter.h"
 #include "numbers.h"
 #include "suites.h"
@@ -13,13 +14,7 @@ enum {
 	MANY = 2 * PAGE_SLOTS
 };
 
-static void ignore_report(const char *message, void *context)
-{
-	(void)message;
-	(void)context;
-}
-
-#define COUNTED METERED, .destructor = destroy_number
+#define COUNTED METERED, .destructor = count_call
 
 static const hantab_options kinds[] = {
 	{ .name = "pointers", NARROW, COUNTED },

@@ -1,6 +1,5 @@
 /* Removed slots come back, whoever is slow and whoever removed them. */
 #include <sched.h>
-#include <unistd.h>
 
 #include "numbers.h"
 #include "suites.h"
@@ -18,7 +17,7 @@ START_TEST(stalled_reader_blocks_no_writer_and_backlog_drains_by_itself)
 {
 	struct reader reader;
 
-	OPEN_TABLE(.destructor = destroy_number);
+	OPEN_TABLE(.destructor = count_call);
 	start_reader(&reader);
 	for (unsigned i = 0; i < LONG_BACKLOG; i++)
 		put_and_remove();
@@ -36,12 +35,12 @@ static atomic_uint quiet_removed, quiet_destroyed, flood_ahead_of_quiet;
 
 static void destroy_slowly(void *value, hantab_handle handle, void *context)
 {
-	destroy_number(value, handle, context);
+	count_call(value, handle, context);
 	/* The first one may be in a batch of its own. The second has the whole flood behind it. */
 	if (destructions > 1)
 		wait_for(&quiet_removed, 1);
 	if (!quiet_destroyed)
-		usleep(1000);
+		sleep_nanoseconds(NS_PER_MS);
 }
 
 static void destroy_quiet(void *value, hantab_handle handle, void *context)
@@ -116,14 +115,14 @@ END_TEST
 
 START_TEST(inserting_thread_reuses_what_the_library_thread_frees)
 {
-	OPEN_TABLE(.destructor = destroy_number);
+	OPEN_TABLE(.destructor = count_call);
 	assert_handover_reuses_slots(&destructions);
 }
 END_TEST
 
 START_TEST(wrapping_table_stays_bounded_on_the_library_thread_alone)
 {
-	OPEN_TABLE(.destructor = destroy_number, .reuse = HANTAB_REUSE_WRAP);
+	OPEN_TABLE(.destructor = count_call, .reuse = HANTAB_REUSE_WRAP);
 	for (unsigned removes = 1; removes <= HANDOVERS; removes++) {
 		put_and_remove();
 		if (removes % WINDOW == 0)
@@ -138,7 +137,7 @@ static atomic_uint may_destroy;
 static void destroy_when_allowed(void *value, hantab_handle handle, void *context)
 {
 	wait_for(&may_destroy, 1);
-	destroy_number(value, handle, context);
+	count_call(value, handle, context);
 }
 
 START_TEST(stalled_destructor_blocks_no_writer_for_good)

@@ -49,7 +49,7 @@ START_TEST(table_runs_out_exactly_across_shrinks)
 	static const hantab_options kinds[] = {
 		{ .name = "from one", TINY, .first_generation = 1 },
 		{ .name = "passing zero", TINY, .first_generation = GENERATIONS - 1 },
-		{ .name = "values", TINY, COPIES, METERED, .destructor = destroy_number },
+		{ .name = "values", TINY, COPIES, METERED, .destructor = count_call },
 		{ .name = "never", TINY, .reuse = HANTAB_REUSE_NEVER },
 	};
 

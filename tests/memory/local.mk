@@ -22,5 +22,5 @@ TESTS += tests/memory/reclaimed_copy.sh
 endif
 EXTRA_DIST += tests/memory/reclaimed_copy.sh
 tests_memory_reclaimed_copy_CFLAGS = $(AM_CFLAGS) -fsanitize=address
-tests_memory_reclaimed_copy_LDADD = libhantab.la
+tests_memory_reclaimed_copy_LDADD = $(COMMON_ARCHIVE) libhantab.la
 tests_memory_reclaimed_copy_LDFLAGS = -no-install

@@ -1,7 +1,8 @@
 #include "meter.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "../common/callbacks.h"
 
 enum {
 	DIRTY_BYTE = 0xa5 /* the library must not expect zeros */
@@ -26,9 +27,6 @@ unsigned meter_relent(void)
 
 void *meter_allocate(size_t size, size_t align, void *context)
 {
-	void *block;
-
-	(void)context;
 	if (refusals < to_refuse) {
 		if (!to_grant) {
 			refusals++;
@@ -36,15 +34,12 @@ void *meter_allocate(size_t size, size_t align, void *context)
 		}
 		to_grant--;
 	}
-	if (posix_memalign(&block, align < sizeof block ? sizeof block : align, size))
-		abort();
 	metered_bytes += size;
-	return memset(block, DIRTY_BYTE, size);
+	return memset(heap_allocate(size, align, context), DIRTY_BYTE, size);
 }
 
 void meter_deallocate(void *block, size_t size, void *context)
 {
-	(void)context;
 	metered_bytes -= size;
-	free(block);
+	heap_deallocate(block, size, context);
 }

@@ -1,13 +1,5 @@
 #include "numbers.h"
 
-void destroy_number(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destructions++;
-}
-
 hantab_status put_number(uintptr_t number, hantab_handle *handle)
 {
 	hantab_status status = hantab_insert(table, (void *)number, handle);

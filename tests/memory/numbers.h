@@ -16,9 +16,6 @@ enum {
 #define assert_for(options, condition) \
 	ck_assert_msg(condition, "%s: %s", (options)->name, #condition)
 
-/* A destructor that adds to destructions. */
-void destroy_number(void *value, hantab_handle handle, void *context);
-
 /* These may run on any thread. */
 hantab_status put_number(uintptr_t number, hantab_handle *handle);
 void fill(hantab_handle *handles, size_t count);

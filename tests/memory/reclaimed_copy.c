@@ -3,11 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require(hantab_status status)
-{
-	if (status != HANTAB_OK)
-		abort();
-}
+#include "../common/require.h"
 
 static int read_copy(const volatile uint64_t *copy)
 {
@@ -28,23 +24,23 @@ int main(int argc, char **argv)
 		options.memory = memory;
 		options.memory_size = sizeof memory;
 	}
-	require(hantab_create(&options, &table));
+	require_ok(hantab_create(&options, &table));
 	/* Twice, because a reused slot must be readable again. */
 	for (int round = 0; round < 2; round++) {
 		hantab_handle handle;
 
-		require(hantab_insert_copy(table, &number, sizeof number, &handle));
+		require_ok(hantab_insert_copy(table, &number, sizeof number, &handle));
 		hantab_read_lock();
 		const uint64_t *copy = hantab_get(table, handle);
 
-		require(hantab_remove(table, handle));
+		require_ok(hantab_remove(table, handle));
 		result |= read_copy(copy);
 		hantab_read_unlock();
-		require(hantab_collect(table));
+		require_ok(hantab_collect(table));
 		if (!strcmp(argv[2], "late"))
 			result |= read_copy(copy);
 	}
-	require(hantab_destroy(table));
+	require_ok(hantab_destroy(table));
 	/* The memory is the caller's again. */
 	memset(memory, 0, sizeof memory);
 	return result;

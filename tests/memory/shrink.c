@@ -12,7 +12,7 @@ enum {
 
 static const hantab_options kinds[] = {
 	{ .name = "default" },
-	{ .name = "destructor", .destructor = destroy_number },
+	{ .name = "destructor", .destructor = count_call },
 	{ .name = "narrow", NARROW },
 	{ .name = "narrow, passing zero", NARROW, .first_generation = 254 },
 	{ .name = "tagged", .tag_bits = 5, .tag = 19 },
@@ -20,11 +20,7 @@ static const hantab_options kinds[] = {
 	{ .name = "never", .reuse = HANTAB_REUSE_NEVER },
 	{ .name = "values", COPIES },
 	{ .name = "allocator", METERED },
-	{ .name = "allocator, narrow values",
-	  METERED,
-	  NARROW,
-	  COPIES,
-	  .destructor = destroy_number },
+	{ .name = "allocator, narrow values", METERED, NARROW, COPIES, .destructor = count_call },
 };
 
 static hantab_handle handles[REGROWTHS + 1][ENTRIES];
@@ -88,7 +84,7 @@ START_TEST(shrink_spares_held_prepared_and_uncollected_entries)
 	hantab_ref held;
 	hantab_ref prepared;
 
-	OPEN_TABLE(COPIES, .destructor = destroy_number, .flags = HANTAB_NO_THREAD);
+	OPEN_TABLE(COPIES, .destructor = count_call, .flags = HANTAB_NO_THREAD);
 	fill(handles[0], ENTRIES);
 	assert_ok(hantab_prepare(table, &prepared));
 	assert_ok(hantab_acquire(table, handles[0][7], &held));
@@ -136,7 +132,7 @@ END_TEST
 static void shrink_in_destructor(void *value, hantab_handle handle, void *context)
 {
 	expect(hantab_shrink(table) == HANTAB_EDEADLK);
-	destroy_number(value, handle, context);
+	count_call(value, handle, context);
 }
 
 START_TEST(shrink_refuses_to_wait_for_its_caller)

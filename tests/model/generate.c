@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#define PICK(generator, choices) \
-	(choices)[random_below(generator, sizeof(choices) / sizeof *(choices))]
+#include "../common/length.h"
+
+#define PICK(generator, choices) (choices)[random_below(&(generator)->random, LENGTH(choices))]
 
 uint64_t setting(const char *name, uint64_t fallback)
 {
@@ -12,18 +13,9 @@ uint64_t setting(const char *name, uint64_t fallback)
 	return text ? strtoull(text, NULL, 0) : fallback;
 }
 
-uint32_t random_below(struct generator *generator, uint64_t limit)
-{
-	uint64_t mixed = generator->random += UINT64_C(0x9e3779b97f4a7c15);
-
-	for (int round = 0; round < 2; round++)
-		mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
-	return (uint32_t)((mixed >> 32) * limit >> 32);
-}
-
 static bool one_in(struct generator *generator, uint32_t count)
 {
-	return random_below(generator, count) == 0;
+	return random_below(&generator->random, count) == 0;
 }
 
 static void choose_layout(struct generator *generator, hantab_options *options)
@@ -39,18 +31,20 @@ static void choose_layout(struct generator *generator, hantab_options *options)
 	options->index_bits = layout[0];
 	options->generation_bits = layout[1];
 	if (one_in(generator, 2))
-		options->tag_bits = random_below(generator, layout[1] ? 33 - layout[1] : 32);
-	options->tag = random_below(generator, UINT64_C(1) << options->tag_bits);
+		options->tag_bits =
+			random_below(&generator->random, layout[1] ? 33 - layout[1] : 32);
+	options->tag = random_below(&generator->random, UINT64_C(1) << options->tag_bits);
 	generations = (UINT64_C(1) << (layout[1] ? layout[1] : 32 - options->tag_bits)) - 1;
 	/* The last generation is a likely start, because the count then wraps at once. */
 	if (!one_in(generator, 4))
-		options->first_generation = one_in(generator, 2)
-						    ? generations
-						    : 1 + random_below(generator, generations);
+		options->first_generation =
+			one_in(generator, 2) ? generations
+					     : 1 + random_below(&generator->random, generations);
 	options->max_capacity =
-		1 + random_below(generator, indexes < MODEL_SLOTS ? indexes : MODEL_SLOTS);
+		1 + random_below(&generator->random, indexes < MODEL_SLOTS ? indexes : MODEL_SLOTS);
 	if (one_in(generator, 3))
-		options->initial_capacity = random_below(generator, options->max_capacity + 1);
+		options->initial_capacity =
+			random_below(&generator->random, options->max_capacity + 1);
 	if (indexes <= MODEL_SLOTS && one_in(generator, 2))
 		options->max_capacity = 0;
 }
@@ -78,19 +72,19 @@ hantab_options generate_options(struct generator *generator)
 /* Mostly a slot's latest handle; else an older one, its next, or one with a bit flipped. */
 static hantab_handle choose_handle(struct generator *generator, const struct model *model)
 {
-	uint32_t index = random_below(generator, model->max_capacity);
+	uint32_t index = random_below(&generator->random, model->max_capacity);
 	uint32_t uses;
 
 	for (int tries = 0; tries < 3 && model->slots[index].phase == MODEL_FREE; tries++)
-		index = random_below(generator, model->max_capacity);
+		index = random_below(&generator->random, model->max_capacity);
 	uses = model->slots[index].uses;
 	if (uses == 0)
 		return one_in(generator, 2) ? HANTAB_NONE : model_handle(model, index, 2);
 	if (one_in(generator, 10))
-		return model_handle(model, index, 1 + random_below(generator, uses + 1));
+		return model_handle(model, index, 1 + random_below(&generator->random, uses + 1));
 	if (one_in(generator, 12))
-		return model_handle(model, index, uses) ^ UINT64_C(1)
-								  << random_below(generator, 64);
+		return model_handle(model, index, uses) ^
+		       UINT64_C(1) << random_below(&generator->random, 64);
 	return model_handle(model, index, uses);
 }
 
@@ -110,7 +104,8 @@ static enum model_operation choose_operation(struct generator *generator, const 
 	enum model_operation operation = PICK(generator, frequent);
 
 	if (!one_in(generator, 3))
-		return (enum model_operation)random_below(generator, MODEL_OPERATION_COUNT);
+		return (enum model_operation)random_below(&generator->random,
+							  MODEL_OPERATION_COUNT);
 	return operation == MODEL_INSERT && model->stores_copies ? MODEL_INSERT_COPY : operation;
 }
 
@@ -118,8 +113,8 @@ static enum model_operation choose_operation(struct generator *generator, const 
 static bool choose_holdings(struct generator *generator, const struct model *model,
 			    struct model_call *call, struct holdings *holdings)
 {
-	uint32_t ref = random_below(generator, HELD_REFS);
-	uint32_t new_ref = (ref + 1 + random_below(generator, HELD_REFS - 1)) % HELD_REFS;
+	uint32_t ref = random_below(&generator->random, HELD_REFS);
+	uint32_t new_ref = (ref + 1 + random_below(&generator->random, HELD_REFS - 1)) % HELD_REFS;
 	hantab_key *key = &PICK(generator, generator->keys);
 
 	*holdings = (struct holdings){ &generator->refs[ref], &generator->refs[new_ref], key,
@@ -161,7 +156,8 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 static bool choose_arguments(struct generator *generator, const struct model *model,
 			     struct model_call *call)
 {
-	const struct model_slot *slot = &model->slots[random_below(generator, model->max_capacity)];
+	const struct model_slot *slot =
+		&model->slots[random_below(&generator->random, model->max_capacity)];
 	uint32_t index = (uint32_t)(slot - model->slots);
 
 	switch (call->operation) {
@@ -171,7 +167,7 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		return true;
 	case MODEL_INSERT_MANY:
 	case MODEL_GET_MANY:
-		call->number = random_below(generator, MODEL_BATCH + 1);
+		call->number = random_below(&generator->random, MODEL_BATCH + 1);
 		call->malformed = call->operation == MODEL_INSERT_MANY && one_in(generator, 16);
 		return true;
 	case MODEL_INSERT_COPY:
@@ -196,10 +192,10 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 	case MODEL_AT:
 	case MODEL_RESERVE:
 	case MODEL_POLL:
-		call->number = random_below(generator, model->max_capacity + 2);
+		call->number = random_below(&generator->random, model->max_capacity + 2);
 		return true;
 	case MODEL_STAT:
-		call->number = random_below(generator, HANTAB_STAT_BYTES + 2);
+		call->number = random_below(&generator->random, HANTAB_STAT_BYTES + 2);
 		return true;
 	case MODEL_CLEAR:
 		return one_in(generator, 3);

@@ -2,6 +2,7 @@
 #ifndef TESTS_GENERATE_H
 #define TESTS_GENERATE_H
 
+#include "../common/random.h"
 #include "perform.h"
 
 enum {
@@ -21,7 +22,6 @@ struct generator {
 
 /* A number from the environment. */
 uint64_t setting(const char *name, uint64_t fallback);
-uint32_t random_below(struct generator *generator, uint64_t limit);
 /* Valid, and small enough for the model. Callbacks and memory are left to the caller. */
 hantab_options generate_options(struct generator *generator);
 struct model_call generate_call(struct generator *generator, const struct model *model,

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../common/callbacks.h"
 #include "../support/fixture.h"
 #include "../support/invariants.h"
 #include "generate.h"
@@ -54,13 +55,6 @@ static void note_destruction(void *value, hantab_handle handle, void *context)
 		run->unjudged[run->unjudged_count++] =
 			(struct destruction){ handle, value_at(&run->subject, value), inside_call };
 	pthread_mutex_unlock(&run->lock);
-}
-
-/* The sequences misuse the table on purpose. */
-static void ignore_report(const char *message, void *context)
-{
-	(void)message;
-	(void)context;
 }
 
 static void print_history(const struct run *run)
@@ -148,10 +142,10 @@ static void start(struct run *run)
 
 	*options = generate_options(&run->generator);
 	options->context = run;
-	options->report = ignore_report;
-	if (random_below(&run->generator, 3) != 0)
+	options->report = ignore_report; /* the sequences misuse the table on purpose */
+	if (random_below(&run->generator.random, 3) != 0)
 		options->destructor = note_destruction;
-	if (options->max_capacity && random_below(&run->generator, 4) == 0) {
+	if (options->max_capacity && random_below(&run->generator.random, 4) == 0) {
 		options->memory_size = HANTAB_MEMORY_SIZE(
 			options->max_capacity, options->value_size, options->value_align);
 		options->memory = malloc(options->memory_size);

@@ -84,11 +84,11 @@ static void record_call(unsigned thread, struct model_call call)
 /* Mostly the slot's handle at the start; else its next. */
 static hantab_handle choose_handle(struct generator *generator)
 {
-	uint32_t index = random_below(generator, trial.start.max_capacity);
+	uint32_t index = random_below(&generator->random, trial.start.max_capacity);
 	uint32_t uses = trial.start.slots[index].uses;
 
 	return model_handle(&trial.start, index,
-			    uses + (uses == 0 || random_below(generator, 4) == 0));
+			    uses + (uses == 0 || random_below(&generator->random, 4) == 0));
 }
 
 static enum model_operation choose_operation(struct actor *actor)
@@ -104,13 +104,14 @@ static enum model_operation choose_operation(struct actor *actor)
 	static const enum model_operation with_key[] = { MODEL_KEY_MODIFY, MODEL_KEY_REMOVE,
 							 MODEL_KEY_TAKE };
 	struct generator *generator = &actor->generator;
-	enum model_operation operation = operations[random_below(generator, LENGTH(operations))];
+	enum model_operation operation =
+		operations[random_below(&generator->random, LENGTH(operations))];
 	bool needs_ref = operation == MODEL_PREPARE || operation == MODEL_ACQUIRE;
 
-	if (actor->ref.handle && (needs_ref || random_below(generator, 2)))
+	if (actor->ref.handle && (needs_ref || random_below(&generator->random, 2)))
 		return actor->prepared && !needs_ref ? MODEL_PUBLISH : MODEL_RELEASE;
-	if (actor->key.handle && random_below(generator, 2))
-		return with_key[random_below(generator, LENGTH(with_key))];
+	if (actor->key.handle && random_below(&generator->random, 2))
+		return with_key[random_below(&generator->random, LENGTH(with_key))];
 	return operation;
 }
 
@@ -158,7 +159,7 @@ static struct model_call choose_call(struct actor *actor)
 	case MODEL_STAT:
 	case MODEL_POLL:
 	case MODEL_RESERVE:
-		call.number = random_below(generator, MOST_SLOTS);
+		call.number = random_below(&generator->random, MOST_SLOTS);
 		break;
 	case MODEL_PREPARE:
 	case MODEL_ACQUIRE:
@@ -190,14 +191,14 @@ static hantab_options choose_options(struct generator *generator)
 	static const uint32_t flags[] = { 0, 0, HANTAB_NO_THREAD, HANTAB_MANUAL_COLLECT };
 	hantab_options options = { .first_generation = 1 };
 
-	options.max_capacity = 1 + random_below(generator, MOST_SLOTS);
-	options.flags = flags[random_below(generator, LENGTH(flags))];
-	options.reuse = (hantab_reuse)(random_below(generator, 5) % 3);
-	options.value_size = random_below(generator, 3) ? 0 : sizeof(uint64_t);
-	options.destructor = random_below(generator, 2) ? record_destructor : NULL;
-	if (random_below(generator, 4) == 0)
+	options.max_capacity = 1 + random_below(&generator->random, MOST_SLOTS);
+	options.flags = flags[random_below(&generator->random, LENGTH(flags))];
+	options.reuse = (hantab_reuse)(random_below(&generator->random, 5) % 3);
+	options.value_size = random_below(&generator->random, 3) ? 0 : sizeof(uint64_t);
+	options.destructor = random_below(&generator->random, 2) ? record_destructor : NULL;
+	if (random_below(&generator->random, 4) == 0)
 		options.index_bits = options.generation_bits = 2;
-	if (random_below(generator, 4) == 0) {
+	if (random_below(&generator->random, 4) == 0) {
 		options.memory = trial.memory;
 		options.memory_size = sizeof trial.memory;
 	}
@@ -211,17 +212,17 @@ static const char *begin_history(void)
 	struct model_result filled;
 
 	trial.options = choose_options(&generator);
-	trial.changes_copies = random_below(&generator, 2);
+	trial.changes_copies = random_below(&generator.random, 2);
 	trial.subject.value_size = trial.options.value_size;
 	trial.event_count = trial.arrivals = 0;
 	for (unsigned i = 0; i < MOST_THREADS; i++)
-		trial.actors[i] = (struct actor){ .generator = { .random = random_below(&generator,
-											UINT32_MAX),
-								 .last_value = 20 * (i + 1) } };
+		trial.actors[i] =
+			(struct actor){ .generator = { .random = next_random(&generator.random),
+						       .last_value = 20 * (i + 1) } };
 	if (hantab_create(&trial.options, &trial.subject.table) != HANTAB_OK)
 		return "valid options were refused";
 	model_init(&trial.start, &trial.options);
-	fill.number = trial.options.max_capacity - random_below(&generator, 2);
+	fill.number = trial.options.max_capacity - random_below(&generator.random, 2);
 	filled = perform(&trial.subject, &fill, &(struct holdings){ 0 });
 	return model_step(&trial.start, &fill, &filled);
 }

@@ -1,6 +1,7 @@
 /* What a forked child can do, with hantab_support_fork and without. */
 #include "../support/insides.h"
 
+#include "../common/callbacks.h"
 #include "process.h"
 
 #include <stdlib.h>
@@ -250,22 +251,14 @@ END_TEST
 
 static atomic_uint deallocator_entered, deallocator_may_return;
 
-static void *allocate_plainly(size_t size, size_t align, void *context)
-{
-	(void)context;
-	return aligned_alloc(align, round_up(size, align));
-}
-
 /* As if the thread that forks had the allocator's lock. */
 static void deallocate_after_the_fork(void *block, size_t size, void *context)
 {
-	(void)size;
-	(void)context;
 	if (destructions > 0) {
 		deallocator_entered++;
 		wait_for(&deallocator_may_return, 1);
 	}
-	free(block);
+	heap_deallocate(block, size, context);
 }
 
 static void find_the_replaced_value_gone(void)
@@ -279,7 +272,7 @@ static void find_the_replaced_value_gone(void)
 START_TEST(fork_does_not_wait_for_the_library_thread_to_deallocate)
 {
 	assert_ok(hantab_support_fork());
-	OPEN_TABLE(.destructor = count_destruction, .allocate = allocate_plainly,
+	OPEN_TABLE(.destructor = count_destruction, .allocate = heap_allocate,
 		   .deallocate = deallocate_after_the_fork);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
 	values[1].handle = values[0].handle;

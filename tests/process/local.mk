@@ -66,7 +66,7 @@ tests_process_double_remove_LDFLAGS = -no-install -static
 
 tests_process_unload_SOURCES = tests/process/unload.c
 tests_process_unload_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_process_unload_LDADD = $(CHECK_LIBS)
+tests_process_unload_LDADD = $(COMMON_ARCHIVE) $(CHECK_LIBS)
 
 # Without -rpath, libtool makes no shared object of what is never installed.
 tests_process_plugin_la_SOURCES = tests/process/plugin.c
@@ -74,9 +74,9 @@ tests_process_plugin_la_LIBADD = libhantab.la
 tests_process_plugin_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
 
 tests_process_tidy_SOURCES = tests/process/tidy.c
-tests_process_tidy_LDADD = $(CHECKED_LIBRARY)
+tests_process_tidy_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 tests_process_tidy_LDFLAGS = -no-install
 
 tests_process_tidy_lsan_SOURCES = tests/process/tidy.c
-tests_process_tidy_lsan_LDADD = $(CHECKED_LIBRARY)
+tests_process_tidy_lsan_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 tests_process_tidy_lsan_LDFLAGS = -no-install -fsanitize=leak

@@ -1,8 +1,9 @@
 /* Brings the library, with its inline paths and their thread-local, into a host without it. */
 #include <stdatomic.h>
-#include <unistd.h>
 
 #include <hantab.h>
+
+#include "../common/clock.h"
 
 static void mark_destroyed(void *value, hantab_handle handle, void *context)
 {
@@ -22,8 +23,7 @@ static bool use_entry(hantab *table, atomic_bool *destroyed)
 	hantab_read_unlock();
 	if (!found || hantab_remove(table, handle) != HANTAB_OK)
 		return false;
-	while (!*destroyed)
-		usleep(1000);
+	wait_until(*destroyed);
 	return true;
 }
 

@@ -43,8 +43,6 @@ void grow_and_shrink(void);
 /* A removed value reaches the destructor with no further call. */
 void assert_reclaims_unasked(size_t index);
 
-pthread_t start_thread(void *(*run)(void *), void *arg);
-void *join_thread(pthread_t thread);
 /* Sleeps for a seeded time of up to 0.2 ms. For the main thread. */
 void pause_randomly(void);
 void handle_signal(int number, void (*handler)(int));

@@ -2,28 +2,20 @@
  * Uses every kind of table and destroys them all, for a leak checker to watch.
  * With the argument forget-table or forget-value it leaks one instead, which must be reported.
  */
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hantab.h>
 
-#define require(condition) require_at(condition, #condition)
-#define require_ok(call) require_at((call) == HANTAB_OK, #call)
+#include "../common/callbacks.h"
+#include "../common/length.h"
+#include "../common/require.h"
+#include "../common/threads.h"
 
 enum {
 	ENTRIES = 5000, /* more than a page of slots */
 	VALUE_BYTES = 24
 };
-
-static void require_at(bool met, const char *description)
-{
-	if (!met) {
-		fprintf(stderr, "failed: %s\n", description);
-		exit(EXIT_FAILURE);
-	}
-}
 
 static void *new_value(void)
 {
@@ -43,29 +35,6 @@ static void free_pointer(void *value, hantab_handle handle, void *context)
 static void free_copied_pointer(void *copy, hantab_handle handle, void *context)
 {
 	free_pointer(*(void **)copy, handle, context);
-}
-
-/* Pages that the library maps itself are hidden from Valgrind's leak check; these are not. */
-static void *allocate(size_t size, size_t align, void *context)
-{
-	void *block;
-
-	(void)context;
-	return posix_memalign(&block, align < sizeof block ? sizeof block : align, size) ? NULL
-											 : block;
-}
-
-static void deallocate(void *block, size_t size, void *context)
-{
-	(void)size;
-	(void)context;
-	free(block);
-}
-
-static void ignore_report(const char *message, void *context)
-{
-	(void)message;
-	(void)context;
 }
 
 static hantab_handle insert_new_value(hantab *table)
@@ -122,17 +91,17 @@ static void *forget(void *what)
 /* A thread that has ended leaves no stray pointer on a stack, where it would hide a leak. */
 static void run_on_a_thread(void *(*run)(void *), void *arg)
 {
-	pthread_t thread;
-
-	require(pthread_create(&thread, NULL, run, arg) == 0);
-	require(pthread_join(thread, NULL) == 0);
+	join_thread(start_thread(run, arg));
 }
 
 int main(int argc, char **argv)
 {
 	hantab_options kinds[] = {
 		{ .destructor = free_pointer },
-		{ .destructor = free_pointer, .allocate = allocate, .deallocate = deallocate },
+		/* Valgrind's leak check sees these pages, unlike those that the library maps. */
+		{ .destructor = free_pointer,
+		  .allocate = heap_allocate,
+		  .deallocate = heap_deallocate },
 		{ .destructor = free_pointer,
 		  .flags = HANTAB_NO_THREAD,
 		  .reuse = HANTAB_REUSE_WRAP },
@@ -150,7 +119,7 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	use_and_destroy_table(&kinds[0]);
-	for (size_t i = 1; i < sizeof kinds / sizeof *kinds; i++)
+	for (size_t i = 1; i < LENGTH(kinds); i++)
 		run_on_a_thread(use_and_destroy_table, &kinds[i]);
 	return EXIT_SUCCESS;
 }

@@ -1,11 +1,12 @@
 /* A host that is not linked with the library, and loads and unloads a plugin that is. */
 #include <check.h>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "../common/threads.h"
 
 #define PLUGIN "tests/process/.libs/plugin.so"
 
@@ -51,7 +52,7 @@ static void start_users(void)
 {
 	pthread_barrier_init(&stage, NULL, USERS + 1);
 	for (int i = 0; i < USERS; i++)
-		ck_assert(!pthread_create(&users[i], NULL, user_main, NULL));
+		users[i] = start_thread(user_main, NULL);
 }
 
 static void use_then_unload_then_end_users(void)
@@ -61,7 +62,7 @@ static void use_then_unload_then_end_users(void)
 	unload();
 	pthread_barrier_wait(&stage);
 	for (int i = 0; i < USERS; i++)
-		ck_assert(!pthread_join(users[i], NULL));
+		join_thread(users[i]);
 	pthread_barrier_destroy(&stage);
 }
 

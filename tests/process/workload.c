@@ -2,7 +2,8 @@
 #include "process.h"
 
 #include <signal.h>
-#include <unistd.h>
+
+#include "../common/random.h"
 
 enum {
 	SURGE = 5000, /* more than a page of slots */
@@ -61,28 +62,11 @@ void assert_reclaims_unasked(size_t index)
 	wait_for(&values[index].destructions, 1);
 }
 
-pthread_t start_thread(void *(*run)(void *), void *arg)
-{
-	pthread_t thread;
-
-	ck_assert(!pthread_create(&thread, NULL, run, arg));
-	return thread;
-}
-
-void *join_thread(pthread_t thread)
-{
-	void *result;
-
-	ck_assert(!pthread_join(thread, &result));
-	return result;
-}
-
 void pause_randomly(void)
 {
-	static uint32_t seed = 1;
+	static uint64_t random = 1;
 
-	seed = seed * 69069 + 1;
-	usleep((seed >> 16) % LONGEST_PAUSE_US);
+	sleep_nanoseconds(random_below(&random, LONGEST_PAUSE_US) * NS_PER_US);
 }
 
 void handle_signal(int number, void (*handler)(int))
@@ -129,14 +113,14 @@ static void read_a_while(void)
 {
 	for (int i = 0; i < 100; i++)
 		expect(residents_resolve());
-	usleep(REST_US);
+	sleep_nanoseconds(REST_US * NS_PER_US);
 }
 
 static void write_a_while(void)
 {
 	for (int i = 0; i < 200; i++)
 		cycle_entry();
-	usleep(REST_US);
+	sleep_nanoseconds(REST_US * NS_PER_US);
 }
 
 static void (*const workload_steps[])(void) = { read_a_while, write_a_while, write_a_while,

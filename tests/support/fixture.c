@@ -2,13 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "invariants.h"
 
 enum {
-	TIMEOUT_SECONDS = 120,
-	STACK_BYTES = 1024 * 1024
+	TIMEOUT_SECONDS = 120
 };
 
 hantab *table;
@@ -210,38 +208,27 @@ void run_threads(unsigned count, void (*work)(unsigned thread))
 {
 	struct worker *workers = calloc(count, sizeof *workers);
 	pthread_barrier_t start;
-	pthread_attr_t small_stack; /* hundreds of default stacks would not fit in 32 bits */
 
 	ck_assert_ptr_nonnull(workers);
 	pthread_barrier_init(&start, NULL, count);
-	pthread_attr_init(&small_stack);
-	pthread_attr_setstacksize(&small_stack, STACK_BYTES);
 	for (unsigned i = 0; i < count; i++) {
 		workers[i] = (struct worker){ .start = &start, .work = work, .number = i };
-		ck_assert(!pthread_create(&workers[i].thread, &small_stack, worker_main,
-					  &workers[i]));
+		workers[i].thread = start_small_thread(worker_main, &workers[i]);
 	}
 	for (unsigned i = 0; i < count; i++)
-		pthread_join(workers[i].thread, NULL);
-	pthread_attr_destroy(&small_stack);
+		join_thread(workers[i].thread);
 	pthread_barrier_destroy(&start);
 	free(workers);
 }
 
-static void sleep_ms(long milliseconds)
-{
-	nanosleep(&(struct timespec){ .tv_nsec = milliseconds * 1000 * 1000 }, NULL);
-}
-
 void wait_for(atomic_uint *counter, unsigned target)
 {
-	while (*counter < target)
-		sleep_ms(1);
+	wait_until(*counter >= target);
 }
 
 void linger(void)
 {
-	sleep_ms(50);
+	sleep_nanoseconds(50 * NS_PER_MS);
 }
 
 static void *reader_main(void *arg)
@@ -258,7 +245,7 @@ static void *reader_main(void *arg)
 void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void))
 {
 	*reader = (struct reader){ .enter = enter, .leave = leave };
-	ck_assert(!pthread_create(&reader->thread, NULL, reader_main, reader));
+	reader->thread = start_thread(reader_main, reader);
 	wait_for(&reader->entered, 1);
 }
 
@@ -270,5 +257,5 @@ void start_reader(struct reader *reader)
 void stop_reader(struct reader *reader)
 {
 	reader->may_leave = 1;
-	pthread_join(reader->thread, NULL);
+	join_thread(reader->thread);
 }

@@ -3,12 +3,13 @@
 #define TESTS_FIXTURE_H
 
 #include <check.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include <hantab.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#include "../common/clock.h"
+#include "../common/length.h"
+#include "../common/threads.h"
 
 /* ---- Suites ---- */
 

@@ -1,6 +1,6 @@
 # What a program of Check suites is built with. Private headers must be as the library saw them.
 SUITE_CFLAGS = $(AM_CFLAGS) $(LIBRARY_CHECKS) $(CHECK_CFLAGS)
-SUITE_ARCHIVES = tests/support/libsupport.a
+SUITE_ARCHIVES = tests/support/libsupport.a $(COMMON_ARCHIVE)
 SUITE_LIBS = $(SUITE_ARCHIVES) $(CHECKED_LIBRARY) $(CHECK_LIBS)
 
 if HAVE_CHECK
