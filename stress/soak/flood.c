@@ -42,8 +42,7 @@ static double capacity_after(uint64_t duration)
 {
 	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + duration;
 
-	while (nanoseconds(CLOCK_MONOTONIC) < end && capacity_of(table) <= MOST_SLOTS)
-		sleep_nanoseconds(10 * NS_PER_MS);
+	wait_until(nanoseconds(CLOCK_MONOTONIC) >= end || capacity_of(table) > MOST_SLOTS);
 	return capacity_of(table);
 }
 

@@ -48,11 +48,11 @@ static void show_cost_of_idling(unsigned milliseconds)
 	long wake_ups = count_wake_ups();
 	uint64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
 
-	sleep_nanoseconds(milliseconds * NS_PER_MS);
+	sleep_nanoseconds(milliseconds * NS_PER_MS); /* the span that is measured */
 	cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
 	show("seconds idle", milliseconds / 1e3);
 	show_at_most("milliseconds of CPU meanwhile", (double)cpu / NS_PER_MS, 10);
-	/* On a busy machine the thread may still have been on its way to sleep. */
+	/* The library's thread may have been in a last short rest, and not yet idle. */
 	show_at_most("wake-ups meanwhile", (double)(count_wake_ups() - wake_ups), 2);
 }
 
@@ -69,9 +69,7 @@ void soak_idle_tables(const struct sizes *sizes, const struct variant *variant)
 	show_at_most("resident bytes per empty table", resident_since(before) / count, 4096);
 	for (unsigned i = 0; i < count; i++)
 		use_briefly(tables[i]);
-	while (destructions < count)
-		sleep_nanoseconds(NS_PER_MS);
-	sleep_nanoseconds(200 * NS_PER_MS);
+	wait_until(destructions >= count && other_threads_are_asleep());
 	show("resident bytes per table after one entry", resident_since(before) / count);
 	show_at_most("threads started", count_threads() - threads, 1);
 	show_cost_of_idling(sizes->idle_milliseconds);

@@ -28,6 +28,7 @@ static void *keep_writing(void *unused)
 	bystanders_at_work++;
 	while (!shrunk) {
 		use_briefly(table);
+		/* A trickle: a flood's backlog would count as memory that the shrink kept. */
 		sleep_nanoseconds(10 * NS_PER_US);
 	}
 	return unused;
@@ -38,8 +39,7 @@ static void shrink_among_bystanders(void)
 	pthread_t reader = start_small_thread(keep_reading, NULL);
 	pthread_t writer = start_small_thread(keep_writing, NULL);
 
-	while (bystanders_at_work < 2)
-		sleep_nanoseconds(NS_PER_MS);
+	wait_until(bystanders_at_work == 2);
 	require_ok(hantab_shrink(table));
 	shrunk = true;
 	join_thread(reader);

@@ -1,4 +1,5 @@
 /* When, where and how often destructors run. */
+#include "../support/waits.h"
 #include "suites.h"
 
 #include <sched.h>
@@ -56,35 +57,49 @@ START_TEST(collect_finishes_every_earlier_remove)
 }
 END_TEST
 
+static struct watched_call waiting_call;
 static atomic_uint destructors_begun;
 
-static void destroy_slowly(void *value, hantab_handle handle, void *context)
+static void call_watched(hantab_status (*wait)(hantab *table))
+{
+	begin_call(&waiting_call);
+	assert_ok(wait(table));
+	end_call(&waiting_call);
+}
+
+static void destroy_once_awaited(void *value, hantab_handle handle, void *context)
 {
 	destructors_begun++;
-	linger();
+	expect(wait_until_blocked(&waiting_call));
 	count_destruction(value, handle, context);
+}
+
+static void assert_waits_for_destructor(hantab_status (*wait)(hantab *table))
+{
+	unsigned number = destructions;
+
+	waiting_call = (struct watched_call){ 0 };
+	OPEN_TABLE(.destructor = destroy_once_awaited);
+	assert_ok(hantab_remove(table, insert_value(number)));
+	wait_for(&destructors_begun, number + 1);
+	call_watched(wait);
+	ck_assert_uint_eq(destructions, number + 1);
 }
 
 START_TEST(collect_and_destroy_wait_for_a_destructor_under_way)
 {
-	OPEN_TABLE(.destructor = destroy_slowly);
-	assert_ok(hantab_remove(table, insert_value(0)));
-	wait_for(&destructors_begun, 1);
-	assert_ok(hantab_collect(table));
-	ck_assert_uint_eq(destructions, 1);
-
-	assert_ok(hantab_remove(table, insert_value(1)));
-	wait_for(&destructors_begun, 2);
+	assert_waits_for_destructor(hantab_collect);
 	close_table();
-	ck_assert_uint_eq(destructions, 2);
+	assert_waits_for_destructor(hantab_destroy);
+	table = NULL;
 }
 END_TEST
 
 static atomic_uint leaving;
 
-static void leave_slowly(void)
+static void leave_once_awaited(void)
 {
-	linger();
+	expect(wait_until_blocked(&waiting_call));
 	expect(destructions == 0);
 	leaving = 1;
 	hantab_read_unlock();
@@ -95,10 +110,11 @@ static void assert_waits_for_reader(hantab_status (*wait)(hantab *table))
 	struct reader reader;
 
 	leaving = 0;
+	waiting_call = (struct watched_call){ 0 };
 	insert_value(0);
-	start_reader_with(&reader, hantab_read_lock, leave_slowly);
+	start_reader_with(&reader, hantab_read_lock, leave_once_awaited);
 	reader.may_leave = 1;
-	assert_ok(wait(table));
+	call_watched(wait);
 	ck_assert(leaving);
 	stop_reader(&reader);
 }

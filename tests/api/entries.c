@@ -151,8 +151,7 @@ static void insert_while_all_are_running(unsigned thread)
 {
 	expect(hantab_insert(table, &values[thread], &values[thread].handle) == HANTAB_OK);
 	successes++;
-	while (successes < CROWD)
-		linger();
+	wait_for(&successes, CROWD);
 }
 
 START_TEST(count_is_exact_with_hundreds_of_threads_at_once)

@@ -1,4 +1,5 @@
 /* The lock of each entry: modify and copy_out. */
+#include "../support/waits.h"
 #include "suites.h"
 
 #include <sched.h>
@@ -74,7 +75,7 @@ static void remove_own_entry(void *value, void *arg)
 {
 	(void)arg;
 	expect(hantab_remove(table, ((struct value *)value)->handle) == HANTAB_OK);
-	linger();
+	wait_for_library_to_catch_up();
 	expect(destructions == 0);
 }
 
@@ -111,8 +112,8 @@ static void hold_while_others_wait(void *value, void *arg)
 {
 	holding = 1;
 	wait_for(&waiting, THREADS - 1);
-	for (int i = 0; i < 10; i++)
-		linger();
+	/* The span over which the waiters measure their share of a processor. */
+	sleep_nanoseconds(500 * NS_PER_MS);
 	increment(value, arg);
 }
 

@@ -1,4 +1,5 @@
 /* Destructors on the caller's thread: poll, HANTAB_MANUAL_COLLECT and HANTAB_NO_THREAD. */
+#include "../support/waits.h"
 #include "suites.h"
 
 static pthread_t render_thread;
@@ -17,24 +18,26 @@ static void open_with_values(uint32_t flags, size_t count)
 	insert_values(count);
 }
 
+static unsigned destructions_after_poll(size_t limit)
+{
+	unsigned before = destructions;
+	size_t ran = hantab_poll(table, limit);
+
+	ck_assert_uint_le(ran, limit);
+	ck_assert_uint_eq(ran, destructions - before);
+	return destructions;
+}
+
 static void poll_until(unsigned target, size_t limit)
 {
-	while (destructions < target) {
-		unsigned before = destructions;
-		size_t ran = hantab_poll(table, limit);
-
-		ck_assert_uint_le(ran, limit);
-		ck_assert_uint_eq(ran, destructions - before);
-		if (!ran)
-			linger();
-	}
+	wait_until(destructions_after_poll(limit) >= target);
 }
 
 START_TEST(poll_runs_a_few_destructors_here_and_now)
 {
 	open_with_values(HANTAB_MANUAL_COLLECT, 100);
 	hantab_clear(table);
-	linger();
+	wait_for_library_to_catch_up();
 	ck_assert_uint_eq(hantab_poll(table, 0), 0);
 	ck_assert_uint_eq(destructions, 0);
 	poll_until(100, 7);
@@ -50,10 +53,8 @@ START_TEST(poll_neither_waits_for_a_reader_nor_overtakes_it)
 	open_with_values(HANTAB_MANUAL_COLLECT, 10);
 	start_reader(&reader);
 	hantab_clear(table);
-	for (int i = 0; i < 3; i++) {
-		ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
-		linger();
-	}
+	wait_until(destructions_after_poll(SIZE_MAX) > 0 || grace_period_is_stalled());
+	ck_assert_uint_eq(destructions_after_poll(SIZE_MAX), 0);
 	stop_reader(&reader);
 	poll_until(10, SIZE_MAX);
 }
@@ -89,7 +90,7 @@ START_TEST(slow_polling_starves_no_value)
 	hantab_clear(table);
 	for (size_t i = 2; !values[1].destructions; i++) {
 		ck_assert_uint_lt(i, 6);
-		linger();
+		wait_for_library_to_catch_up();
 		poll_until(destructions + 1, 1);
 		assert_ok(hantab_remove(table, insert_value(i)));
 	}
@@ -104,7 +105,7 @@ START_TEST(replacing_at_the_pace_of_the_polls_starves_no_value)
 	for (size_t i = 3; !values[0].destructions || !values[1].destructions; i++) {
 		ck_assert_uint_lt(i, 10);
 		assert_ok(hantab_replace(table, values[0].handle, &values[i]));
-		linger();
+		wait_for_library_to_catch_up();
 		poll_until(destructions + 1, 1);
 	}
 }
@@ -114,7 +115,7 @@ START_TEST(without_the_thread_only_collect_and_destroy_reclaim)
 {
 	open_with_values(HANTAB_NO_THREAD, 10);
 	assert_ok(hantab_remove(table, values[0].handle));
-	linger();
+	wait_for_library_to_catch_up();
 	ck_assert_uint_eq(hantab_poll(table, SIZE_MAX), 0);
 	ck_assert_uint_eq(destructions, 0);
 	ck_assert_uint_eq(destructions_after_collect(), 1);

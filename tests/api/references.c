@@ -1,4 +1,5 @@
 /* Counted references. */
+#include "../support/waits.h"
 #include "suites.h"
 
 static hantab_ref acquire_new_value(void)
@@ -81,8 +82,7 @@ START_TEST(last_release_still_waits_for_readers)
 	start_reader(&reader);
 	assert_ok(hantab_remove(table, ref.handle));
 	hantab_release(&ref);
-	linger();
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	stop_reader(&reader);
 	wait_for(&destructions, 1);
 }

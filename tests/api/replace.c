@@ -1,4 +1,5 @@
 /* A new value behind the same handle. */
+#include "../support/waits.h"
 #include "suites.h"
 
 static void expect_first_handle(void *value, hantab_handle handle, void *context)
@@ -22,8 +23,7 @@ START_TEST(old_value_is_destroyed_after_its_readers)
 	assert_ok(hantab_replace(table, handle, &values[1]));
 	ck_assert_ptr_eq(look_up(handle), &values[1]);
 	ck_assert_uint_eq(hantab_count(table), 1);
-	linger();
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 1);
 	stop_reader(&reader);
 	wait_for(&values[0].destructions, 1);

@@ -1,4 +1,5 @@
 /* Read sections and get, inline and exported. Parentheses around a name select the export. */
+#include "../support/waits.h"
 #include "suites.h"
 
 static void inline_lock(void)
@@ -46,8 +47,7 @@ static void assert_section_delays_destructor(void (*enter)(void), void (*leave)(
 	insert_values(1);
 	start_reader_with(&reader, enter, leave);
 	assert_ok(hantab_remove(table, values[0].handle));
-	linger();
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	stop_reader(&reader);
 	wait_for(&destructions, 1);
 }

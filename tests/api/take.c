@@ -1,4 +1,5 @@
 /* Getting a value back: take and detach. */
+#include "../support/waits.h"
 #include "suites.h"
 
 typedef hantab_status hand_over(hantab *, hantab_handle, void *, size_t);
@@ -70,17 +71,20 @@ START_TEST(only_detach_works_inside_a_section)
 END_TEST
 
 static struct reader reader;
+static struct watched_call take;
 
 static void take_behind_the_reader(unsigned thread)
 {
 	void *out;
 
 	if (thread) {
-		linger();
+		expect(wait_until_blocked(&take));
 		stop_reader(&reader);
 		return;
 	}
+	begin_call(&take);
 	expect(hantab_take(table, values[0].handle, &out, sizeof out) == HANTAB_OK);
+	end_call(&take);
 	expect(reader.may_leave);
 }
 

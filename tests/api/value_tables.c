@@ -1,4 +1,5 @@
 /* Tables that store copies. */
+#include "../support/waits.h"
 #include "suites.h"
 
 #include <string.h>
@@ -86,9 +87,9 @@ START_TEST(removed_copy_outlasts_its_readers)
 	const uint64_t *copy = hantab_get(table, handle);
 
 	assert_ok(hantab_remove(table, handle));
+	wait_until(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0 || grace_period_is_stalled());
 	for (uint64_t i = 0; i < 200; i++)
 		insert_number(i);
-	linger();
 	ck_assert_uint_eq(*copy, UINT64_MAX);
 	hantab_read_unlock();
 }
@@ -102,9 +103,8 @@ START_TEST(removed_copys_slot_returns_with_no_further_call)
 
 	OPEN_TABLE(.value_size = sizeof number, .max_capacity = 1);
 	assert_ok(hantab_remove(table, insert_number(1)));
-	while ((status = hantab_insert_copy(table, &number, sizeof number, &handle)) ==
-	       HANTAB_EAGAIN)
-		linger();
+	wait_until((status = hantab_insert_copy(table, &number, sizeof number, &handle)) !=
+		   HANTAB_EAGAIN);
 	assert_ok(status);
 }
 END_TEST

@@ -1,7 +1,11 @@
 #include "threads.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "require.h"
 
@@ -44,14 +48,54 @@ void *join_thread(pthread_t thread)
 	return result;
 }
 
-unsigned count_threads(void)
+enum run_state run_state_of(pid_t id)
+{
+	char path[64];
+	char line[128]; /* the start of "ID (NAME) STATE NUMBERS..." */
+
+	snprintf(path, sizeof path, "/proc/self/task/%d/stat", id);
+	FILE *file = fopen(path, "re");
+
+	if (!file) {
+		require(errno == ENOENT || errno == ESRCH);
+		return THREAD_ENDED;
+	}
+	const char *name_end = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+
+	fclose(file);
+	if (!name_end)
+		return THREAD_ENDED;
+	return name_end[2] == 'S' ? THREAD_ASLEEP : THREAD_AWAKE;
+}
+
+static unsigned count_threads_that(bool (*match)(pid_t id))
 {
 	DIR *tasks = opendir("/proc/self/task");
 	unsigned count = 0;
 
 	require(tasks);
 	for (const struct dirent *task; (task = readdir(tasks));)
-		count += task->d_name[0] != '.';
+		count += task->d_name[0] != '.' && match((pid_t)strtol(task->d_name, NULL, 10));
 	closedir(tasks);
 	return count;
+}
+
+static bool is_another_and_awake(pid_t id)
+{
+	return id != gettid() && run_state_of(id) == THREAD_AWAKE;
+}
+
+bool other_threads_are_asleep(void)
+{
+	return count_threads_that(is_another_and_awake) == 0;
+}
+
+static bool has_not_ended(pid_t id)
+{
+	return run_state_of(id) != THREAD_ENDED;
+}
+
+unsigned count_threads(void)
+{
+	return count_threads_that(has_not_ended);
 }

@@ -3,12 +3,24 @@
 #define COMMON_THREADS_H
 
 #include <pthread.h>
+#include <stdbool.h>
+#include <sys/types.h>
 
 pthread_t start_thread(void *(*run)(void *), void *arg);
 /* With a stack of 256 KiB, so that thousands fit in 32 bits. */
 pthread_t start_small_thread(void *(*run)(void *), void *arg);
 void *join_thread(pthread_t thread);
 
+enum run_state {
+	THREAD_AWAKE, /* running, or waiting only for a processor or for the kernel */
+	THREAD_ASLEEP,
+	THREAD_ENDED
+};
+
+/* Of this process's thread with that gettid. */
+enum run_state run_state_of(pid_t id);
+/* Looks at them one by one, so they need not all have slept at the same instant. */
+bool other_threads_are_asleep(void);
 unsigned count_threads(void);
 
 #endif

@@ -168,6 +168,7 @@ static void slow_reader_loses_nothing(void)
 	struct stream stream = open_stream();
 	struct pollfd ready = { stream.descriptor, POLLOUT, 0 };
 
+	/* TCP gives no sign that the far end is full, except that room stays away for a while. */
 	while (stream.sent < MAX_FLOOD && poll(&ready, 1, 100) > 0 && ready.revents == POLLOUT)
 		send_some(&stream, MAX_FLOOD);
 	exchange(&stream, stream.sent);

@@ -1,6 +1,7 @@
 /* Removed slots come back, whoever is slow and whoever removed them. */
 #include <sched.h>
 
+#include "../support/waits.h"
 #include "numbers.h"
 #include "suites.h"
 
@@ -26,8 +27,7 @@ START_TEST(stalled_reader_blocks_no_writer_and_backlog_drains_by_itself)
 
 	stop_reader(&reader);
 	wait_for(&destructions, LONG_BACKLOG);
-	while (hantab_stat(table, HANTAB_STAT_UNCOLLECTED) > 0)
-		linger();
+	wait_until(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0);
 }
 END_TEST
 
@@ -39,6 +39,7 @@ static void destroy_slowly(void *value, hantab_handle handle, void *context)
 	/* The first one may be in a batch of its own. The second has the whole flood behind it. */
 	if (destructions > 1)
 		wait_for(&quiet_removed, 1);
+	/* The library shares its thread out by time, so the flood has to take some. */
 	if (!quiet_destroyed)
 		sleep_nanoseconds(NS_PER_MS);
 }
@@ -63,7 +64,7 @@ START_TEST(flood_starves_no_other_table)
 	assert_ok(hantab_insert(quiet, NULL, &handle));
 	start_reader(&reader);
 	put_and_remove();
-	linger();
+	assert_reader_holds_off_destructors();
 	for (unsigned i = 1; i < FLOOD; i++)
 		put_and_remove();
 	stop_reader(&reader);

@@ -1,3 +1,4 @@
+#include "../support/waits.h"
 #include "meter.h"
 #include "numbers.h"
 #include "suites.h"
@@ -148,21 +149,23 @@ START_TEST(shrink_refuses_to_wait_for_its_caller)
 END_TEST
 
 static atomic_uint reader_inside;
+static struct watched_call shrink;
 
 static void shrink_or_read(unsigned thread)
 {
 	if (thread == 0) {
 		wait_for(&reader_inside, 1);
+		begin_call(&shrink);
 		expect(hantab_shrink(table) == HANTAB_OK);
+		end_call(&shrink);
 		return;
 	}
 	size_t before = metered_bytes;
 
 	hantab_read_lock();
 	reader_inside = 1;
-	while (capacity() > 0)
-		linger();
-	linger();
+	wait_until(capacity() == 0);
+	expect(wait_until_blocked(&shrink));
 	expect(metered_bytes >= before);
 	hantab_read_unlock();
 }
@@ -209,12 +212,13 @@ START_TEST(shrink_takes_no_slot_from_writers)
 END_TEST
 
 static atomic_uint may_stall, shrink_stalled;
+static struct watched_call inserts;
 
 static void *allocate_after_a_stall(size_t size, size_t align, void *context)
 {
 	if (atomic_exchange(&may_stall, 0)) {
 		shrink_stalled = 1;
-		linger();
+		wait_until_blocked(&inserts);
 	}
 	return meter_allocate(size, align, context);
 }
@@ -226,7 +230,9 @@ static void shrink_or_insert(unsigned thread)
 		return;
 	}
 	wait_for(&shrink_stalled, 1);
+	begin_call(&inserts);
 	fill(handles[0], PAGE_SLOTS);
+	end_call(&inserts);
 }
 
 START_TEST(insert_outwaits_a_shrink_that_has_every_free_slot)

@@ -1,8 +1,10 @@
 /* A call that waits is no cancellation point: it finishes, and the request stays pending. */
+#include "../support/waits.h"
 #include "process.h"
 
 static hantab_status (*waiting_call)(void);
-static atomic_uint calling, succeeded;
+static struct watched_call watched;
+static atomic_uint succeeded;
 static void *taken;
 
 static void destroy_at_a_cancellation_point(void *value, hantab_handle handle, void *context)
@@ -13,8 +15,9 @@ static void destroy_at_a_cancellation_point(void *value, hantab_handle handle, v
 
 static void *caller_main(void *arg)
 {
-	calling = 1;
+	begin_call(&watched);
 	succeeded = waiting_call() == HANTAB_OK;
+	end_call(&watched);
 	pthread_testcancel();
 	return arg;
 }
@@ -31,16 +34,16 @@ static void cancel_during(hantab_status (*call)(void))
 	struct reader reader;
 
 	waiting_call = call;
-	calling = succeeded = 0;
+	watched = (struct watched_call){ 0 };
+	succeeded = 0;
 	start_reader(&reader);
 
 	pthread_t caller = start_thread(caller_main, NULL);
 
-	wait_for(&calling, 1);
-	linger();
+	ck_assert_msg(wait_until_blocked(&watched), "the call did not wait for the reader");
+	/* At a cancellation point this wakes the thread, which then ends and sleeps no more. */
 	ck_assert(!pthread_cancel(caller));
-	linger();
-	ck_assert_msg(!succeeded, "the call did not wait for the reader");
+	ck_assert_msg(wait_until_blocked(&watched), "the request ended the wait");
 	stop_reader(&reader);
 	ck_assert_ptr_eq(join_thread(caller), PTHREAD_CANCELED);
 	ck_assert_msg(succeeded, "the call did not finish");

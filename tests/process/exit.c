@@ -1,4 +1,5 @@
 /* exit() neither hangs nor crashes, whatever the library is doing. Each child starts afresh. */
+#include "../support/waits.h"
 #include "process.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static void exit_inside_a_section(void)
 	OPEN_TABLE(.destructor = count_destruction);
 	hantab_read_lock();
 	assert_ok(hantab_remove(table, insert_value(0)));
-	linger();
+	assert_reader_holds_off_destructors();
 	exit(STATUS);
 }
 

@@ -43,7 +43,10 @@ void grow_and_shrink(void);
 /* A removed value reaches the destructor with no further call. */
 void assert_reclaims_unasked(size_t index);
 
-/* Sleeps for a seeded time of up to 0.2 ms. For the main thread. */
+/*
+ * Sleeps for a seeded time of up to 0.2 ms, so that what follows finds the other threads at a
+ * different point each time. For the main thread.
+ */
 void pause_randomly(void);
 void handle_signal(int number, void (*handler)(int));
 void block_signal(int number);

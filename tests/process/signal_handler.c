@@ -1,4 +1,5 @@
 /* Lookups from a signal handler, whatever the thread was doing. */
+#include "../support/waits.h"
 #include "process.h"
 
 #include <errno.h>
@@ -84,9 +85,8 @@ START_TEST(handler_leaves_the_interrupted_section_open)
 	hantab_read_lock();
 	assert_ok(hantab_remove(table, insert_value(RESIDENTS)));
 	raise(SIGUSR1);
-	linger();
 	ck_assert_uint_eq(handled, 1);
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	hantab_read_unlock();
 	wait_for(&destructions, 1);
 }
@@ -165,11 +165,16 @@ START_TEST(section_after_liburcu_has_seen_the_exit_holds_off_destructors)
 	pthread_t thread;
 
 	set_the_scene();
+	wait_for_library_to_catch_up();
 	ck_assert_int_eq(pthread_key_create(&key, read_in_exit_hook), 0);
 	thread = start_thread(exit_through_hook, &key);
 	wait_for(&late_section_step, 1);
+	unsigned ended = count_grace_periods_ended();
+
 	assert_ok(hantab_remove(table, insert_value(RESIDENTS)));
-	linger();
+	/* liburcu knows nothing of this section, so the library must wait on after liburcu has. */
+	wait_until(destructions > 0 ||
+		   (count_grace_periods_ended() > ended && other_threads_are_asleep()));
 	ck_assert_uint_eq(destructions, 0);
 	late_section_step = 2;
 	wait_for(&destructions, 1);

@@ -1,4 +1,5 @@
 /* A thread's sections end with the thread. */
+#include "../support/waits.h"
 #include "process.h"
 
 static void enter_twice(void)
@@ -37,8 +38,7 @@ static void assert_section_ends_by(void (*end)(void))
 	OPEN_TABLE(.destructor = count_unless_filler);
 	start_reader_with(&reader, enter_twice, end);
 	assert_ok(hantab_remove(table, insert_value(0)));
-	linger();
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	stop_reader(&reader);
 	wait_for(&destructions, 1);
 	run_threads(1, start_outside_any_section);

@@ -1,9 +1,10 @@
 /* A host that uses the library's own flavour of liburcu shares one nesting counter with it. */
+#include "../support/waits.h"
 #include "process.h"
 
 #include <urcu/urcu-bp.h>
 
-static atomic_uint synchronized;
+static struct watched_call hosts_wait;
 
 static void enter_hosts_section_last(void)
 {
@@ -26,8 +27,7 @@ START_TEST(library_unlock_leaves_the_hosts_section_open)
 	OPEN_TABLE(.destructor = count_destruction);
 	start_reader_with(&reader, enter_hosts_section_last, urcu_bp_read_unlock);
 	assert_ok(hantab_remove(table, insert_value(0)));
-	linger();
-	ck_assert_uint_eq(destructions, 0);
+	assert_reader_holds_off_destructors();
 	stop_reader(&reader);
 	wait_for(&destructions, 1);
 }
@@ -35,8 +35,9 @@ END_TEST
 
 static void *synchronize(void *arg)
 {
+	begin_call(&hosts_wait);
 	urcu_bp_synchronize_rcu();
-	synchronized = 1;
+	end_call(&hosts_wait);
 	return arg;
 }
 
@@ -48,8 +49,7 @@ START_TEST(hosts_unlock_leaves_the_library_section_open)
 
 	pthread_t waiter = start_thread(synchronize, NULL);
 
-	linger();
-	ck_assert_uint_eq(synchronized, 0);
+	ck_assert(wait_until_blocked(&hosts_wait));
 	stop_reader(&reader);
 	join_thread(waiter);
 }

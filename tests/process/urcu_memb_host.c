@@ -1,4 +1,5 @@
 /* A host that uses liburcu's default flavour, which aborts if a thread registers twice. */
+#include "../support/waits.h"
 #include "process.h"
 
 #include <urcu/urcu-memb.h>
@@ -55,9 +56,13 @@ START_TEST(neither_waits_for_the_readers_of_the_other)
 }
 END_TEST
 
+static struct watched_call hosts_wait;
+
 static void destroy_after_hosts_readers(void *value, hantab_handle handle, void *context)
 {
+	begin_call(&hosts_wait);
 	urcu_memb_synchronize_rcu();
+	end_call(&hosts_wait);
 	count_destruction(value, handle, context);
 }
 
@@ -68,7 +73,7 @@ START_TEST(destructor_may_wait_for_the_hosts_readers)
 	OPEN_TABLE(.destructor = destroy_after_hosts_readers);
 	start_reader_with(&reader, enter_hosts_section, leave_hosts_section);
 	assert_ok(hantab_remove(table, insert_value(0)));
-	linger();
+	ck_assert(wait_until_blocked(&hosts_wait));
 	ck_assert_uint_eq(destructions, 0);
 	stop_reader(&reader);
 	wait_for(&destructions, 1);

@@ -226,11 +226,6 @@ void wait_for(atomic_uint *counter, unsigned target)
 	wait_until(*counter >= target);
 }
 
-void linger(void)
-{
-	sleep_nanoseconds(50 * NS_PER_MS);
-}
-
 static void *reader_main(void *arg)
 {
 	struct reader *reader = arg;

@@ -1,4 +1,4 @@
-/* What every suite shares: the fixture, counted values, threads and waits. */
+/* What every suite shares: the fixture, counted values and threads. */
 #ifndef TESTS_FIXTURE_H
 #define TESTS_FIXTURE_H
 
@@ -106,8 +106,6 @@ void run_threads(unsigned count, void (*work)(unsigned thread));
 
 /* Waits until the counter reaches the target. The test's timeout is the deadline. */
 void wait_for(atomic_uint *counter, unsigned target);
-/* Gives something that must not happen the time to happen. */
-void linger(void);
 
 /* Another thread, which stays inside a read section from start to stop. */
 struct reader {

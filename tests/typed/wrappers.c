@@ -231,8 +231,7 @@ START_TEST(poll_runs_destructors)
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_MANUAL_COLLECT);
 	labels.raw = table;
 	assert_ok(hantab_remove(table, insert_value(0)));
-	while (label_poll(labels, 1) == 0)
-		linger();
+	wait_until(label_poll(labels, 1) > 0);
 	ck_assert_uint_eq(destructions, 1);
 }
 END_TEST

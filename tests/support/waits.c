@@ -1,0 +1,94 @@
+#include "waits.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+void begin_call(struct watched_call *call)
+{
+	call->thread = gettid();
+}
+
+void end_call(struct watched_call *call)
+{
+	call->has_returned = true;
+}
+
+bool wait_until_blocked(struct watched_call *call)
+{
+	enum run_state state = THREAD_AWAKE;
+
+	wait_until(call->thread);
+	wait_until(call->has_returned || (state = run_state_of(call->thread)) != THREAD_AWAKE);
+	/* In this order: a thread that was asleep, and has still not returned, slept inside. */
+	return state == THREAD_ASLEEP && !call->has_returned;
+}
+
+static atomic_uint grace_periods_begun, grace_periods_ended;
+static void (*real_synchronize)(void);
+
+__attribute__((constructor)) static void find_real_synchronize(void)
+{
+	real_synchronize = (void (*)(void))dlsym(RTLD_NEXT, "urcu_bp_synchronize_rcu");
+}
+
+/*
+ * The library's thread also sleeps between rounds of work, so being asleep does not show that it
+ * waits for a reader. This definition takes the place of liburcu's, to tell the two apart.
+ */
+void urcu_bp_synchronize_rcu(void)
+{
+	grace_periods_begun++;
+	real_synchronize();
+	grace_periods_ended++;
+}
+
+bool grace_period_is_stalled(void)
+{
+	unsigned ended = grace_periods_ended;
+
+	return grace_periods_begun > ended && other_threads_are_asleep() &&
+	       grace_periods_ended == ended;
+}
+
+unsigned count_grace_periods_ended(void)
+{
+	return grace_periods_ended;
+}
+
+void assert_reader_holds_off_destructors(void)
+{
+	wait_until(destructions > 0 || grace_period_is_stalled());
+	ck_assert_uint_eq(destructions, 0);
+}
+
+static void count_in_context(void *value, hantab_handle handle, void *counter)
+{
+	(void)value;
+	(void)handle;
+	++*(atomic_uint *)counter;
+}
+
+/* Two values in turn, because the first may be served just ahead of the work that preceded it. */
+static void *have_another_table_served(void *unused)
+{
+	atomic_uint served = 0;
+	hantab_options options = { .destructor = count_in_context, .context = (void *)&served };
+	hantab_handle handle;
+	hantab *other;
+
+	assert_ok(hantab_create(&options, &other));
+	for (unsigned turn = 1; turn <= 2; turn++) {
+		assert_ok(hantab_insert(other, NULL, &handle));
+		assert_ok(hantab_remove(other, handle));
+		wait_for(&served, turn);
+	}
+	wait_until(other_threads_are_asleep());
+	assert_ok(hantab_destroy(other));
+	return unused;
+}
+
+void wait_for_library_to_catch_up(void)
+{
+	/* On another thread, because the caller may be in a callback, where destroy is refused. */
+	join_thread(start_thread(have_another_table_served, NULL));
+}
