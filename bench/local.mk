@@ -1,9 +1,10 @@
 # Built only by "make bench" and "make bench-smoke". BENCH_FLAGS=--help lists the options.
 EXTRA_PROGRAMS += bench/hantab-bench
-CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv bench/results.svg
+CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv bench/results.svg \
+	bench/smoke.csv bench/smoke.svg
+EXTRA_DIST += bench/chart.py
 
 bench_hantab_bench_SOURCES = \
-	bench/chart.c bench/chart.h \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \
@@ -81,12 +82,19 @@ bench/libsharded_slab_loops.a: $(sharded_slab_crate)
 	mv bench/crate/target/release/$(@F) $@ && rm -rf bench/crate
 endif
 
+bench/%.svg: bench/%.csv bench/chart.py
+	@test -n '$(CHART_PYTHON)' || { echo 'The chart needs matplotlib: install the Debian' \
+		'package python3-matplotlib, configure again, then make $@' >&2; exit 1; }
+	$(AM_V_GEN)$(CHART_PYTHON) $(srcdir)/bench/chart.py $< $@
+
 .PHONY: bench bench-smoke
+# With BENCH_FLAGS=--help there may be no samples to draw.
 bench: bench/hantab-bench$(EXEEXT)
-	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv --svg=bench/results.svg \
-		$(BENCH_FLAGS)
+	$(AM_V_at)bench/hantab-bench$(EXEEXT) --csv=bench/results.csv $(BENCH_FLAGS)
+	$(AM_V_at)test ! -s bench/results.csv || $(MAKE) --no-print-directory bench/results.svg
 
 # Every workload on every contender, small and brief: it checks results, and judges no speed.
 bench-smoke: bench/hantab-bench$(EXEEXT)
 	$(AM_V_at)bench/hantab-bench$(EXEEXT) --verify-only --threads=1,2 --rounds=1 \
-		--milliseconds=1 --entries=300 --csv=/dev/null --svg=/dev/null
+		--milliseconds=1 --entries=300 --csv=bench/smoke.csv
+	$(AM_V_at)$(MAKE) --no-print-directory bench/smoke.svg

@@ -5,7 +5,6 @@
  * To add a table: a file in contenders/, and a line in contenders.c. To add a workload: a line in
  * workloads.c, and perhaps a loop in contenders/loops.h. To add a target: a line in targets.c.
  */
-#include "chart.h"
 #include "contenders.h"
 #include "isolation.h"
 #include "losses.h"
@@ -64,13 +63,11 @@ static FILE *open_output(const char *path)
 	return file;
 }
 
-static void finish_output(FILE *file, const char *path,
-			  void (*print)(FILE *, const struct results *),
-			  const struct results *results)
+static void write_csv(FILE *file, const char *path, const struct results *results)
 {
 	if (!file)
 		return;
-	print(file, results);
+	report_csv(file, results);
 	if (ferror(file) || fclose(file) != 0)
 		fail("cannot write %s: %m", path);
 }
@@ -81,7 +78,6 @@ int main(int argc, char **argv)
 	size_t most_series = workload_count * contender_count * options.thread_counts;
 	struct results all = { allocate_lines(most_series, sizeof(struct series)), 0 };
 	FILE *csv = open_output(options.csv);
-	FILE *svg = open_output(options.svg);
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	if (!options.verify_only)
@@ -93,12 +89,9 @@ int main(int argc, char **argv)
 		report_targets(&all);
 		report_losses(&all);
 	}
-	finish_output(csv, options.csv, report_csv, &all);
-	finish_output(svg, options.svg, chart_write, &all);
+	write_csv(csv, options.csv, &all);
 	if (!options.verify_only && options.csv)
 		printf("\nEvery sample is in %s\n", options.csv);
-	if (!options.verify_only && options.svg)
-		printf("The chart is in %s\n", options.svg);
 	free(all.series);
 	return EXIT_SUCCESS;
 }

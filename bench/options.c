@@ -25,7 +25,6 @@ static void print_help(void)
 	       "  -m, --milliseconds=N   timed per contender and round; default: %d\n"
 	       "  -n, --entries=N        in place of each workload's own, which the targets assume\n"
 	       "  -o, --csv=FILE         write every sample\n"
-	       "  -s, --svg=FILE         draw the headline workloads and the scaling curves\n"
 	       "  -v, --verify-only      print no figures\n"
 	       "A wrong result fails the run; a missed target does not.\n"
 	       "\nExample: -w get -c unsynchronised -t 1\n\nWorkloads:\n",
@@ -127,9 +126,6 @@ static void apply(struct options *options, int letter, const char *text)
 	case 'o':
 		options->csv = text;
 		break;
-	case 's':
-		options->svg = text;
-		break;
 	case 'v':
 		options->verify_only = true;
 		break;
@@ -151,7 +147,6 @@ struct options options_parse(int argc, char **argv)
 		{ "milliseconds", required_argument, NULL, 'm' },
 		{ "entries", required_argument, NULL, 'n' },
 		{ "csv", required_argument, NULL, 'o' },
-		{ "svg", required_argument, NULL, 's' },
 		{ "verify-only", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -159,7 +154,7 @@ struct options options_parse(int argc, char **argv)
 	struct options options = { .milliseconds = DEFAULT_MILLISECONDS };
 	int letter = 0;
 
-	while ((letter = getopt_long(argc, argv, "w:c:t:r:m:n:o:s:vh", known, NULL)) != -1)
+	while ((letter = getopt_long(argc, argv, "w:c:t:r:m:n:o:vh", known, NULL)) != -1)
 		apply(&options, letter, optarg);
 	if (optind < argc)
 		fail("unexpected argument \"%s\"; --help lists the options", argv[optind]);

@@ -18,7 +18,7 @@ struct options {
 	unsigned rounds; /* 0: each workload's own */
 	unsigned milliseconds;
 	size_t entries; /* 0: each workload's own */
-	const char *csv, *svg;
+	const char *csv;
 	bool verify_only;
 };
 

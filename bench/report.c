@@ -93,12 +93,15 @@ static void print_csv_figures(FILE *file, enum quantity quantity, struct sample 
 	fputc(',', file);
 	if (quantity == QUANTITY_LATENCY)
 		fprintf(file, "%.0f", sample.worst);
-	fputc('\n', file);
 }
 
 void report_csv(FILE *file, const struct results *results)
 {
-	fputs("workload,entries,threads,contender,round,unit,value,cpu_ns_per_op,worst_ns\n", file);
+	unsigned cpus = cpu_count();
+
+	fputs("workload,entries,threads,contender,round,unit,value,cpu_ns_per_op,worst_ns,"
+	      "version,cpus\n",
+	      file);
 	for (size_t i = 0; i < results->count; i++) {
 		const struct series *series = &results->series[i];
 		const struct trial *trial = &series->trial;
@@ -107,6 +110,7 @@ void report_csv(FILE *file, const struct results *results)
 			fprintf(file, "%s,%zu,%u,%s,%u,", trial->workload->name, trial->entries,
 				trial->threads, trial->contender->name, round + 1);
 			print_csv_figures(file, trial->workload->quantity, series->samples[round]);
+			fprintf(file, ",%s,%u\n", hantab_version(), cpus);
 		}
 	}
 }

@@ -34,3 +34,13 @@ BENCH_PEER([SHARDED_SLAB], [sharded-slab], [
 	AS_IF([test "$cross_compiling" = no && "$CARGO" --version >/dev/null 2>&1 &&
 	       ls -d /usr/share/cargo/registry/sharded-slab-0.1.* >/dev/null 2>&1], [found=yes])
 	AC_MSG_RESULT([$found])])
+
+dnl The first python3 on the path may be a private one, which does not see the system's packages.
+AC_ARG_VAR([CHART_PYTHON], [a Python 3 with matplotlib, for the benchmark's chart])
+AC_MSG_CHECKING([for a python3 with matplotlib])
+AC_PATH_PROGS_FEATURE_CHECK([CHART_PYTHON], [python3],
+	[AS_IF(["$ac_path_CHART_PYTHON" -c 'import matplotlib' 2>/dev/null],
+		[ac_cv_path_CHART_PYTHON=$ac_path_CHART_PYTHON ac_path_CHART_PYTHON_found=:])],
+	[:], [$PATH$PATH_SEPARATOR/usr/bin])
+CHART_PYTHON=$ac_cv_path_CHART_PYTHON
+AC_MSG_RESULT([${CHART_PYTHON:-no}])
