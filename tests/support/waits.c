@@ -13,12 +13,18 @@ void end_call(struct watched_call *call)
 	call->has_returned = true;
 }
 
+/* A thread that sleeps while another is at work may only be waiting for that work. */
+static enum run_state settled_state_of(pid_t thread)
+{
+	return other_threads_are_asleep() ? run_state_of(thread) : THREAD_AWAKE;
+}
+
 bool wait_until_blocked(struct watched_call *call)
 {
 	enum run_state state = THREAD_AWAKE;
 
 	wait_until(call->thread);
-	wait_until(call->has_returned || (state = run_state_of(call->thread)) != THREAD_AWAKE);
+	wait_until(call->has_returned || (state = settled_state_of(call->thread)) != THREAD_AWAKE);
 	/* In this order: a thread that was asleep, and has still not returned, slept inside. */
 	return state == THREAD_ASLEEP && !call->has_returned;
 }

@@ -17,7 +17,10 @@ struct watched_call {
 
 void begin_call(struct watched_call *call);
 void end_call(struct watched_call *call);
-/* Waits until that thread is asleep inside the call, or has left it. Returns true for the first. */
+/*
+ * Waits until that thread is asleep inside the call, with no other at work that could wake it.
+ * Returns false if the call ends instead.
+ */
 bool wait_until_blocked(struct watched_call *call);
 
 /* ---- The library's own work ---- */
