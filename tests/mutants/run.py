@@ -83,7 +83,8 @@ def run_suite(tree: Path, suite: str) -> Optional[str]:
     program = str(tree / program_with(suite))
     make(program)
     result = execute([program], CK_RUN_SUITE=suite)
-    return verdict(result, r"^100%: Checks: [1-9]", r"^\S+:\d+:[FE]:[^:]*:(\w+):")
+    # Check marks a failure in the fixture with S, and that is where an unmet expect shows.
+    return verdict(result, r"^100%: Checks: [1-9]", r"^\S+:\d+:[FES]:[^:]*:(\w+):")
 
 
 def first_failure(name: str, text: source.Source, checks: list[Check]) -> Optional[str]:
