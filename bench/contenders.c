@@ -1,5 +1,6 @@
 #include "contenders.h"
 
+#include "../tests/common/length.h"
 #include "config.h"
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
@@ -23,4 +24,4 @@ const struct contender *const contenders[] = {
 	&contender_qb_hdb,
 #endif
 };
-const size_t contender_count = sizeof contenders / sizeof contenders[0];
+const size_t contender_count = LENGTH(contenders);

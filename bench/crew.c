@@ -1,5 +1,6 @@
 #include "crew.h"
 
+#include "../tests/common/threads.h"
 #include "system.h"
 
 struct member {
@@ -38,8 +39,7 @@ void crew_start(struct crew *crew, const struct trial *trial, job_function *job,
 
 		member->crew = crew;
 		member->number = i;
-		if (pthread_create(&member->thread, NULL, run_member, member) != 0)
-			fail("cannot start %u threads", trial->threads);
+		member->thread = start_thread(run_member, member);
 	}
 }
 
@@ -51,7 +51,7 @@ void crew_meet(struct crew *crew)
 void crew_join(struct crew *crew)
 {
 	for (unsigned i = 0; i < crew->trial->threads; i++)
-		pthread_join(crew->members[i].thread, NULL);
+		join_thread(crew->members[i].thread);
 	pthread_barrier_destroy(&crew->barrier);
 	free(crew->members);
 }

@@ -44,9 +44,7 @@ struct sample measure_delay(const struct trial *trial)
 	sem_init(&destroyed, 0, 0);
 	trial_expect(trial, "create", hantab_create(&options, &table), HANTAB_OK);
 	for (unsigned i = 0; i < count; i++) {
-		long gap = i * GAP_STRIDE % LONGEST_GAP_MICROSECONDS;
-
-		nanosleep(&(struct timespec){ .tv_nsec = 1000 * gap }, NULL);
+		sleep_nanoseconds(i * GAP_STRIDE % LONGEST_GAP_MICROSECONDS * NS_PER_US);
 		delays[i] = time_one_remove(trial, table, &destroyed);
 	}
 	trial_expect(trial, "destroy", hantab_destroy(table), HANTAB_OK);

@@ -16,7 +16,10 @@ static const struct workload *workload_of(const struct lane *lane)
 	return lane->population->trial->workload;
 }
 
-/* The high half of a linear congruential generator, scaled. */
+/*
+ * The high half of a linear congruential generator, scaled. It is not the tests' generator, so that
+ * a change to theirs cannot change the work behind the published figures.
+ */
 static size_t random_below(uint64_t *state, size_t limit)
 {
 	*state = *state * 6364136223846793005U + 1442695040888963407U;

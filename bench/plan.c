@@ -81,7 +81,7 @@ void plan(struct results *results, const struct workload *workload, const struct
 	struct trial trial = {
 		.workload = workload,
 		.entries = options->entries ? options->entries : workload->entries,
-		.nanoseconds = options->milliseconds * UINT64_C(1000000),
+		.nanoseconds = options->milliseconds * NS_PER_MS,
 	};
 
 	if (workload->threading == THREADS_CROWD || workload->rounds == 1)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "../tests/common/length.h"
 #include "contenders.h"
 
 struct target {
@@ -77,7 +78,7 @@ void report_targets(const struct results *results)
 
 	printf("\nTargets\n  %-22s %7s  %-17s %8s %8s\n", "workload", "threads", "against",
 	       "at most", "measured");
-	for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
+	for (size_t i = 0; i < LENGTH(targets); i++) {
 		const struct target *target = &targets[i];
 		const struct series *library = results_find(results, target->workload,
 							    contenders[0]->name, target->threads);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "../tests/common/length.h"
 #include "delay.h"
 #include "fill.h"
 #include "footprint.h"
@@ -105,7 +106,7 @@ const struct workload workloads[] = {
 	{ "shrink-insert", "one insert, while another thread empties and shrinks the table",
 	  LATENCY(LOOP_INSERT), .shrinks = true },
 };
-const size_t workload_count = sizeof workloads / sizeof workloads[0];
+const size_t workload_count = LENGTH(workloads);
 
 void trial_expect(const struct trial *trial, const char *what, uint64_t got, uint64_t expected)
 {
