@@ -41,7 +41,8 @@ bench_hantab_bench_SOURCES = \
 	bench/workloads.c bench/workloads.h
 bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS) $(LIBQB_CFLAGS)
 bench_hantab_bench_CXXFLAGS = -std=gnu++17 -pthread -Wall -Wextra $(TBB_CFLAGS)
-bench_hantab_bench_LDADD = $(COMMON_ARCHIVE) libhantab.la $(RCULFHASH_LIBS) $(LIBQB_LIBS) $(TBB_LIBS)
+bench_hantab_bench_LDADD = $(COMMON_ARCHIVE) libhantab.la $(RCULFHASH_LIBS) $(LIBQB_LIBS) \
+	$(TBB_LIBS)
 
 # Automake would link with the C++ compiler even when oneTBB is left out, and there may be none.
 bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
