@@ -6,3 +6,11 @@ EXTRA_DIST += abi/exports.sh abi/libhantab.abi scripts/abi
 abi_frozen_SOURCES = abi/layout.c abi/slot_encoding.c
 abi_frozen_LDADD = libhantab.la
 abi_frozen_LDFLAGS = -no-install
+
+# ---- Release 1.0.0 ----
+
+release_1_0_headers = \
+	abi/1.0/include/hantab.h \
+	abi/1.0/include/hantab_inline.h \
+	abi/1.0/include/hantab_typed.h
+EXTRA_DIST += $(release_1_0_headers)

@@ -1,0 +1,376 @@
+/*
+ * libhantab: a lock-free generational handle table.
+ * Every function may be called from any thread at any time, unless it says otherwise.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef HANTAB_H
+#define HANTAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+/* The hottest calls skip the procedure linkage table, where the compiler can. */
+#ifdef __has_attribute
+#if __has_attribute(noplt)
+#define HANTAB_HOT_ __attribute__((noplt))
+#endif
+#endif
+#ifndef HANTAB_HOT_
+#define HANTAB_HOT_
+#endif
+
+#define HANTAB_VERSION_MAJOR 1
+#define HANTAB_VERSION_MINOR 0
+#define HANTAB_VERSION_PATCH 0
+
+/* The version of the library that is running, such as "1.0.0". */
+const char *hantab_version(void);
+
+typedef struct hantab hantab;
+
+/*
+ * From the low bit up: | index | generation | tag | zeros |, by default 32 + 32 + 0 bits.
+ * Generation 0 is never issued, so 0 is never a handle. Every 64-bit value is safe to pass.
+ * Handles can be guessed: they catch mistakes and are no secret.
+ */
+typedef uint64_t hantab_handle;
+#define HANTAB_NONE UINT64_C(0)
+
+/*
+ * A call that fails changes no entry, and the caller still owns what it passed in. It sets the
+ * handle, reference, key or table that it would have returned to zero. Every enum is int-sized.
+ */
+typedef enum hantab_status {
+	HANTAB_OK = 0,
+	HANTAB_ESTALE = 1,   /* the entry has been removed */
+	HANTAB_EUNKNOWN = 2, /* certainly not this table's, such as zero or another tag */
+	HANTAB_EPENDING = 3, /* prepared, not yet published */
+	HANTAB_EFULL = 4,    /* no slot left, and none on its way back */
+	HANTAB_EAGAIN = 5,   /* no slot left until removed entries are released and collected */
+	HANTAB_ENOMEM = 6,   /* no memory, or no thread, to be had */
+	HANTAB_EBUSY = 7,    /* referenced, or in another call; or too many references */
+	HANTAB_EOWNED = 8,   /* only the entry's key may do this */
+	HANTAB_EDEADLK = 9,  /* would wait for the caller itself */
+	HANTAB_EINVAL = 10,  /* a bad argument or option; the wrong kind of table; the wrong size */
+	HANTAB_STATUS_INT_SIZED_ = 0x7fffffff
+} hantab_status;
+
+/* A constant string, for any value. */
+const char *hantab_strerror(hantab_status status);
+
+/* ---- Tables ---- */
+
+typedef enum hantab_reuse {
+	HANTAB_REUSE_RETIRE = 0, /* until the slot's generations run out: no handle ever repeats */
+	HANTAB_REUSE_WRAP = 1,	 /* for ever; free slots take turns, so a handle repeats late */
+	HANTAB_REUSE_NEVER = 2,	 /* for finding stale handles and double removes */
+	HANTAB_REUSE_INT_SIZED_ = 0x7fffffff
+} hantab_reuse;
+
+enum {
+	HANTAB_MANUAL_COLLECT = 1 << 0, /* destructors run only in collect, poll and destroy */
+	HANTAB_NO_THREAD = 1 << 1, /* uses no library thread: only collect and destroy reclaim */
+	HANTAB_DEBUG = 1 << 2	   /* remembers who inserted and removed; reports misuse */
+};
+
+/* Zero means default in every field. Fixed at creation. What it does not know gets EINVAL. */
+typedef struct hantab_options {
+	const char *name; /* copied, up to 63 bytes */
+	/* 0: a pointer table. Else a value table, which stores copies this big. */
+	size_t value_size;
+	size_t value_align; /* a power of two; default: enough for any ordinary type of that size */
+	uint64_t initial_capacity;
+	uint64_t max_capacity; /* exact; counts prepared, uncollected and retired slots too */
+	void (*destructor)(void *value, hantab_handle handle, void *context);
+	void *context; /* passed to every callback here */
+	uint32_t flags;
+	hantab_reuse reuse;
+	uint32_t index_bits, generation_bits; /* both or neither; index <= 32 */
+	uint32_t tag_bits, tag; /* generation + tag <= 32; alone, taken from generation */
+	/*
+	 * Where each slot starts counting; it gets every non-zero generation all the same. The
+	 * default differs from table to table, so that another table's handles almost surely miss.
+	 */
+	uint64_t first_generation;
+	/* Heapless: the table lives here, at any alignment. Needs max_capacity; has NO_THREAD. */
+	void *memory;
+	size_t memory_size;
+	void *(*allocate)(size_t size, size_t align, void *context); /* both or neither */
+	void (*deallocate)(void *block, size_t size, void *context);
+	void (*report)(const char *message, void *context); /* HANTAB_DEBUG; default: stderr */
+} hantab_options;
+
+/*
+ * Enough memory for a heapless table, in this and every later release. A constant expression if its
+ * arguments are; it evaluates them more than once. SIZE_MAX if no memory could be enough.
+ */
+#define HANTAB_MEMORY_SIZE(max_capacity, value_size, value_align)    \
+	HANTAB_MEMORY_SIZE_(HANTAB_CONVERT_(uint64_t, max_capacity), \
+			    HANTAB_CONVERT_(uint64_t, value_size),   \
+			    HANTAB_CONVERT_(uint64_t, value_align))
+
+/*
+ * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
+ * call this one. Starts the library's thread if the table needs it. The allocator and report
+ * callbacks must not call this library; they may run on several threads at once, the library's too.
+ */
+hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table);
+/* hantab_create_sized with the size that the caller was compiled with, so not a symbol. */
+static inline hantab_status hantab_create(const hantab_options *options, hantab **table)
+{
+	return hantab_create_sized(options, sizeof *options, table);
+}
+
+/* ---- Calls that wait for readers. EDEADLK inside a read section or a callback. ---- */
+
+/*
+ * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
+ * while references are held (or less intact, if its own destructors take one and keep it).
+ * No new call on the table may start meanwhile, except releases and
+ * calls from its destructors; keys end with the table. A call that began earlier must have
+ * returned, or be inside a section or hold its entry. The one wait that a destructor may make is to
+ * destroy another table.
+ */
+hantab_status hantab_destroy(hantab *table);
+/*
+ * Waits for every read section that has begun. On return, each value whose remove and last
+ * release had returned before the call is destroyed, and its slot is free. What those
+ * destructors remove may need another collect.
+ */
+hantab_status hantab_collect(hantab *table);
+/* Removes the entry and hands its value over, with no destructor; the slot is free on return. */
+hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
+/*
+ * Gives unused memory back, reserved slots included, while other threads keep working. Dead handles
+ * stay dead. It runs no destructor, so collect first if removed values are waiting.
+ */
+hantab_status hantab_shrink(hantab *table);
+
+/* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
+
+/*
+ * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
+ * may wait for another grower or pause for destructors to catch up, never for a reader. What the
+ * caller wrote before an insert is visible to whoever resolves the handle.
+ *
+ * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
+ * the bytes are the pointer itself.
+ */
+
+/* Pointer tables. NULL is allowed, which makes the table a plain ID allocator. */
+HANTAB_HOT_ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle);
+/* Value tables. The copy never moves. */
+HANTAB_HOT_ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
+					     hantab_handle *handle);
+/* Both kinds: count values side by side. All are inserted, or none. The arrays must not overlap. */
+hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
+				 hantab_handle *handles);
+/* Allocates until the table has this many slots. EFULL if it never can. */
+hantab_status hantab_reserve(hantab *table, uint64_t capacity);
+
+/*
+ * The handle is dead on return; of racing removers exactly one gets OK. Never allocates or waits.
+ *
+ * The destructor runs once, after the last reader and reference: on the library's thread, with
+ * no further call needed, or in collect, poll or destroy. Destructors of one table never run at
+ * the same time. They may insert, remove and look up, in their own table too.
+ *
+ * In a pointer table with no destructor, an unreferenced slot is free on return.
+ */
+HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
+/*
+ * As take, without the wait: readers may still see the value. If there can be any, call collect
+ * before freeing it. Both get EBUSY while the entry is referenced or being modified.
+ */
+hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
+/*
+ * Pointer tables: same handle, new value; may allocate. The old value is destroyed after its
+ * readers, once the entry has been seen with no reference. The same pointer again does nothing.
+ * A heapless table with a destructor needs a spare slot for it.
+ */
+hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
+/* Removes, one by one, every entry that has no key. Keeps storage and generations. How many? */
+uint64_t hantab_clear(hantab *table);
+
+/*
+ * Runs at most limit destructors whose readers have left, here and now; never waits for readers.
+ * Returns how many: 0 inside a read section or a callback, with HANTAB_NO_THREAD, and while another
+ * thread is reclaiming the table. For a frame loop or an event loop.
+ */
+size_t hantab_poll(hantab *table, size_t limit);
+
+/* ---- Read sections: wait-free after a thread's first call; they write no shared memory ---- */
+
+/* One section covers all tables. Sections nest. Threads need no registration. */
+void hantab_read_lock(void);
+void hantab_read_unlock(void);
+
+/* Inside a section. The pointer, or the address of the copy, valid until it ends; or NULL. */
+HANTAB_HOT_ void *hantab_get(const hantab *table, hantab_handle handle);
+/* Inside a section. Fills values[i] as hantab_get would; returns how many handles were live. */
+size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
+		       void **values);
+
+/*
+ * Inside a section; a walk may span several. Start from {0}. Slot order. An entry that is live
+ * throughout is seen exactly once.
+ */
+typedef struct hantab_cursor {
+	hantab_handle handle;
+	void *value;
+	uint64_t position; /* the library's */
+} hantab_cursor;
+HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
+
+/* ---- Access that needs no read section ---- */
+
+HANTAB_HOT_ bool hantab_contains(const hantab *table, hantab_handle handle);
+/* OK if live. Else why not: a removed handle of this table gets ESTALE; others may get either. */
+hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
+/* The live handle at an index, or HANTAB_NONE. */
+hantab_handle hantab_at(const hantab *table, uint64_t index);
+/* For an issued handle: below max_capacity and dense, so fit to index the caller's own arrays. */
+uint32_t hantab_index(const hantab *table, hantab_handle handle);
+
+/*
+ * A counted reference: keeps the value past a remove, may be held while blocking, and may change
+ * threads. Assignment moves it; only hantab_ref_copy makes a second one.
+ */
+typedef struct hantab_ref {
+	void *value;
+	hantab_handle handle;
+	hantab *table;
+	uint64_t reserved; /* the library's */
+} hantab_ref;
+
+HANTAB_HOT_ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref);
+/* Also after a remove; not of a prepared reference. */
+hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
+/* Zeroes it; a zeroed reference does nothing. */
+HANTAB_HOT_ void hantab_release(hantab_ref *ref);
+
+/*
+ * Insert in two steps, for a value that holds its own handle, is built in place, or loads later.
+ * ref->handle is final; in a value table ref->value is zeroed storage. Until it is published the
+ * entry does not resolve, count or show in a walk. Release, remove and clear cancel it, with no
+ * destructor. Publish uses the reference up; if it was cancelled, publish gets ESTALE and the
+ * caller, who still owns the value, releases. pointer is NULL in a value table.
+ */
+hantab_status hantab_prepare(hantab *table, hantab_ref *ref);
+hantab_status hantab_publish(hantab_ref *ref, void *pointer);
+
+/*
+ * A lock per entry, which excludes other modify and copy_out calls only: reading through
+ * hantab_get what change writes is a data race. Inside change, both get EDEADLK on any entry.
+ */
+hantab_status hantab_modify(hantab *table, hantab_handle handle,
+			    void (*change)(void *value, void *arg), void *arg);
+hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, size_t size);
+
+/* ---- Owner keys: lend the handle for reading; only the key modifies or removes ---- */
+
+typedef struct hantab_key {
+	void *value; /* valid for as long as the key, with no section */
+	hantab_handle handle;
+	hantab *table;
+	uint64_t reserved; /* the library's */
+} hantab_key;
+
+/*
+ * From then on remove, take, detach, replace, modify and own get EOWNED through the handle. EBUSY
+ * during a modify or copy_out, and from a replace until the entry has next had no reference.
+ */
+hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key);
+hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *value, void *arg),
+				void *arg);
+/* On success these zero the key. A zeroed key gets EINVAL; a leftover copy gets ESTALE. */
+hantab_status hantab_key_remove(hantab_key *key);
+hantab_status hantab_key_take(hantab_key *key, void *out, size_t size);
+
+/* ---- Inspection: exact while no writer is active ---- */
+
+uint64_t hantab_count(const hantab *table); /* live entries */
+
+typedef enum hantab_statistic {
+	HANTAB_STAT_CAPACITY = 0,    /* slots allocated */
+	HANTAB_STAT_UNCOLLECTED = 1, /* removed, waiting for readers, references or a destructor */
+	HANTAB_STAT_RETIRED = 2,     /* slots that will never be used again */
+	HANTAB_STAT_BYTES = 3,	     /* memory that the table has allocated */
+	HANTAB_STAT_INT_SIZED_ = 0x7fffffff
+} hantab_statistic;
+/* 0 for a statistic that this release does not know. */
+uint64_t hantab_stat(const hantab *table, hantab_statistic which);
+
+/* As snprintf. One line on the table, never its values. */
+int hantab_describe(const hantab *table, char *buffer, size_t size);
+/* As snprintf. One line on a handle, and why it does not resolve. */
+int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);
+
+/* ---- The process ---- */
+
+/*
+ * Lets a forked child go on using the library; without it a child may only exec. Idempotent.
+ * Do not fork inside a section or a callback. What other threads held stays held in the child.
+ * Opt-in, because it installs liburcu-bp's fork handlers, which a process may do only once.
+ */
+hantab_status hantab_support_fork(void);
+
+/* ---- Names that end in an underscore serve the macros above, and are not for direct use ---- */
+
+#ifdef __cplusplus
+#define HANTAB_CONVERT_(type, value) static_cast<type>(value)
+#define HANTAB_NULL_ nullptr
+#else
+#define HANTAB_CONVERT_(type, value) ((type)(value))
+#define HANTAB_NULL_ NULL
+#endif
+
+#define HANTAB_LARGEST_VALUE_ (SIZE_MAX / 8)
+#define HANTAB_AT_LEAST_(least, number) ((number) > (least) ? (number) : (least))
+#define HANTAB_ROUND_UP_(size, align) (((size) + (align)-1) & ~((align)-1))
+#define HANTAB_FIXED_SIZE_(align) (1920 + 2 * HANTAB_AT_LEAST_(64U, align))
+#define HANTAB_SLOT_SIZE_(size, align) \
+	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 8))
+#define HANTAB_MOST_SLOTS_(size, align) \
+	((SIZE_MAX - HANTAB_FIXED_SIZE_(align)) / HANTAB_SLOT_SIZE_(size, align))
+/* By division, because gcc warns if a caller's narrow type settles a comparison. */
+#define HANTAB_EXCEEDS_(number, limit) ((number) / ((limit) + 1) != 0)
+#define HANTAB_MEMORY_SIZE_(capacity, size, align)                                                 \
+	HANTAB_CONVERT_(size_t,                                                                    \
+			HANTAB_EXCEEDS_((size) | (align), HANTAB_LARGEST_VALUE_) ||                \
+					HANTAB_EXCEEDS_(capacity, HANTAB_MOST_SLOTS_(size, align)) \
+				? SIZE_MAX                                                         \
+				: HANTAB_FIXED_SIZE_(align) +                                      \
+					  (capacity)*HANTAB_SLOT_SIZE_(size, align))
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Define HANTAB_NO_INLINE to make every call a call into the library. */
+#if defined(__GNUC__) && !defined(HANTAB_NO_INLINE)
+#include "hantab_inline.h"
+#define hantab_read_lock() hantab_inline_read_lock()
+#define hantab_read_unlock() hantab_inline_read_unlock()
+#define hantab_get(...) hantab_inline_get(__VA_ARGS__)
+#define hantab_next(...) hantab_inline_next(__VA_ARGS__)
+#endif
+
+/* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle or value does not compile. */
+#include "hantab_typed.h"
+
+#endif

@@ -1,0 +1,217 @@
+/*
+ * The inline forms of libhantab's hottest calls. Include <hantab.h>; nothing here is for direct
+ * use.
+ *
+ * These layouts are compiled into programs, so they are frozen. But an inline path acts only below
+ * a limit or through a pointer that the library sets, and otherwise calls the exported function. A
+ * later release can therefore leave both limits zero and the counter null, and change all the rest.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef HANTAB_H
+#include "hantab.h"
+#endif
+
+#ifndef HANTAB_INLINE_H
+#define HANTAB_INLINE_H
+
+#ifdef __cplusplus
+#define HANTAB_REINTERPRET_(type, value) reinterpret_cast<type>(value)
+extern "C" {
+#else
+#define HANTAB_REINTERPRET_(type, value) ((type)(value))
+#endif
+
+#define HANTAB_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
+#define HANTAB_INLINE_ static inline __attribute__((always_inline, unused))
+
+struct hantab_inline_slot;
+
+/* The start of every table. The limits are at most 2^30, and zero unless the index has 32 bits. */
+struct hantab_inline_table {
+	/* While the table is a single page, slot i is first_page[i]. */
+	const struct hantab_inline_slot *first_page;
+	size_t first_page_limit;
+	/* Otherwise it is at pages[i >> page_shift] + i * sizeof(slot). */
+	size_t index_limit;
+	const uintptr_t *pages;
+	uint32_t page_shift;
+};
+
+struct hantab_inline_slot {
+	/* The top half of the handle, then two bits that are both set while the entry is live. */
+	uint64_t state __attribute__((aligned(8)));
+	void *value;
+};
+
+/* A thread's way to its nesting counter in liburcu. *reader is null if there is none. */
+struct hantab_inline_thread {
+	unsigned long *const *reader;
+	const unsigned long *period; /* what the counter starts from in an outermost section */
+};
+
+extern __thread struct hantab_inline_thread hantab_inline_self
+	__attribute__((visibility("default"), tls_model("initial-exec")));
+
+#define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
+
+HANTAB_INLINE_ unsigned long *hantab_inline_counter(void)
+{
+	return *hantab_inline_self.reader;
+}
+
+/*
+ * Only compiler barriers stand around a section: whoever waits for readers makes every running
+ * thread execute a full one, with membarrier(2). Returns the count from before.
+ */
+HANTAB_INLINE_ unsigned long hantab_inline_enter(unsigned long *counter)
+{
+	unsigned long outer = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	unsigned long inner;
+
+	if (HANTAB_UNLIKELY_(outer & HANTAB_NESTING_MASK_))
+		inner = outer + 1;
+	else
+		inner = __atomic_load_n(hantab_inline_self.period, __ATOMIC_RELAXED);
+	__atomic_store_n(counter, inner, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	return outer;
+}
+
+HANTAB_INLINE_ void hantab_inline_leave(unsigned long *counter, unsigned long outer)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n(counter, outer, __ATOMIC_RELAXED);
+}
+
+HANTAB_INLINE_ bool hantab_inline_try_lock(void)
+{
+	unsigned long *counter = hantab_inline_counter();
+
+	if (HANTAB_UNLIKELY_(!counter))
+		return false;
+	hantab_inline_enter(counter);
+	return true;
+}
+
+HANTAB_INLINE_ bool hantab_inline_try_unlock(void)
+{
+	unsigned long *counter = hantab_inline_counter();
+	unsigned long inner;
+
+	if (HANTAB_UNLIKELY_(!counter))
+		return false;
+	inner = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	if (HANTAB_UNLIKELY_(!(inner & HANTAB_NESTING_MASK_)))
+		return false;
+	hantab_inline_leave(counter, inner - 1);
+	return true;
+}
+
+HANTAB_INLINE_ void hantab_inline_read_lock(void)
+{
+	if (HANTAB_UNLIKELY_(!hantab_inline_try_lock()))
+		(hantab_read_lock)();
+}
+
+HANTAB_INLINE_ void hantab_inline_read_unlock(void)
+{
+	if (HANTAB_UNLIKELY_(!hantab_inline_try_unlock()))
+		(hantab_read_unlock)();
+}
+
+HANTAB_INLINE_ const struct hantab_inline_table *hantab_inline_view(const hantab *table)
+{
+	return HANTAB_REINTERPRET_(const struct hantab_inline_table *, table);
+}
+
+/* The orderings from here on are those of the library's own lookup, and are explained there. */
+HANTAB_INLINE_ bool hantab_inline_locate_in_pages(const struct hantab_inline_table *view,
+						  uint64_t index,
+						  const struct hantab_inline_slot **slot)
+{
+	const uintptr_t *pages;
+	uintptr_t page;
+
+	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
+		return false;
+	pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
+	page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
+	*slot = HANTAB_REINTERPRET_(const struct hantab_inline_slot *,
+				    page + HANTAB_CONVERT_(uint32_t, index) * sizeof **slot);
+	return true;
+}
+
+HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view, size_t index,
+					 const struct hantab_inline_slot **slot)
+{
+	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->first_page_limit, __ATOMIC_ACQUIRE)))
+		return hantab_inline_locate_in_pages(view, index, slot);
+	*slot = __atomic_load_n(&view->first_page, __ATOMIC_ACQUIRE) + index;
+	return true;
+}
+
+HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle)
+{
+	const struct hantab_inline_slot *slot;
+	uint64_t state;
+	void *value;
+
+	if (HANTAB_UNLIKELY_(!table) ||
+	    HANTAB_UNLIKELY_(!hantab_inline_locate(hantab_inline_view(table),
+						   HANTAB_CONVERT_(uint32_t, handle), &slot)))
+		return (hantab_get)(table, handle);
+	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+	if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
+		return HANTAB_NULL_;
+	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+		return (hantab_get)(table, handle);
+	return value;
+}
+
+/* Through a copy, so that the caller's cursor can stay in registers. */
+HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
+{
+	hantab_cursor copy = *cursor;
+	bool found = (hantab_next)(table, &copy);
+
+	*cursor = copy;
+	return found;
+}
+
+/* Steps over short gaps, and leaves long ones to the library. */
+HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *cursor)
+{
+	const struct hantab_inline_slot *slot;
+	uint64_t index;
+	uint64_t state;
+	void *value;
+
+	if (HANTAB_UNLIKELY_(!cursor) || HANTAB_UNLIKELY_(!table))
+		return false;
+	for (;;) {
+		index = cursor->position;
+		if (HANTAB_UNLIKELY_(!hantab_inline_locate_in_pages(hantab_inline_view(table),
+								    index, &slot)))
+			return hantab_inline_call_next(table, cursor);
+		state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+		if (!HANTAB_UNLIKELY_(HANTAB_CONVERT_(uint32_t, state) < UINT32_C(3) << 30))
+			break;
+		if (++cursor->position % 8 == 0)
+			return hantab_inline_call_next(table, cursor);
+	}
+	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+		return hantab_inline_call_next(table, cursor);
+	cursor->handle = state >> 32 << 32 | index;
+	cursor->value = value;
+	cursor->position = index + 1;
+	return true;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

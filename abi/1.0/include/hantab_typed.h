@@ -1,0 +1,441 @@
+/*
+ * Typed tables: the wrong kind of table, handle or value does not compile. Include <hantab.h>.
+ *
+ *	HANTAB_TYPED(texture, struct texture);     a pointer table of struct texture *
+ *	HANTAB_TYPED_VALUES(point, struct point);  a value table of struct point
+ *
+ * Each stands at file or namespace scope, and declares these types:
+ *
+ *	name_table, name_handle          passed by value; the member raw is the untyped one
+ *	name_ref, name_key, name_cursor  as hantab_ref and so on, with typed members
+ *
+ * hantab_get becomes name_get, and so on for every call on a table, reference or key, with the
+ * same behaviour and no size argument. The differences:
+ *
+ *	name_create   EINVAL if value_size or value_align contradicts the type; fills in zero ones
+ *	name_insert   in a value table, the same as name_insert_copy
+ *	name_publish  in a value table, takes no pointer
+ *	name_replace  in a pointer table only
+ *
+ * A pointer table's type may be incomplete or const. A value table's is copied as bytes.
+ *
+ * C compilers before GCC 14 only warn about a pointer to the wrong type. So in C, with GCC and
+ * Clang, both macros make -Wincompatible-pointer-types and -Wint-conversion errors FOR THE REST OF
+ * THE TRANSLATION UNIT, in code that has nothing to do with tables too. Define
+ * HANTAB_TYPED_NO_PRAGMA before the include to leave them alone; -w also silences them. C still
+ * converts void * to any pointer, and at most warns when only the signedness differs. The wrong
+ * table or handle is an error regardless, as is everything in C++.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef HANTAB_H
+#include "hantab.h"
+#endif
+
+#ifndef HANTAB_TYPED_H
+#define HANTAB_TYPED_H
+
+/* Each ends with a declaration that lacks only the caller's semicolon. */
+#define HANTAB_TYPED(name, type)                   \
+	HANTAB_TYPED_TYPES_(name, type)            \
+	HANTAB_TYPED_COMMON_(name, name##_type_ *) \
+	HANTAB_TYPED_POINTER_CALLS_(name)          \
+	struct name##_table
+
+#define HANTAB_TYPED_VALUES(name, type)          \
+	HANTAB_TYPED_TYPES_(name, type)          \
+	HANTAB_TYPED_COMMON_(name, name##_type_) \
+	HANTAB_TYPED_VALUE_CALLS_(name)          \
+	struct name##_table
+
+/* ---- Nothing below is for direct use ---- */
+
+/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): the arguments are types. */
+
+/* Always inline, so that HANTAB_DEBUG records the caller's call site and not a wrapper's. */
+#ifdef __GNUC__
+#define HANTAB_WRAPPER_ static inline __attribute__((always_inline, unused))
+#define HANTAB_CALLBACK_ static inline __attribute__((unused))
+#define HANTAB_EXTENSION_ __extension__
+#else
+#define HANTAB_WRAPPER_ static inline
+#define HANTAB_CALLBACK_ static inline
+#define HANTAB_EXTENSION_
+#endif
+
+#ifdef __cplusplus
+#define HANTAB_ZERO_ \
+	{            \
+	}
+#define HANTAB_ALIGNOF_(type) alignof(type)
+#define HANTAB_FROM_VOID_(type, pointer) static_cast<type *>(pointer)
+#define HANTAB_TO_VOID_(pointer) const_cast<void *>(static_cast<const void *>(pointer))
+#define HANTAB_REQUIRE_BYTES_(type) \
+	static_assert(__is_trivially_copyable(type), "a value table copies its values as bytes");
+#else
+#define HANTAB_ZERO_ \
+	{            \
+		0    \
+	}
+#define HANTAB_ALIGNOF_(type) (HANTAB_EXTENSION_ _Alignof(type))
+#define HANTAB_FROM_VOID_(type, pointer) ((type *)(pointer))
+#define HANTAB_TO_VOID_(pointer) ((void *)(uintptr_t)(pointer))
+#define HANTAB_REQUIRE_BYTES_(type)
+#endif
+
+#if defined(__GNUC__) && !defined(__cplusplus) && !defined(HANTAB_TYPED_NO_PRAGMA)
+/* clang-format off */
+#define HANTAB_STRICT_POINTERS_ \
+	_Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"") \
+	_Pragma("GCC diagnostic error \"-Wint-conversion\"")
+/* clang-format on */
+#else
+#define HANTAB_STRICT_POINTERS_
+#endif
+
+/* A null argument stays null, for the library to refuse. */
+#define HANTAB_RAW_(typed) ((typed) ? &(typed)->raw : HANTAB_NULL_)
+#define HANTAB_IF_GIVEN_(typed, raw) ((typed) ? &(raw) : HANTAB_NULL_)
+
+#define HANTAB_TYPED_TYPES_(name, type) \
+	HANTAB_STRICT_POINTERS_         \
+	typedef type name##_type_;      \
+	typedef struct name##_table {   \
+		hantab *raw;            \
+	} name##_table;                 \
+	typedef struct name##_handle {  \
+		hantab_handle raw;      \
+	} name##_handle;                \
+	typedef struct name##_cursor {  \
+		name##_handle handle;   \
+		name##_type_ *value;    \
+		uint64_t position;      \
+	} name##_cursor;                \
+	HANTAB_TYPED_HOLD_(name, ref)   \
+	HANTAB_TYPED_HOLD_(name, key)
+
+/*
+ * A reference or a key. It is converted member by member, because the library may not reach one
+ * struct through a pointer to another. A call that uses one up zeroes it first and puts back what
+ * is left on failure, because it may live inside the very value that it keeps.
+ */
+#define HANTAB_TYPED_HOLD_(name, kind)                                                            \
+	typedef struct name##_##kind {                                                            \
+		name##_type_ *value;                                                              \
+		name##_handle handle;                                                             \
+		name##_table table;                                                               \
+		uint64_t reserved;                                                                \
+	} name##_##kind;                                                                          \
+	HANTAB_WRAPPER_ hantab_##kind name##_load_##kind##_(const name##_##kind *typed)           \
+	{                                                                                         \
+		hantab_##kind raw = HANTAB_ZERO_;                                                 \
+		if (typed) {                                                                      \
+			raw.value = HANTAB_TO_VOID_(typed->value);                                \
+			raw.handle = typed->handle.raw;                                           \
+			raw.table = typed->table.raw;                                             \
+			raw.reserved = typed->reserved;                                           \
+		}                                                                                 \
+		return raw;                                                                       \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_store_##kind##_(                                     \
+		hantab_status status, const hantab_##kind *raw, name##_##kind *typed)             \
+	{                                                                                         \
+		if (typed) {                                                                      \
+			typed->value = HANTAB_FROM_VOID_(name##_type_, raw->value);               \
+			typed->handle.raw = raw->handle;                                          \
+			typed->table.raw = raw->table;                                            \
+			typed->reserved = raw->reserved;                                          \
+		}                                                                                 \
+		return status;                                                                    \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_##kind name##_move_##kind##_(name##_##kind *typed)                 \
+	{                                                                                         \
+		hantab_##kind raw = name##_load_##kind##_(typed);                                 \
+		hantab_##kind none = HANTAB_ZERO_;                                                \
+		name##_store_##kind##_(HANTAB_OK, &none, typed);                                  \
+		return raw;                                                                       \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_restore_##kind##_(                                   \
+		hantab_status status, const hantab_##kind *raw, name##_##kind *typed)             \
+	{                                                                                         \
+		return status == HANTAB_OK ? status : name##_store_##kind##_(status, raw, typed); \
+	}
+
+/* stored is what a slot holds: the pointer, or the value. */
+#define HANTAB_TYPED_COMMON_(name, stored)  \
+	typedef stored name##_stored_;      \
+	HANTAB_TYPED_TABLE_CALLS_(name)     \
+	HANTAB_TYPED_ENTRY_CALLS_(name)     \
+	HANTAB_TYPED_LOOKUPS_(name)         \
+	HANTAB_TYPED_REFERENCE_CALLS_(name) \
+	HANTAB_TYPED_MODIFY_CALLS_(name)    \
+	HANTAB_TYPED_KEY_CALLS_(name)
+
+#define HANTAB_TYPED_TABLE_CALLS_(name)                                                     \
+	HANTAB_WRAPPER_ hantab_status name##_refuse_(name##_table *table)                   \
+	{                                                                                   \
+		if (table)                                                                  \
+			table->raw = HANTAB_NULL_;                                          \
+		return HANTAB_EINVAL;                                                       \
+	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_destroy(name##_table table)                    \
+	{                                                                                   \
+		return hantab_destroy(table.raw);                                           \
+	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_collect(name##_table table)                    \
+	{                                                                                   \
+		return hantab_collect(table.raw);                                           \
+	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_shrink(name##_table table)                     \
+	{                                                                                   \
+		return hantab_shrink(table.raw);                                            \
+	}                                                                                   \
+	HANTAB_WRAPPER_ size_t name##_poll(name##_table table, size_t limit)                \
+	{                                                                                   \
+		return hantab_poll(table.raw, limit);                                       \
+	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_reserve(name##_table table, uint64_t capacity) \
+	{                                                                                   \
+		return hantab_reserve(table.raw, capacity);                                 \
+	}                                                                                   \
+	HANTAB_WRAPPER_ uint64_t name##_clear(name##_table table)                           \
+	{                                                                                   \
+		return hantab_clear(table.raw);                                             \
+	}                                                                                   \
+	HANTAB_WRAPPER_ uint64_t name##_count(name##_table table)                           \
+	{                                                                                   \
+		return hantab_count(table.raw);                                             \
+	}                                                                                   \
+	HANTAB_WRAPPER_ uint64_t name##_stat(name##_table table, hantab_statistic which)    \
+	{                                                                                   \
+		return hantab_stat(table.raw, which);                                       \
+	}                                                                                   \
+	HANTAB_WRAPPER_ int name##_describe(name##_table table, char *buffer, size_t size)  \
+	{                                                                                   \
+		return hantab_describe(table.raw, buffer, size);                            \
+	}
+
+#define HANTAB_TYPED_ENTRY_CALLS_(name)                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_insert_many(name##_table table,                   \
+							 const name##_stored_ *values,         \
+							 size_t count, name##_handle *handles) \
+	{                                                                                      \
+		void *raw = handles; /* each struct is its one member */                       \
+		return hantab_insert_many(table.raw, values, sizeof *values, count,            \
+					  HANTAB_FROM_VOID_(hantab_handle, raw));              \
+	}                                                                                      \
+	HANTAB_WRAPPER_ hantab_status name##_remove(name##_table table, name##_handle handle)  \
+	{                                                                                      \
+		return hantab_remove(table.raw, handle.raw);                                   \
+	}                                                                                      \
+	HANTAB_TYPED_OUT_CALL_(name, take)                                                     \
+	HANTAB_TYPED_OUT_CALL_(name, detach)                                                   \
+	HANTAB_TYPED_OUT_CALL_(name, copy_out)
+
+#define HANTAB_TYPED_OUT_CALL_(name, call)                                                    \
+	HANTAB_WRAPPER_ hantab_status name##_##call(name##_table table, name##_handle handle, \
+						    name##_stored_ *out)                      \
+	{                                                                                     \
+		return hantab_##call(table.raw, handle.raw, out, sizeof *out);                \
+	}
+
+/* get_many goes through a buffer, because the library may not store a void * into a type *. */
+#define HANTAB_TYPED_LOOKUPS_(name)                                                                \
+	HANTAB_WRAPPER_ name##_type_ *name##_get(name##_table table, name##_handle handle)         \
+	{                                                                                          \
+		return HANTAB_FROM_VOID_(name##_type_, hantab_get(table.raw, handle.raw));         \
+	}                                                                                          \
+	HANTAB_WRAPPER_ size_t name##_get_many(name##_table table, const name##_handle *handles,   \
+					       size_t count, name##_type_ **values)                \
+	{                                                                                          \
+		void *found[64];                                                                   \
+		const size_t room = sizeof found / sizeof *found;                                  \
+		size_t live = 0;                                                                   \
+		while (handles && values && count > 0) {                                           \
+			const void *raw = handles;                                                 \
+			size_t batch = count < room ? count : room;                                \
+			live += hantab_get_many(table.raw,                                         \
+						HANTAB_FROM_VOID_(const hantab_handle, raw),       \
+						batch, found);                                     \
+			for (size_t i = 0; i < batch; i++)                                         \
+				values[i] = HANTAB_FROM_VOID_(name##_type_, found[i]);             \
+			handles += batch;                                                          \
+			values += batch;                                                           \
+			count -= batch;                                                            \
+		}                                                                                  \
+		return live;                                                                       \
+	}                                                                                          \
+	HANTAB_WRAPPER_ bool name##_next(name##_table table, name##_cursor *cursor)                \
+	{                                                                                          \
+		hantab_cursor raw;                                                                 \
+		bool found;                                                                        \
+		if (!cursor)                                                                       \
+			return false;                                                              \
+		raw.handle = cursor->handle.raw;                                                   \
+		raw.value = HANTAB_TO_VOID_(cursor->value);                                        \
+		raw.position = cursor->position;                                                   \
+		found = hantab_next(table.raw, &raw);                                              \
+		cursor->handle.raw = raw.handle;                                                   \
+		cursor->value = HANTAB_FROM_VOID_(name##_type_, raw.value);                        \
+		cursor->position = raw.position;                                                   \
+		return found;                                                                      \
+	}                                                                                          \
+	HANTAB_WRAPPER_ bool name##_contains(name##_table table, name##_handle handle)             \
+	{                                                                                          \
+		return hantab_contains(table.raw, handle.raw);                                     \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_status_of(name##_table table, name##_handle handle)   \
+	{                                                                                          \
+		return hantab_status_of(table.raw, handle.raw);                                    \
+	}                                                                                          \
+	HANTAB_WRAPPER_ name##_handle name##_at(name##_table table, uint64_t index)                \
+	{                                                                                          \
+		name##_handle handle = { hantab_at(table.raw, index) };                            \
+		return handle;                                                                     \
+	}                                                                                          \
+	HANTAB_WRAPPER_ uint32_t name##_index(name##_table table, name##_handle handle)            \
+	{                                                                                          \
+		return hantab_index(table.raw, handle.raw);                                        \
+	}                                                                                          \
+	HANTAB_WRAPPER_ int name##_explain(name##_table table, name##_handle handle, char *buffer, \
+					   size_t size)                                            \
+	{                                                                                          \
+		return hantab_explain(table.raw, handle.raw, buffer, size);                        \
+	}
+
+#define HANTAB_TYPED_REFERENCE_CALLS_(name)                                                      \
+	HANTAB_WRAPPER_ hantab_status name##_acquire(name##_table table, name##_handle handle,   \
+						     name##_ref *ref)                            \
+	{                                                                                        \
+		hantab_ref raw = HANTAB_ZERO_;                                                   \
+		return name##_store_ref_(                                                        \
+			hantab_acquire(table.raw, handle.raw, HANTAB_IF_GIVEN_(ref, raw)), &raw, \
+			ref);                                                                    \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_ref_copy(const name##_ref *ref, name##_ref *copy)   \
+	{                                                                                        \
+		hantab_ref from = name##_load_ref_(ref);                                         \
+		hantab_ref raw = HANTAB_ZERO_;                                                   \
+		if (!copy || copy == ref)                                                        \
+			return HANTAB_EINVAL;                                                    \
+		return name##_store_ref_(hantab_ref_copy(&from, &raw), &raw, copy);              \
+	}                                                                                        \
+	HANTAB_WRAPPER_ void name##_release(name##_ref *ref)                                     \
+	{                                                                                        \
+		hantab_ref raw = name##_move_ref_(ref);                                          \
+		hantab_release(&raw);                                                            \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_prepare(name##_table table, name##_ref *ref)        \
+	{                                                                                        \
+		hantab_ref raw = HANTAB_ZERO_;                                                   \
+		return name##_store_ref_(hantab_prepare(table.raw, HANTAB_IF_GIVEN_(ref, raw)),  \
+					 &raw, ref);                                             \
+	}
+
+/* The library calls name_apply_, because it may not call a function through another's type. */
+#define HANTAB_TYPED_MODIFY_CALLS_(name)                                                           \
+	struct name##_change_ {                                                                    \
+		void (*change)(name##_type_ * value, void *arg);                                   \
+		void *arg;                                                                         \
+	};                                                                                         \
+	HANTAB_CALLBACK_ void name##_apply_(void *value, void *arg)                                \
+	{                                                                                          \
+		struct name##_change_ *call = HANTAB_FROM_VOID_(struct name##_change_, arg);       \
+		call->change(HANTAB_FROM_VOID_(name##_type_, value), call->arg);                   \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_modify(                                               \
+		name##_table table, name##_handle handle,                                          \
+		void (*change)(name##_type_ * value, void *arg), void *arg)                        \
+	{                                                                                          \
+		struct name##_change_ call = { change, arg };                                      \
+		return hantab_modify(table.raw, handle.raw,                                        \
+				     HANTAB_IF_GIVEN_(change, name##_apply_), &call);              \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_key_modify(                                           \
+		const name##_key *key, void (*change)(name##_type_ * value, void *arg), void *arg) \
+	{                                                                                          \
+		struct name##_change_ call = { change, arg };                                      \
+		hantab_key raw = name##_load_key_(key);                                            \
+		return hantab_key_modify(&raw, HANTAB_IF_GIVEN_(change, name##_apply_), &call);    \
+	}
+
+#define HANTAB_TYPED_KEY_CALLS_(name)                                                              \
+	HANTAB_WRAPPER_ hantab_status name##_own(name##_table table, name##_handle handle,         \
+						 name##_key *key)                                  \
+	{                                                                                          \
+		hantab_key raw = HANTAB_ZERO_;                                                     \
+		return name##_store_key_(                                                          \
+			hantab_own(table.raw, handle.raw, HANTAB_IF_GIVEN_(key, raw)), &raw, key); \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_key_remove(name##_key *key)                           \
+	{                                                                                          \
+		hantab_key raw = name##_move_key_(key);                                            \
+		return name##_restore_key_(hantab_key_remove(&raw), &raw, key);                    \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_key_take(name##_key *key, name##_stored_ *out)        \
+	{                                                                                          \
+		hantab_key raw = name##_move_key_(key);                                            \
+		return name##_restore_key_(hantab_key_take(&raw, out, sizeof *out), &raw, key);    \
+	}
+
+#define HANTAB_TYPED_POINTER_CALLS_(name)                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_create(const hantab_options *options,               \
+						    name##_table *table)                         \
+	{                                                                                        \
+		if (options && options->value_size)                                              \
+			return name##_refuse_(table);                                            \
+		return hantab_create(options, HANTAB_RAW_(table));                               \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_insert(name##_table table, name##_type_ *pointer,   \
+						    name##_handle *handle)                       \
+	{                                                                                        \
+		return hantab_insert(table.raw, HANTAB_TO_VOID_(pointer), HANTAB_RAW_(handle));  \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_replace(name##_table table, name##_handle handle,   \
+						     name##_type_ *pointer)                      \
+	{                                                                                        \
+		return hantab_replace(table.raw, handle.raw, HANTAB_TO_VOID_(pointer));          \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_publish(name##_ref *ref, name##_type_ *pointer)     \
+	{                                                                                        \
+		hantab_ref raw = name##_move_ref_(ref);                                          \
+		return name##_restore_ref_(hantab_publish(&raw, HANTAB_TO_VOID_(pointer)), &raw, \
+					   ref);                                                 \
+	}
+
+#define HANTAB_TYPED_VALUE_CALLS_(name)                                                            \
+	HANTAB_REQUIRE_BYTES_(name##_type_)                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_create(const hantab_options *options,                 \
+						    name##_table *table)                           \
+	{                                                                                          \
+		const size_t align = HANTAB_ALIGNOF_(name##_type_);                                \
+		hantab_options filled = HANTAB_ZERO_;                                              \
+		if (options)                                                                       \
+			filled = *options;                                                         \
+		if (!filled.value_size)                                                            \
+			filled.value_size = sizeof(name##_type_);                                  \
+		if (!filled.value_align)                                                           \
+			filled.value_align = align;                                                \
+		if (filled.value_size != sizeof(name##_type_) || filled.value_align < align)       \
+			return name##_refuse_(table);                                              \
+		return hantab_create(&filled, HANTAB_RAW_(table));                                 \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_insert_copy(                                          \
+		name##_table table, const name##_type_ *value, name##_handle *handle)              \
+	{                                                                                          \
+		return hantab_insert_copy(table.raw, value, sizeof *value, HANTAB_RAW_(handle));   \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_insert(name##_table table, const name##_type_ *value, \
+						    name##_handle *handle)                         \
+	{                                                                                          \
+		return name##_insert_copy(table, value, handle);                                   \
+	}                                                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_publish(name##_ref *ref)                              \
+	{                                                                                          \
+		hantab_ref raw = name##_move_ref_(ref);                                            \
+		return name##_restore_ref_(hantab_publish(&raw, HANTAB_NULL_), &raw, ref);         \
+	}
+
+/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
+
+#endif
