@@ -14,3 +14,11 @@ release_1_0_headers = \
 	abi/1.0/include/hantab_inline.h \
 	abi/1.0/include/hantab_typed.h
 EXTRA_DIST += $(release_1_0_headers)
+
+check_PROGRAMS += abi/1.0/same_handles
+TESTS += abi/1.0/same_handles
+EXTRA_DIST += abi/1.0/handles.txt
+
+abi_1_0_same_handles_SOURCES = abi/1.0/histories.c abi/1.0/histories.h abi/1.0/same_handles.c
+abi_1_0_same_handles_LDADD = libhantab.la
+abi_1_0_same_handles_LDFLAGS = -no-install
