@@ -2,8 +2,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "../src/core/invariants.h"
 #include "../tests/support/fixture.h"
-#include "../tests/support/invariants.h"
 
 enum {
 	MOST_TESTS_IN_A_SUITE = 256
@@ -17,7 +17,7 @@ static const char *const same_release_tests[] = {
 };
 
 /* The real checker reads private structs, of which an old program knows nothing. */
-const char *broken_invariant(struct hantab *table)
+const char *hantab_broken_invariant(hantab *table)
 {
 	(void)table;
 	return NULL;

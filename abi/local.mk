@@ -32,8 +32,8 @@ compat_api_suites = bad_input batches callbacks capacity debug descriptions dest
 	determinism entries keys layouts modify options poll prepare references replace sections \
 	tables take value_tables walks
 compat_memory_suites = allocation_failures backlog generations shrink
-compat_process_suites = addr2line cancellation exit frozen_writer host_signals signal_handler \
-	thread_exit urcu_bp_host urcu_memb_host
+compat_process_suites = addr2line cancellation exit fork frozen_writer host_signals \
+	signal_handler thread_exit urcu_bp_host urcu_memb_host
 
 # It mirrors the build tree, so that the tests find each other at their usual relative paths.
 compat_out = abi/compat

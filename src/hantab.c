@@ -1,47 +1,55 @@
 /*
- * The library as one translation unit. The compiler can then inline across parts at plain -O2,
- * and a static link sees no name but the public ones. Each part also compiles by itself.
+ * The library as one translation unit, so that the compiler can inline across files at plain -O2,
+ * and a static link sees only the public names. Each file also compiles by itself.
+ *
+ * The folders are layers, and each uses only those below it:
+ *
+ *   api/      the public calls
+ *   reclaim/  from a dead entry to a free slot: start at reclaim.c
+ *   alloc/    from a free slot to a new entry: start at alloc.c
+ *   core/     the data, and how a lookup reads it: start at table.h
+ *   sys/      atomics, liburcu, threads, locks and memory
  */
 #define INTERNAL static __attribute__((unused))
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
-#include "ages.c"
-#include "claim.c"
-#include "collect.c"
-#include "create.c"
-#include "dead_queue.c"
-#include "debug.c"
-#include "describe.c"
-#include "destroy.c"
-#include "directory.c"
-#include "drain.c"
-#include "entry.c"
-#include "fork.c"
-#include "free_list.c"
-#include "grow.c"
-#include "insert.c"
-#include "inspect.c"
-#include "layout.c"
-#include "lookup.c"
-#include "lull.c"
-#include "memory.c"
-#include "modify.c"
-#include "old_value.c"
-#include "options.c"
-#include "os.c"
-#include "own.c"
-#include "page_format.c"
-#include "prepare.c"
-#include "rcu.c"
-#include "reclaim.c"
-#include "reclaimer.c"
-#include "reference.c"
-#include "remove.c"
-#include "replace.c"
-#include "reserve.c"
-#include "shrink.c"
-#include "strays.c"
-#include "stripe.c"
-#include "thread.c"
-#include "throttle.c"
+#include "sys/lock.c"
+#include "sys/memory.c"
+#include "sys/os.c"
+#include "sys/rcu.c"
+#include "sys/thread.c"
+
+#include "core/directory.c"
+#include "core/entry.c"
+#include "core/layout.c"
+#include "core/page.c"
+#include "core/saved_generations.c"
+#include "core/stripe.c"
+#include "core/wakeup.c"
+
+#include "alloc/alloc.c"
+#include "alloc/free_list.c"
+#include "alloc/grow.c"
+
+#include "reclaim/dead_list.c"
+#include "reclaim/old_value.c"
+#include "reclaim/reclaim.c"
+#include "reclaim/worker.c"
+
+#include "api/capacity.c"
+#include "api/collect.c"
+#include "api/debug.c"
+#include "api/fork.c"
+#include "api/insert.c"
+#include "api/inspect.c"
+#include "api/lifecycle.c"
+#include "api/lookup.c"
+#include "api/modify.c"
+#include "api/options.c"
+#include "api/reference.c"
+#include "api/remove.c"
 /* NOLINTEND(bugprone-suspicious-include) */
+
+#ifdef HANTAB_CHECKED
+#include "core/invariants.c" /* NOLINT(bugprone-suspicious-include) */
+#endif

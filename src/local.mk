@@ -11,58 +11,47 @@ LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
 LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
 
 library_parts = \
-	src/ages.c src/ages.h \
-	src/atomics.h \
-	src/claim.c src/claim.h \
-	src/collect.c \
-	src/create.c src/create.h \
-	src/dead_queue.c src/dead_queue.h \
-	src/debug.c src/debug.h \
-	src/describe.c \
-	src/destroy.c \
-	src/directory.c src/directory.h \
-	src/dispose.h \
-	src/drain.c src/drain.h \
-	src/entry.c src/entry.h \
-	src/express.h \
-	src/fork.c src/fork.h \
-	src/free_list.c src/free_list.h \
-	src/grow.c src/grow.h \
-	src/hold.h \
-	src/insert.c \
-	src/inspect.c \
-	src/internal.h \
-	src/layout.c src/layout.h \
-	src/linking.h \
-	src/list.h \
-	src/lookup.c \
-	src/lull.c src/lull.h \
-	src/memory.c src/memory.h \
-	src/modify.c \
-	src/old_value.c src/old_value.h \
-	src/options.c src/options.h \
-	src/os.c src/os.h \
-	src/own.c \
-	src/page_format.c src/page_format.h \
-	src/prepare.c \
-	src/rcu.c src/rcu.h \
-	src/reclaim.c src/reclaim.h \
-	src/reclaimer.c src/reclaimer.h \
-	src/reference.c \
-	src/remove.c src/remove.h \
-	src/replace.c \
-	src/reserve.c \
-	src/row.h \
-	src/sanitizer.h \
-	src/shrink.c \
-	src/slot.h \
-	src/stack.h \
-	src/storage.h \
-	src/strays.c src/strays.h \
-	src/stripe.c src/stripe.h \
-	src/table.h \
-	src/thread.c src/thread.h \
-	src/throttle.c src/throttle.h
+	src/alloc/alloc.c src/alloc/alloc.h \
+	src/alloc/fast_path.h \
+	src/alloc/free_list.c src/alloc/free_list.h \
+	src/alloc/grow.c src/alloc/grow.h \
+	src/api/capacity.c \
+	src/api/collect.c \
+	src/api/debug.c src/api/debug.h \
+	src/api/fork.c \
+	src/api/insert.c \
+	src/api/inspect.c \
+	src/api/lifecycle.c \
+	src/api/lookup.c \
+	src/api/modify.c \
+	src/api/options.c src/api/options.h \
+	src/api/reference.c \
+	src/api/remove.c src/api/remove.h \
+	src/core/directory.c src/core/directory.h \
+	src/core/entry.c src/core/entry.h \
+	src/core/invariants.c src/core/invariants.h \
+	src/core/layout.c src/core/layout.h \
+	src/core/page.c src/core/page.h \
+	src/core/saved_generations.c src/core/saved_generations.h \
+	src/core/slot.h \
+	src/core/stack.h \
+	src/core/stripe.c src/core/stripe.h \
+	src/core/table.h \
+	src/core/wakeup.c src/core/wakeup.h \
+	src/reclaim/dead_list.c src/reclaim/dead_list.h \
+	src/reclaim/dispose.h \
+	src/reclaim/old_value.c src/reclaim/old_value.h \
+	src/reclaim/reclaim.c src/reclaim/reclaim.h \
+	src/reclaim/worker.c src/reclaim/worker.h \
+	src/sys/atomics.h \
+	src/sys/base.h \
+	src/sys/list.h \
+	src/sys/lock.c src/sys/lock.h \
+	src/sys/memory.c src/sys/memory.h \
+	src/sys/os.c src/sys/os.h \
+	src/sys/rcu.c src/sys/rcu.h \
+	src/sys/sanitizer.h \
+	src/sys/thread.c src/sys/thread.h
 
 libhantab_la_SOURCES = src/hantab.c
 libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden

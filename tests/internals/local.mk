@@ -4,9 +4,9 @@ TESTS += tests/internals/internals
 endif
 
 tests_internals_internals_SOURCES = \
-	tests/internals/borrowing.c \
 	tests/internals/main.c \
 	tests/internals/rare_states.c \
+	tests/internals/stealing.c \
 	tests/internals/suites.h
 tests_internals_internals_CFLAGS = $(SUITE_CFLAGS)
 tests_internals_internals_LDADD = $(SUITE_LIBS)

@@ -1,5 +1,5 @@
 /* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
-#include "../../src/table.h"
+#include "../../src/core/table.h"
 
 #include "suites.h"
 
@@ -70,7 +70,7 @@ START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
 }
 END_TEST
 
-START_TEST(collect_skips_no_queue_when_the_count_of_turns_is_high)
+START_TEST(collect_skips_no_queue_when_the_next_source_is_high)
 {
 	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
 	hantab_handle kept = insert_value(0);
@@ -78,7 +78,7 @@ START_TEST(collect_skips_no_queue_when_the_count_of_turns_is_high)
 	for (uint32_t i = 0; i < 2 * stripes_count(&table->stripes); i++) {
 		assert_ok(hantab_replace(table, kept, &values[i + 1]));
 		assert_ok(hantab_remove(table, insert_value(0)));
-		table->reclaim.next_turn = UINT32_MAX - i;
+		table->reclaim.next_source = UINT32_MAX - i;
 		ck_assert_uint_eq(destructions_after_collect(), 2 * (i + 1));
 	}
 }
@@ -88,5 +88,5 @@ Suite *rare_states_suite(void)
 {
 	return SUITE_OF("rare_states", free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
-			collect_skips_no_queue_when_the_count_of_turns_is_high);
+			collect_skips_no_queue_when_the_next_source_is_high);
 }

@@ -4,7 +4,7 @@
 
 #include "../support/fixture.h"
 
-Suite *borrowing_suite(void);
+Suite *stealing_suite(void);
 Suite *rare_states_suite(void);
 
 #endif

@@ -1,15 +1,14 @@
 /* The invariant checker notices damage. Each test repairs its table for the fixture. */
-#include "../../src/dispose.h"
+#include "../../src/core/invariants.h"
 
 #include "../support/insides.h"
-#include "../support/invariants.h"
 #include "checkers.h"
 
 #define assert_noticed(field, damaged, words)                        \
 	do {                                                         \
 		__auto_type intact = (field);                        \
 		(field) = (damaged);                                 \
-		const char *broken = broken_invariant(table);        \
+		const char *broken = hantab_broken_invariant(table); \
 		(field) = intact;                                    \
 		check_verdict(broken, words, #field " = " #damaged); \
 	} while (0)
@@ -31,7 +30,7 @@ static void check_verdict(const char *broken, const char *words, const char *dam
 {
 	ck_assert_msg(broken && strstr(broken, words), "%s: %s", damage,
 		      broken ? broken : "unnoticed");
-	ck_assert_pstr_eq(broken_invariant(table), NULL);
+	ck_assert_pstr_eq(hantab_broken_invariant(table), NULL);
 }
 
 static struct slot *slot(uint32_t index)
@@ -39,9 +38,9 @@ static struct slot *slot(uint32_t index)
 	return directory_slot(&table->directory, index);
 }
 
-static struct row *first_row(void)
+static struct dead_bitmap *first_bitmap(void)
 {
-	return row_of(&table->directory, (struct claim){ slot(0), 0 });
+	return bitmap_of(&table->directory, (struct slot_ref){ slot(0), 0 });
 }
 
 static void open_varied_table(void)
@@ -91,17 +90,17 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(slot(SECOND_FREE)->value, FIRST_FREE, "cycle");
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
-	assert_noticed(stripe->free[1].head, FIRST_FREE, "takes no turns");
-	assert_noticed(first_row()->next_dead, 0, "cycle");
-	assert_noticed(first_row()->dead, 0, "no slot");
-	assert_noticed(first_row()->slots[STAGE_READY], 1U << DEAD, "the rows do not hold");
-	assert_noticed(stripe->dead, DEAD, "middle of a row");
+	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
+	assert_noticed(first_bitmap()->next_dead, 0, "cycle");
+	assert_noticed(first_bitmap()->dead, 0, "no slot");
+	assert_noticed(first_bitmap()->slots[STAGE_READY], 1U << DEAD, "the bitmaps do not hold");
+	assert_noticed(stripe->dead, DEAD, "middle of a bitmap");
 	assert_noticed(stripe->dead, NO_INDEX, "the queues do not hold");
-	assert_noticed(stripe->in_hand.slots, 1U << HELD_DEAD, "the queues do not hold");
+	assert_noticed(stripe->current.slots, 1U << HELD_DEAD, "the queues do not hold");
 	assert_noticed(table->old_values.fresh, 0, "fewer replaced values");
 	assert_noticed(table->old_values.parked, table->old_values.fresh, "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	assert_noticed(first_row()->dead, 1U << HELD_DEAD, "each unreferenced dead slot");
+	assert_noticed(first_bitmap()->dead, 1U << HELD_DEAD, "each unreferenced dead slot");
 	release_references();
 }
 END_TEST
@@ -115,17 +114,17 @@ START_TEST(misended_queue_is_noticed)
 	/* As a gather would leave it. */
 	stripe->dead = NO_INDEX;
 	stripe->queues[STAGE_WAITING] = (struct queue){ 0, 0 };
-	first_row()->slots[STAGE_WAITING] = atomic_exchange(&first_row()->dead, 0);
-	first_row()->next[STAGE_WAITING] = NO_INDEX;
-	assert_noticed(stripe->queues[STAGE_WAITING].last, ROW_LENGTH, "last row");
+	first_bitmap()->slots[STAGE_WAITING] = atomic_exchange(&first_bitmap()->dead, 0);
+	first_bitmap()->next[STAGE_WAITING] = NO_INDEX;
+	assert_noticed(stripe->queues[STAGE_WAITING].last, BITMAP_SLOTS, "last bitmap");
 }
 END_TEST
 
 START_TEST(wrong_counts_are_noticed)
 {
 	open_varied_table();
-	assert_noticed(busy_stripe()->guest_counts[TALLY_LIVE], 7, "live entries");
-	assert_noticed(busy_stripe()->guest_counts[TALLY_RECLAIMED], 7, "uncollected");
+	assert_noticed(busy_stripe()->shared_counts[COUNTER_LIVE], 7, "live entries");
+	assert_noticed(busy_stripe()->shared_counts[COUNTER_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
 	assert_noticed(table->reclaim.draining.count, 1, "destructors");
 	assert_noticed(table->retired, 1, "retired");
@@ -149,7 +148,7 @@ START_TEST(damage_around_an_absent_page_is_noticed)
 	assert_noticed(table->growth.end_index, UINT32_C(1) << table->directory.shift,
 		       "open for growth");
 	assert_noticed(table->reserve.head, 1, "does not exist");
-	assert_noticed(slot(1)->state, 1, "stand-in");
+	assert_noticed(slot(1)->state, 1, "placeholder");
 }
 END_TEST
 

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../../src/core/invariants.h"
 #include "../common/callbacks.h"
 #include "../support/fixture.h"
-#include "../support/invariants.h"
 #include "generate.h"
 
 enum {
@@ -133,7 +133,7 @@ static void step(struct run *run, const struct model_call *call, const struct ho
 	if (call->operation == MODEL_POLL && result.number != run->inside_count)
 		fail_if_broken(run, "poll miscounted its destructors");
 	if (!run->model.destroyed)
-		fail_if_broken(run, broken_invariant(run->subject.table));
+		fail_if_broken(run, hantab_broken_invariant(run->subject.table));
 }
 
 static void start(struct run *run)

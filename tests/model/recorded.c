@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sched.h>
 
-#include "../support/invariants.h"
+#include "../../src/core/invariants.h"
 #include "checkers.h"
 #include "generate.h"
 #include "linearize.h"
@@ -229,7 +229,7 @@ static const char *begin_history(void)
 
 static const char *end_history(void)
 {
-	const char *broken = broken_invariant(trial.subject.table);
+	const char *broken = hantab_broken_invariant(trial.subject.table);
 
 	if (broken)
 		return broken;

@@ -9,7 +9,8 @@ from typing import Iterator
 # File names to their contents.
 Source = dict[str, str]
 
-ATOMICS = "src/atomics.h"
+ATOMICS = "src/sys/atomics.h"
+INVARIANTS = "src/core/invariants.c"
 FUNCTION = re.compile(r"^\w[^\n]*?\b(\w+)\((?!\()[^;{}]*\)\n\{\n.*?^\}", re.M | re.S)
 # For each order: the halves that it can lose, and what is then left.
 WEAKENINGS = {
@@ -47,7 +48,7 @@ def splice(text: str, span: tuple[int, int], new: str) -> str:
 
 
 def read(tree: Path) -> Source:
-    paths = sorted([*tree.glob("src/*.[ch]"), *tree.glob("include/*.h")])
+    paths = sorted([*tree.glob("src/**/*.[ch]"), *tree.glob("include/*.h")])
     return {str(path.relative_to(tree)): path.read_text() for path in paths}
 
 
@@ -105,7 +106,7 @@ def weakenings(source: Source) -> dict[str, Source]:
     """A copy of the source for each release and each acquire in it, with that one relaxed."""
     found: dict[str, Source] = {}
     seen: Counter[tuple[str, str]] = Counter()
-    for file in (file for file in source if file != ATOMICS):
+    for file in (file for file in source if file not in (ATOMICS, INVARIANTS)):
         for site, half, mutated in [*weaken_macros(source, file), *weaken_constants(source, file)]:
             seen[site, half] += 1
             ordinal = f"-{seen[site, half]}" if seen[site, half] > 1 else ""

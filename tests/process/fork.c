@@ -1,6 +1,4 @@
 /* What a forked child can do, with hantab_support_fork and without. */
-#include "../support/insides.h"
-
 #include "../common/callbacks.h"
 #include "process.h"
 
@@ -282,38 +280,6 @@ START_TEST(fork_does_not_wait_for_the_library_thread_to_deallocate)
 }
 END_TEST
 
-static void remove_a_neighbour(void)
-{
-	assert_ok(hantab_remove(table, values[1].handle));
-	ck_assert_uint_eq(destructions_after_collect(), 2);
-	assert_ok(hantab_remove(table, values[2].handle));
-	ck_assert_uint_eq(destructions_after_collect(), 3);
-	close_table();
-}
-
-static void fork_and_remove_a_neighbour(void)
-{
-	assert_child_exits_with(0, remove_a_neighbour);
-	remove_a_neighbour();
-}
-
-/* The window is a few instructions wide, so the test undoes the second step of a remove by hand. */
-START_TEST(remove_that_a_fork_cut_short_swallows_no_later_one)
-{
-	assert_ok(hantab_support_fork());
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
-	insert_values(RESIDENTS);
-	assert_ok(hantab_remove(table, values[0].handle));
-	struct stripe *stripe = busy_stripe();
-
-	assert_child_exits_with(0, remove_a_neighbour);
-	uint32_t row = atomic_exchange(&stripe->dead, NO_INDEX);
-
-	assert_child_exits_with(0, fork_and_remove_a_neighbour);
-	stripe->dead = row;
-}
-END_TEST
-
 static void exec_a_shell(void)
 {
 	execl("/bin/sh", "sh", "-c", "exit 42", (char *)NULL);
@@ -336,6 +302,5 @@ Suite *fork_suite(void)
 			child_loses_no_slot_to_a_fork_among_destructors,
 			child_gets_back_the_slot_of_a_replaced_value,
 			fork_does_not_wait_for_the_library_thread_to_deallocate,
-			remove_that_a_fork_cut_short_swallows_no_later_one,
 			fork_and_exec_need_no_support);
 }

@@ -48,6 +48,7 @@ tests_process_native_SOURCES = \
 	tests/process/child.c \
 	tests/process/exit.c \
 	tests/process/fork.c \
+	tests/process/fork_windows.c \
 	tests/process/host_signals.c \
 	tests/process/native.c
 tests_process_native_CFLAGS = $(SUITE_CFLAGS)

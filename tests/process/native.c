@@ -3,6 +3,6 @@
 
 int main(void)
 {
-	return run_suites((Suite *const[]){ fork_suite(), exit_suite(), host_signals_suite(),
-					    addr2line_suite(), NULL });
+	return run_suites((Suite *const[]){ fork_suite(), fork_windows_suite(), exit_suite(),
+					    host_signals_suite(), addr2line_suite(), NULL });
 }

@@ -17,6 +17,7 @@ Suite *urcu_memb_host_suite(void);
 /* In tests/process/native. */
 Suite *addr2line_suite(void);
 Suite *fork_suite(void);
+Suite *fork_windows_suite(void);
 Suite *exit_suite(void);
 Suite *host_signals_suite(void);
 

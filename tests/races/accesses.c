@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "assertions.h"
 #include "explore.h"
 #include "memory.h"
 #include "trace.h"
@@ -50,6 +51,21 @@ static void set_latest(struct step step, uint64_t value)
 static bool is_on_own_stack(const void *address)
 {
 	return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < STACK_SIZE;
+}
+
+static bool was_racing;
+
+void assertion_begin(void)
+{
+	was_racing = is_racing;
+	is_racing = false;
+}
+
+void assertion_end(bool holds, const char *condition)
+{
+	is_racing = was_racing;
+	if (!holds)
+		fail("the assertion %s fails", condition);
 }
 
 /* Null if no other thread could tell. */

@@ -11,16 +11,17 @@ races_program = $(races_out)/races
 races_engine = accesses explore history main memory run system threads trace urcu
 races_groups = allocation controls lookup modify prepare reclaim references replace resize \
 	teardown
-races_headers = $(addprefix $(races_dir)/,calls.h checker.h explore.h history.h memory.h run.h \
-	scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h ../model/linearize.h ../model/model.h)
+races_headers = $(addprefix $(races_dir)/,assertions.h calls.h checker.h explore.h history.h \
+	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
+	../model/linearize.h ../model/model.h)
 
 EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.txt \
 	$(races_engine:%=tests/races/%.c) $(races_groups:%=tests/races/scenarios/%.c) \
 	$(filter-out tests/races/../%,$(races_headers:$(top_srcdir)/%=%))
 
 # Pages of two slots, which are put to use one at a time.
-races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROUND=2U \
-	-DSPINS_BEFORE_SLEEP=1 -DLULL_ATTEMPTS=0 -DBORROWER_BACKOFF=1U \
+races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
+	-DSPINS_BEFORE_SLEEP=1 -DPREEMPTION_PAUSES=0 -DSTEAL_BACKOFF=1U \
 	-D'STATE_REFERENCES=UINT64_C(7)'
 
 # Fixed addresses make a schedule repeat. Fortified longjmp refuses to switch fibers.
@@ -51,9 +52,9 @@ $(races_scenarios): $(races_common)/%.o: $(races_dir)/%.c
 	$(AM_V_CC)$(races_cc) -I$(top_srcdir)/include $(races_instrument)
 $(races_out)/calls.o: $(races_dir)/calls.c
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(races_instrument)
-$(races_out)/library.o: $(races_tree)/src/hantab.c $(wildcard $(races_tree)/src/*.[ch]) config.h
+$(races_out)/library.o: $(addprefix $(races_tree)/,src/hantab.c $(library_parts)) config.h
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS) \
-		-w $(races_sizes) $(races_instrument)
+		-w $(races_sizes) -include $(races_dir)/assertions.h $(races_instrument)
 
 $(races_common)/checker.o: $(races_dir)/checker.cc $(races_dir)/checker.h
 	@test $(have_relacy) = yes || { \

@@ -28,7 +28,7 @@ struct scenario {
 	hantab_options options; /* generations start from 1, so that threads can guess handles */
 	size_t entries;		/* inserted first: entry i has the value i + 1 */
 	void (*set_up)(void);
-	/* The first runs on the thread that set up, which has stripe 0. A third is a guest. */
+	/* The first runs on the thread that set up, which has stripe 0. A third shares it. */
 	void (*racers[MOST_RACERS])(void);
 	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
 	enum extent extent;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "invariants.h"
+#include "../../src/core/invariants.h"
 
 enum {
 	TIMEOUT_SECONDS = 120
@@ -38,7 +38,7 @@ void open_table(const hantab_options *options)
 
 void close_table(void)
 {
-	const char *broken = table ? broken_invariant(table) : NULL;
+	const char *broken = table ? hantab_broken_invariant(table) : NULL;
 
 	ck_assert_msg(!broken, "broken invariant: %s", broken);
 	assert_ok(hantab_destroy(table));
@@ -47,7 +47,7 @@ void close_table(void)
 
 hantab_status destroy_checked(hantab *own)
 {
-	const char *broken = own ? broken_invariant(own) : NULL;
+	const char *broken = own ? hantab_broken_invariant(own) : NULL;
 
 	note_expectation(!broken, broken);
 	return hantab_destroy(own);

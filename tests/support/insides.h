@@ -2,11 +2,11 @@
 #ifndef TESTS_INSIDES_H
 #define TESTS_INSIDES_H
 
-#include "../../src/table.h"
+#include "../../src/core/table.h"
 
 #include "fixture.h"
 
-/* The first stripe with a stacked row. There must be one. */
+/* The first stripe with a newly dead slot. There must be one. */
 static inline struct stripe *busy_stripe(void)
 {
 	struct stripe *stripe = table->stripes.array;

@@ -10,7 +10,6 @@ endif
 tests_support_libsupport_a_SOURCES = \
 	tests/support/fixture.c tests/support/fixture.h \
 	tests/support/insides.h \
-	tests/support/invariants.c tests/support/invariants.h \
 	tests/support/reports.c tests/support/reports.h \
 	tests/support/waits.c tests/support/waits.h
 tests_support_libsupport_a_CFLAGS = $(SUITE_CFLAGS)

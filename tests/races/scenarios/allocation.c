@@ -95,7 +95,7 @@ static void *keep_stripe_one(void *unused)
 	return unused;
 }
 
-/* In a full table. The second racer is then a guest on the first one's stripe. */
+/* In a full table. The second racer then shares the first one's stripe. */
 static void crowd_the_stripes(void)
 {
 	thread_start(keep_stripe_one, NULL);
@@ -122,8 +122,8 @@ static void turn_slots_over(void)
 	insert_if_room();
 }
 
-DEFINE_EXPRESS(insert_one)
-DEFINE_EXPRESS(insert_if_room)
+DEFINE_FAST(insert_one)
+DEFINE_FAST(insert_if_room)
 DEFINE_GENERAL(pop_two_and_push_one)
 DEFINE_GENERAL(remove_first)
 
@@ -149,20 +149,20 @@ const struct scenario allocation_races[] = {
 	  1,
 	  remove_first,
 	  .racers = { collect_once, insert_or_be_told_to_wait } },
-	{ "full-during-guest-collect",
+	{ "full-during-sharer-collect",
 	  { COLLECTED(1) },
 	  1,
 	  crowd_and_remove_first,
 	  .racers = { insert_or_be_told_to_wait, collect_once },
 	  end_the_crowding },
-	{ "guest-push-pop",
+	{ "sharer-push-pop",
 	  { PLAIN(2) },
 	  2,
 	  crowd_the_stripes,
 	  .racers = { reuse_first, reuse_second },
 	  end_the_crowding,
 	  .extent = LARGE },
-	{ "guest-remove-collect",
+	{ "sharer-remove-collect",
 	  { COLLECTED(2) },
 	  2,
 	  crowd_the_stripes,
@@ -196,17 +196,17 @@ const struct scenario allocation_races[] = {
 	  2,
 	  remove_first,
 	  .racers = { turn_slots_over, insert_or_be_told_to_wait } },
-	{ "pop-aba-express",
+	{ "pop-aba-fast",
 	  { PLAIN(3) },
 	  3,
 	  clear_all,
-	  .racers = { pop_two_and_push_one, express_insert_one } },
+	  .racers = { pop_two_and_push_one, fast_insert_one } },
 	{ "pop-aba-general",
 	  { PLAIN(3) },
 	  3,
 	  clear_all,
 	  .racers = { general_pop_two_and_push_one, insert_one } },
-	{ "push-pop-express", { PLAIN(1) }, 1, .racers = { remove_first, express_insert_if_room } },
+	{ "push-pop-fast", { PLAIN(1) }, 1, .racers = { remove_first, fast_insert_if_room } },
 	{ "push-pop-general", { PLAIN(1) }, 1, .racers = { general_remove_first, insert_if_room } },
 	{ 0 }
 };

@@ -95,9 +95,9 @@ static void see_removes_in_order(void)
 	EXPECT(get(SECOND) != 0 || get(FIRST) == 0);
 }
 
-DEFINE_EXPRESS(acquire_and_release)
-DEFINE_EXPRESS(insert_one)
-DEFINE_EXPRESS(remove_and_collect)
+DEFINE_FAST(acquire_and_release)
+DEFINE_FAST(insert_one)
+DEFINE_FAST(remove_and_collect)
 DEFINE_GENERAL(remove_and_reuse)
 DEFINE_GENERAL(remove_in_order)
 
@@ -143,23 +143,23 @@ const struct scenario lookup_races[] = {
 	  .racers = { insert_one, get_first_exported } },
 	{ "insert-at", { PLAIN(1), RESERVED }, .racers = { insert_one, find_by_index } },
 	{ "insert-acquire", { PLAIN(1), RESERVED }, .racers = { insert_one, acquire_and_release } },
-	{ "insert-acquire-express",
+	{ "insert-acquire-fast",
 	  { PLAIN(1), RESERVED },
-	  .racers = { insert_one, express_acquire_and_release } },
+	  .racers = { insert_one, fast_acquire_and_release } },
 	{ "insert-copy-out", { COPIES(1), RESERVED }, .racers = { insert_one, copy_first_out } },
 	{ "insert-own", { PLAIN(1), RESERVED }, .racers = { insert_one, own_and_remove } },
 	{ "insert-detach", { PLAIN(1), RESERVED }, .racers = { insert_one, detach_first } },
 	{ "insert-remove",
 	  { COLLECTED(1), RESERVED },
 	  .racers = { insert_one, remove_and_collect } },
-	{ "insert-remove-express",
+	{ "insert-remove-fast",
 	  { COLLECTED(1), RESERVED },
-	  .racers = { insert_one, express_remove_and_collect } },
-	{ "insert-get-express",
+	  .racers = { insert_one, fast_remove_and_collect } },
+	{ "insert-get-fast",
 	  { COPIES(1) },
 	  1,
 	  take_first,
-	  .racers = { get_old_and_new, express_insert_one } },
+	  .racers = { get_old_and_new, fast_insert_one } },
 	{ "get-reuse-general",
 	  { PLAIN(1) },
 	  1,

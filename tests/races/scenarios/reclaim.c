@@ -65,7 +65,7 @@ static void remove_collect_and_remove(void)
 	remove_second();
 }
 
-/* Its row may be one that another remover has yet to stack. */
+/* Its bitmap may be one that another remover has yet to push. */
 static void remove_second_and_see_destroyed(void)
 {
 	remove_second();
@@ -127,7 +127,7 @@ static void both_tables_were_served(void)
 
 #define POLLED(capacity) THREADED(capacity), .flags = HANTAB_MANUAL_COLLECT
 
-DEFINE_EXPRESS(remove_second)
+DEFINE_FAST(remove_second)
 DEFINE_GENERAL(remove_both)
 
 const struct scenario reclaim_races[] = {
@@ -142,7 +142,7 @@ const struct scenario reclaim_races[] = {
 	  1,
 	  .racers = { remove_and_see_destroyed } },
 	{ "collect-remove", { COLLECTED(2) }, 2, .racers = { remove_both, collect_once } },
-	{ "collect-unstacked-row",
+	{ "collect-unstacked-bitmap",
 	  { COLLECTED(2) },
 	  2,
 	  .racers = { remove_first, remove_second_and_see_destroyed } },
@@ -150,12 +150,12 @@ const struct scenario reclaim_races[] = {
 	  { COLLECTED(1) },
 	  1,
 	  .racers = { collect_once, remove_first, get_first } },
-	{ "row-restacked",
+	{ "bitmap-restacked",
 	  { COLLECTED(2) },
 	  2,
 	  remove_first,
 	  .racers = { collect_once, remove_second } },
-	{ "row-joined-get",
+	{ "bitmap-joined-get",
 	  { COLLECTED(2) },
 	  2,
 	  remove_first,
@@ -218,10 +218,10 @@ const struct scenario reclaim_races[] = {
 	  2,
 	  .racers = { general_remove_both },
 	  all_are_destroyed },
-	{ "lost-wakeup-two-removers-express",
+	{ "lost-wakeup-two-removers-fast",
 	  { THREADED(2) },
 	  2,
-	  .racers = { remove_first, express_remove_second },
+	  .racers = { remove_first, fast_remove_second },
 	  all_are_destroyed,
 	  .extent = LARGE },
 	{ 0 }

@@ -78,9 +78,9 @@ static void only_one_had_room(void)
 		hantab_release(&hoard[i]);
 }
 
-DEFINE_EXPRESS(acquire_and_release)
-DEFINE_EXPRESS(release_held)
-DEFINE_EXPRESS(remove_first)
+DEFINE_FAST(acquire_and_release)
+DEFINE_FAST(release_held)
+DEFINE_FAST(remove_first)
 DEFINE_GENERAL(acquire_and_release)
 DEFINE_GENERAL(remove_and_collect)
 DEFINE_GENERAL(remove_collect_and_reuse)
@@ -93,11 +93,11 @@ const struct scenario reference_races[] = {
 	  1,
 	  hold_first,
 	  .racers = { remove_and_collect, release_held } },
-	{ "remove-last-release-express",
+	{ "remove-last-release-fast",
 	  { COLLECTED(1) },
 	  1,
 	  hold_first,
-	  .racers = { remove_and_collect, express_release_held } },
+	  .racers = { remove_and_collect, fast_release_held } },
 	{ "remove-last-release-reuse",
 	  { PLAIN(1) },
 	  1,
@@ -130,18 +130,18 @@ const struct scenario reference_races[] = {
 	  leave_room_for_one,
 	  .racers = { acquire_the_last, copy_the_last },
 	  only_one_had_room },
-	{ "remove-remove-express",
+	{ "remove-remove-fast",
 	  { COLLECTED(1) },
 	  1,
-	  .racers = { remove_and_collect, express_remove_first } },
+	  .racers = { remove_and_collect, fast_remove_first } },
 	{ "remove-remove-general",
 	  { COLLECTED(1) },
 	  1,
 	  .racers = { general_remove_and_collect, remove_first } },
-	{ "acquire-remove-express",
+	{ "acquire-remove-fast",
 	  { COLLECTED(1) },
 	  1,
-	  .racers = { remove_collect_and_reuse, express_acquire_and_release } },
+	  .racers = { remove_collect_and_reuse, fast_acquire_and_release } },
 	{ "acquire-remove-general",
 	  { COLLECTED(1) },
 	  1,

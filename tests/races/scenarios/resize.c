@@ -63,8 +63,8 @@ static void take_second(void)
 /* With so few generations, a shrink remembers each slot's own. */
 #define EXACT_AGES .index_bits = 32, .generation_bits = 8
 
-DEFINE_EXPRESS(insert_one)
-DEFINE_EXPRESS(remove_second)
+DEFINE_FAST(insert_one)
+DEFINE_FAST(remove_second)
 
 const struct scenario resize_races[] = {
 	{ "grow-grow", { PLAIN(4) }, 2, .racers = { insert_one, insert_another }, .extent = LARGE },
@@ -140,16 +140,16 @@ const struct scenario resize_races[] = {
 	  2,
 	  remove_and_collect,
 	  .racers = { shrink_once, take_second } },
-	{ "pop-shrink-express",
+	{ "pop-shrink-fast",
 	  { PLAIN(4) },
 	  3,
 	  free_first_page,
-	  .racers = { shrink_once, express_insert_one },
+	  .racers = { shrink_once, fast_insert_one },
 	  .extent = LARGE },
-	{ "push-shrink-express",
+	{ "push-shrink-fast",
 	  { PLAIN(2) },
 	  2,
 	  remove_first,
-	  .racers = { shrink_once, express_remove_second } },
+	  .racers = { shrink_once, fast_remove_second } },
 	{ 0 }
 };

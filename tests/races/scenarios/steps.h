@@ -6,10 +6,10 @@
 #include "../memory.h"
 
 /*
- * A thread's first write takes the general path, and its later ones try an express path. So the
- * racer that set up is usually on the express paths, and the others are not. These choose.
+ * A thread's first write takes the general path, and its later ones try a fast path. So the
+ * racer that set up is usually on the fast paths, and the others are not. These choose.
  */
-static inline void open_express_paths(void)
+static inline void open_fast_paths(void)
 {
 	hantab_options options = { PLAIN(1), .memory_size = HANTAB_MEMORY_SIZE(1, 0, 0) };
 	hantab_handle handle;
@@ -23,7 +23,7 @@ static inline void open_express_paths(void)
 }
 
 /* As on a kernel without membarrier(2). */
-static inline void close_express_paths(void)
+static inline void close_fast_paths(void)
 {
 	static unsigned long *const no_counter;
 
@@ -32,17 +32,17 @@ static inline void close_express_paths(void)
 	hantab_inline_self.reader = &no_counter;
 }
 
-#define DEFINE_EXPRESS(step)             \
-	static void express_##step(void) \
-	{                                \
-		open_express_paths();    \
-		step();                  \
+#define DEFINE_FAST(step)             \
+	static void fast_##step(void) \
+	{                             \
+		open_fast_paths();    \
+		step();               \
 	}
 
 #define DEFINE_GENERAL(step)             \
 	static void general_##step(void) \
 	{                                \
-		close_express_paths();   \
+		close_fast_paths();      \
 		step();                  \
 	}
 

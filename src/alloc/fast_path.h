@@ -1,0 +1,92 @@
+/*
+ * Building blocks for the fast paths of insert, remove, acquire and release, which make no call.
+ *
+ * A fast path takes the same atomic steps as the general path. It either finishes, or changes no
+ * entry and leaves the call to the general path. It always does the latter under ThreadSanitizer,
+ * and in a thread's first section. Insert and remove also leave to it debug mode,
+ * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
+ */
+#ifndef HANTAB_FAST_PATH_H
+#define HANTAB_FAST_PATH_H
+
+#include "../core/entry.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/rcu.h"
+#include "../sys/thread.h"
+#include "free_list.h"
+
+/* Inside a section. As entry_locate, but quicker for a 32-bit index. */
+HOT_PATH bool fast_locate(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	const struct hantab_inline_slot *slot;
+
+	if (unlikely(!hantab_inline_locate(hantab_inline_view(table), (uint32_t)handle, &slot)))
+		return entry_locate(table, handle, entry) && entry->stamp <= UINT32_MAX;
+	*entry = (struct entry){ { (struct slot *)(uintptr_t)slot, (uint32_t)handle },
+				 handle >> 32 };
+	return true;
+}
+
+HOT_PATH bool fast_stripe(const hantab *table, struct stripe_ref *mine)
+{
+	uint32_t number = this_thread()->number;
+
+	if (unlikely(!table->has_fast_path))
+		return false;
+	if (unlikely(number >= stripes_count(&table->stripes)))
+		return false;
+	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
+	return true;
+}
+
+HOT_PATH struct links fast_links(const hantab *table)
+{
+	ASSERT(!table->directory.format.free_links_beside);
+	return (struct links){ &table->directory, false };
+}
+
+/* A table that does not rotate uses only the first stack of each stripe. */
+HOT_PATH struct stack *fast_stack(struct stripe *stripe)
+{
+	return &stripe->free[0];
+}
+
+/* Inside a section. */
+HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref *at)
+{
+	enum pop pop = stack_try_pop(fast_stack(stripe), fast_links(table), at);
+	struct steal_hint *hint = &stripe->steal;
+	uint32_t victim;
+
+	if (likely(pop != POP_EMPTY))
+		return pop;
+	/* A thread that only inserts gets all its slots by stealing, so that must be fast too. */
+	if (unlikely(load_relaxed(&hint->lost_race)))
+		return POP_CONTENDED;
+	victim = load_relaxed(&hint->victim);
+	pop = stack_try_pop(free_list_victim(table, victim), fast_links(table), at);
+	if (unlikely(pop == POP_CONTENDED))
+		store_relaxed(&hint->lost_race, true);
+	else if (pop == POP_DONE && victim >= stripes_count(&table->stripes))
+		free_list_count_reserved(hint);
+	return pop;
+}
+
+HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+{
+	struct section section;
+	bool is_done;
+
+	if (unlikely(!rcu_try_enter(&section)))
+		return false;
+	is_done = fast_stripe(table, mine) && fast_pop(table, mine->stripe, at) == POP_DONE;
+	rcu_leave_entered(section);
+	return likely(is_done);
+}
+
+#endif

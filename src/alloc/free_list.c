@@ -1,0 +1,124 @@
+#include "free_list.h"
+
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/rcu.h"
+
+/* Inside a section. */
+HOT_PATH enum pop try_stack(hantab *table, uint32_t number, struct slot_ref *at)
+{
+	return stack_try_pop(free_list_victim(table, number), links_of(&table->directory), at);
+}
+
+/* Inside a section. Tries every stripe but *victim, and sets that to one that had a slot. */
+static enum pop steal_elsewhere(hantab *table, const struct stripe *home, uint32_t *victim,
+				struct slot_ref *at)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+	/*
+	 * An odd step visits every stripe. Each stripe has its own step, so that thieves spread
+	 * out.
+	 */
+	uint32_t step = 2 * (uint32_t)(home - table->stripes.array) + 1;
+	uint32_t first = *victim;
+	enum pop best = POP_EMPTY;
+
+	for (uint32_t tried = 1; tried <= stripes && best != POP_DONE; tried++) {
+		uint32_t other = (first + tried * step) & (stripes - 1);
+		enum pop pop = other == first ? POP_EMPTY : try_stack(table, other, at);
+
+		if (pop != POP_EMPTY) {
+			best = pop;
+			*victim = other;
+		}
+	}
+	return best;
+}
+
+enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at)
+{
+	struct steal_hint *hint = &home->steal;
+	uint32_t reserve = stripes_count(&table->stripes);
+	uint32_t victim = load_relaxed(&hint->victim);
+	enum pop pop;
+
+	rcu_enter();
+	pop = load_relaxed(&hint->lost_race) ? POP_CONTENDED : try_stack(table, victim, at);
+	if (pop != POP_DONE) {
+		enum pop elsewhere = steal_elsewhere(table, home, &victim, at);
+
+		if (elsewhere != POP_EMPTY)
+			pop = elsewhere;
+	}
+	if (pop == POP_EMPTY) {
+		victim = reserve;
+		pop = try_stack(table, reserve, at);
+		if (pop != POP_EMPTY)
+			store_relaxed(&hint->reserve_streak, 0);
+	}
+	rcu_leave();
+
+	if (pop == POP_EMPTY)
+		victim = 0;
+	/* Other thieves read this cache line, so it is written only if the hint has changed. */
+	if (load_relaxed(&hint->lost_race) || victim != load_relaxed(&hint->victim)) {
+		store_relaxed(&hint->lost_race, false);
+		store_relaxed(&hint->victim, victim);
+	}
+	if (pop == POP_DONE && victim == reserve)
+		free_list_count_reserved(hint);
+	return pop;
+}
+
+static bool has_slot(const struct stack *stack, struct snapshot *snapshot)
+{
+	uint64_t head = stack_head(stack);
+
+	snapshot->pops += head_tag(head);
+	return head_top(head) != NO_INDEX;
+}
+
+struct snapshot free_list_snapshot(const hantab *table)
+{
+	struct snapshot snapshot = { .rotation = load_relaxed(&table->rotation) };
+	uint32_t stripes = stripes_count(&table->stripes);
+	size_t usable = snapshot.rotation & 1;
+
+	for (uint32_t i = 0; i < stripes; i++) {
+		const struct stack *stacks = table->stripes.array[i].free;
+
+		snapshot.any_usable |= has_slot(&stacks[usable], &snapshot);
+		if (table->rotates)
+			snapshot.any_resting |= has_slot(&stacks[!usable], &snapshot);
+	}
+	snapshot.any_usable |= has_slot(&table->reserve, &snapshot);
+	return snapshot;
+}
+
+bool free_list_is_rotation_apart(uint32_t earlier_pops, uint32_t pops)
+{
+	uint32_t length = pops - earlier_pops;
+
+	/*
+	 * In a race, "earlier" can be slightly later. The difference is then close to 2^32, and
+	 * must not count as long.
+	 */
+	return length >= SHORTEST_ROTATION && length <= UINT32_MAX - UINT32_MAX / 256;
+}
+
+/* A table's rotation word is | pops when it began:32 | its number:32 |. */
+bool free_list_rotation_is_long(const struct snapshot *snapshot)
+{
+	return free_list_is_rotation_apart((uint32_t)(snapshot->rotation >> 32), snapshot->pops);
+}
+
+void free_list_end_rotation(hantab *table, const struct snapshot *snapshot)
+{
+	uint64_t rotation = snapshot->rotation;
+
+	cas_relaxed(&table->rotation, &rotation,
+		    (uint64_t)snapshot->pops << 32 | (uint32_t)(rotation + 1));
+}

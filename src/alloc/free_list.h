@@ -1,0 +1,107 @@
+/*
+ * A table's free slots: a stack on each stripe, and one more for slots that were reserved ahead.
+ *
+ * A thread takes one slot at a time, and only to use it. Nothing but a shrink moves slots from one
+ * stack to another, so a thread that stops hides no slot other than those of its own call.
+ *
+ * With HANTAB_REUSE_WRAP, reusing the most recently freed slot would run it through its generations
+ * quickly, and repeat a handle. So each stripe has a second stack, on which freed slots rest. When
+ * the usable stacks are empty, a new "rotation" begins and the two kinds swap roles. A slot is thus
+ * used at most once per rotation.
+ */
+#ifndef HANTAB_FREE_LIST_H
+#define HANTAB_FREE_LIST_H
+
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/rcu.h"
+
+/*
+ * A table that can still grow does so rather than end a rotation after fewer inserts than this. A
+ * handle with 8 bits of generation then stays dead for 254 * 1024 inserts, or half of that if
+ * shrinks give its slot extra uses.
+ */
+#ifndef SHORTEST_ROTATION
+#define SHORTEST_ROTATION 1024U
+#endif
+
+/* How many reserved slots a stripe may use before it looks for freed ones on the others again. */
+#define RESERVE_STREAK 1024U
+
+/* One look at every stack. alloc.c explains what two of them can prove. */
+struct snapshot {
+	bool any_usable;
+	bool any_resting;
+	uint32_t pops; /* wraps around */
+	uint64_t rotation;
+};
+
+/* A stale rotation is harmless here: it only makes one slot be used early or late. */
+HOT_PATH struct stack *free_list_usable(const hantab *table, struct stripe *stripe)
+{
+	return &stripe->free[load_relaxed(&table->rotation) & 1];
+}
+
+/* Where freed slots go. In a table that does not rotate, that is the usable stack. */
+HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *stripe)
+{
+	return &stripe->free[(load_relaxed(&table->rotation) + table->rotates) & 1];
+}
+
+/* The stack to steal from. Victims are numbered by stripe, and the next number is the reserve. */
+HOT_PATH struct stack *free_list_victim(hantab *table, uint32_t number)
+{
+	return number < stripes_count(&table->stripes)
+		       ? free_list_usable(table, &table->stripes.array[number])
+		       : &table->reserve;
+}
+
+/* Counts a slot taken from the reserve. After a long streak, the next steal tries the stripes. */
+HOT_PATH void free_list_count_reserved(struct steal_hint *hint)
+{
+	uint32_t streak = load_relaxed(&hint->reserve_streak) + 1;
+
+	store_relaxed(&hint->reserve_streak, streak);
+	if (unlikely(streak >= RESERVE_STREAK))
+		store_relaxed(&hint->victim, 0);
+}
+
+HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct chain chain)
+{
+	stack_push(free_list_resting(table, stripe), links_of(&table->directory), chain);
+}
+
+/* From the caller's own stripe only. */
+HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct slot_ref *at)
+{
+	bool found;
+
+	rcu_enter();
+	found = stack_pop(free_list_usable(table, stripe), links_of(&table->directory), at);
+	rcu_leave();
+	return found;
+}
+
+/*
+ * Takes a slot from any usable stack. It can miss one that moves while it looks.
+ *
+ * Two threads that share a stack slow each other down several times over, and keep doing so
+ * afterwards, because their slots then share cache lines. So a thread that loses a race turns to
+ * another stack. POP_CONTENDED means that it has lost, now or just before, on every stack that had
+ * a slot.
+ */
+INTERNAL enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at);
+
+INTERNAL struct snapshot free_list_snapshot(const hantab *table);
+
+/* Have there been at least SHORTEST_ROTATION pops between these two counts? */
+INTERNAL bool free_list_is_rotation_apart(uint32_t earlier_pops, uint32_t pops);
+INTERNAL bool free_list_rotation_is_long(const struct snapshot *snapshot);
+/* Does nothing if the rotation has already ended since the snapshot. */
+INTERNAL void free_list_end_rotation(hantab *table, const struct snapshot *snapshot);
+
+#endif

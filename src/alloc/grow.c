@@ -1,0 +1,180 @@
+#include "grow.h"
+
+#include "../core/directory.h"
+#include "../core/layout.h"
+#include "../core/saved_generations.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/lock.h"
+#include "free_list.h"
+
+/*
+ * A table grows by a "step" of an eighth of its capacity, so that a large one needs the lock less
+ * often. The growing thread gets a "batch" of neighbouring slots, so that its entries do not share
+ * cache lines with another thread's. The rest of a large step goes to the reserve: on the thread's
+ * own stack, it would be used before slots that other threads have freed.
+ */
+#ifndef SMALLEST_BATCH
+#define SMALLEST_BATCH 64U
+#endif
+#define LARGEST_BATCH 1024U
+#define LARGEST_STEP 4096U
+#define STEPS_PER_CAPACITY 8U
+
+static bool can_restore(const hantab *table, uint32_t number)
+{
+	const struct page *page = directory_page(&table->directory, number);
+
+	return !page->slots && !generations_all_retired(&page->saved, &table->layout);
+}
+
+/* The lowest page that could be given slots: an absent one, or else the one after the last. */
+static uint32_t next_page(hantab *table)
+{
+	uint32_t *number = &table->growth.first_gap;
+
+	while (*number < table->directory.page_count && !can_restore(table, *number))
+		++*number;
+	return *number;
+}
+
+static bool has_room(hantab *table)
+{
+	return table->growth.next_index < table->growth.end_index ||
+	       (uint64_t)next_page(table) << table->directory.shift < table->directory.max_slots;
+}
+
+void growth_lock(hantab *table)
+{
+	fork_block();
+	mutex_lock(&table->growth.lock);
+}
+
+void growth_unlock(hantab *table)
+{
+	/* Release, for grow_is_finished. */
+	store_release(&table->growth.finished, !table->growth.is_shrinking && !has_room(table));
+	mutex_unlock(&table->growth.lock);
+	fork_unblock();
+}
+
+static bool restore_page(hantab *table, uint32_t number)
+{
+	struct page *page = directory_page(&table->directory, number);
+
+	if (!directory_restore_page(&table->directory, number, &table->layout, &table->memory))
+		return false;
+	page->was_restored = true;
+	page->restored_at = free_list_snapshot(table).pops;
+	return true;
+}
+
+static bool open_page(hantab *table)
+{
+	struct directory *directory = &table->directory;
+	uint32_t number = next_page(table);
+
+	ASSERT(table->growth.next_index == table->growth.end_index);
+	if (!table->stripes.array &&
+	    !stripes_allocate(&table->stripes, &table->memory, directory->max_slots))
+		return false;
+	if (number < directory->page_count ? !restore_page(table, number)
+					   : !directory_add_page(directory, &table->memory))
+		return false;
+	table->growth.next_index = directory_page_start(directory, number);
+	table->growth.end_index = directory_page_end(directory, table->growth.next_index);
+	return true;
+}
+
+/* Adds up to wanted slots to the capacity, all from one page. Chains those that are not retired. */
+static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t wanted)
+{
+	struct slot *slots;
+	uint32_t index;
+	uint32_t count;
+
+	if (!has_room(table))
+		return HANTAB_EFULL;
+	if (table->growth.next_index == table->growth.end_index && !open_page(table))
+		return HANTAB_ENOMEM;
+	index = table->growth.next_index;
+	count = (uint32_t)min_u64(wanted, table->growth.end_index - index);
+	slots = directory_slot(&table->directory, index);
+	/*
+	 * Write before reading: a read of a new page would fault once for zeros, and again to
+	 * write.
+	 */
+	slot_set_value(slots, NO_INDEX);
+	for (uint32_t i = 0; i < count; i++) {
+		if (!layout_is_last(&table->layout, state_stamp(slot_peek(&slots[i]))))
+			chain_append(chain, links_of(&table->directory),
+				     (struct slot_ref){ &slots[i], index + i });
+	}
+	table->growth.next_index += count;
+	directory_raise_limit(&table->directory, index + count);
+	add_relaxed(&table->growth.capacity, count);
+	return HANTAB_OK;
+}
+
+static hantab_status add_step(hantab *table, size_t most)
+{
+	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
+	uint64_t step = min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_STEP), most);
+	struct links links = links_of(&table->directory);
+	struct chain batch = { 0 };
+	struct chain rest = { 0 };
+	hantab_status status = extend_chain(table, &batch, min_u64(step, LARGEST_BATCH));
+
+	if (!chain_is_empty(batch))
+		stack_push(free_list_usable(table, own_stripe(&table->stripes).stripe), links,
+			   batch);
+	/* The rest comes only from the page that is open, so this cannot fail. */
+	if (step > LARGEST_BATCH && table->growth.next_index < table->growth.end_index) {
+		extend_chain(table, &rest, step - LARGEST_BATCH);
+		stack_push(&table->reserve, links, rest);
+	}
+	return status;
+}
+
+hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
+{
+	hantab_status status = HANTAB_OK;
+	struct snapshot snapshot;
+	bool is_shrinking;
+
+	growth_lock(table);
+	snapshot = free_list_snapshot(table);
+	if (!snapshot.any_usable && snapshot.pops == pops)
+		status = add_step(table, most);
+	is_shrinking = table->growth.is_shrinking;
+	growth_unlock(table);
+
+	/* A shrink has taken the free slots. It puts them back before it waits for readers. */
+	if (status != HANTAB_OK && is_shrinking) {
+		mutex_lock(&table->shrink_lock);
+		mutex_unlock(&table->shrink_lock);
+		return HANTAB_OK;
+	}
+	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
+}
+
+hantab_status grow_to(hantab *table, uint64_t capacity)
+{
+	hantab_status status = HANTAB_OK;
+	struct chain chain = { 0 };
+
+	if (capacity > table->directory.max_slots)
+		return HANTAB_EFULL;
+	if (capacity <= load_relaxed(&table->growth.capacity))
+		return HANTAB_OK;
+	growth_lock(table);
+	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
+		status = extend_chain(table, &chain,
+				      capacity - load_relaxed(&table->growth.capacity));
+	stack_push(&table->reserve, links_of(&table->directory), chain);
+	growth_unlock(table);
+	return status;
+}

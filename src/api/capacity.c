@@ -1,0 +1,250 @@
+/*
+ * hantab_reserve and hantab_shrink: changing a table's capacity while other threads keep working.
+ *
+ * A page can be given back only if nobody can reach its slots through the free list. So a shrink
+ * empties every stack, which makes it the owner of those slots, and marks each with the kind of
+ * stack that it came from. A page whose slots are all marked, retired or not yet in use leaves the
+ * directory, and is freed after a grace period. The other marked slots go back to their kind of
+ * stack, lowest index first. Meanwhile inserts use newly freed slots, or grow the table.
+ */
+#include "../alloc/free_list.h"
+#include "../alloc/grow.h"
+#include "../core/directory.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/lock.h"
+#include "../sys/memory.h"
+#include "../sys/os.h"
+#include "../sys/rcu.h"
+#include "../sys/thread.h"
+
+struct shrink {
+	hantab *table;
+	struct deferred_free deferred;
+	struct chain kept[MARK_RESERVED + 1]; /* by mark */
+	uint32_t pops;
+	hantab_status status;
+};
+
+/* A page, as read under the growth lock. Its slots stay valid, since only a shrink drops pages. */
+struct span {
+	struct slot *slots; /* null if the page is absent */
+	uint32_t start;
+	uint32_t in_use; /* the slots after these have not been put on the free list */
+	bool is_pinned;
+};
+
+static struct span span_of(const struct shrink *shrink, uint32_t number)
+{
+	const hantab *table = shrink->table;
+	const struct page *page = directory_page(&table->directory, number);
+	struct span span = { .slots = page->slots,
+			     .start = directory_page_start(&table->directory, number),
+			     .in_use = directory_page_length(&table->directory, number) };
+
+	if (table->growth.end_index == span.start + span.in_use)
+		span.in_use = table->growth.next_index - span.start;
+	/*
+	 * With WRAP a slot is used at most once per rotation. A restored page's slots become usable
+	 * at once, so shrinking and regrowing could run a slot through its generations early. Keep
+	 * such a page for SHORTEST_ROTATION pops.
+	 */
+	span.is_pinned = table->rotates && page->was_restored &&
+			 !free_list_is_rotation_apart(page->restored_at, shrink->pops);
+	return span;
+}
+
+/* False after the last page. */
+static bool look_up_span(const struct shrink *shrink, uint32_t number, struct span *span)
+{
+	bool exists;
+
+	growth_lock(shrink->table);
+	exists = number < shrink->table->directory.page_count;
+	if (exists)
+		*span = span_of(shrink, number);
+	growth_unlock(shrink->table);
+	return exists;
+}
+
+static bool looks_unused(struct span span)
+{
+	if (!span.slots || span.is_pinned)
+		return false;
+	for (uint32_t i = 0; i < span.in_use; i++) {
+		if (state_phase(slot_peek(&span.slots[i])) != PHASE_FREE)
+			return false;
+	}
+	return true;
+}
+
+/* A cheap first look, which spares a table with nothing to give back from losing its free list. */
+static bool any_page_looks_unused(const struct shrink *shrink)
+{
+	struct span span;
+
+	for (uint32_t number = 0; look_up_span(shrink, number, &span); number++) {
+		if (looks_unused(span))
+			return true;
+	}
+	return false;
+}
+
+static void set_shrinking(hantab *table, bool is_shrinking)
+{
+	growth_lock(table);
+	table->growth.is_shrinking = is_shrinking;
+	growth_unlock(table);
+}
+
+static void mark_stack(const hantab *table, struct stack *stack, enum mark mark)
+{
+	uint32_t index = stack_pop_all(stack);
+
+	while (index != NO_INDEX) {
+		struct slot_ref at = slot_at(table, index);
+
+		slot_mark(at.slot, mark);
+		index = free_link(links_of(&table->directory), at);
+	}
+}
+
+static void mark_free_slots(hantab *table)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	for (uint32_t i = 0; i < stripes; i++) {
+		mark_stack(table, free_list_usable(table, &table->stripes.array[i]), MARK_USABLE);
+		if (table->rotates)
+			mark_stack(table, free_list_resting(table, &table->stripes.array[i]),
+				   MARK_RESTING);
+	}
+	mark_stack(table, &table->reserve, MARK_RESERVED);
+}
+
+static bool is_all_ours(const hantab *table, struct span span)
+{
+	if (!span.slots || span.is_pinned)
+		return false;
+	for (uint32_t i = 0; i < span.in_use; i++) {
+		uint64_t state = slot_state(&span.slots[i]);
+
+		if (state_phase(state) != PHASE_FREE ||
+		    (state_mark(state) == MARK_NONE &&
+		     !layout_is_last(&table->layout, state_stamp(state))))
+			return false;
+	}
+	return true;
+}
+
+/* With the growth lock held. */
+static bool drop_page(struct shrink *shrink, uint32_t number, struct span span)
+{
+	hantab *table = shrink->table;
+
+	ASSERT(table->growth.is_shrinking);
+	if (!directory_drop_page(&table->directory, number, &table->layout, &table->memory,
+				 &shrink->deferred)) {
+		shrink->status = HANTAB_ENOMEM;
+		return false;
+	}
+	if (table->growth.end_index == directory_page_end(&table->directory, span.start))
+		table->growth.next_index = table->growth.end_index = 0;
+	if (number < table->growth.first_gap)
+		table->growth.first_gap = number;
+	add_relaxed(&table->growth.capacity, -span.in_use);
+	return true;
+}
+
+static void keep_page(struct shrink *shrink, struct span span)
+{
+	for (uint32_t i = 0; span.slots && i < span.in_use; i++) {
+		struct slot_ref at = { &span.slots[i], span.start + i };
+		enum mark mark = state_mark(slot_peek(at.slot));
+
+		if (mark == MARK_NONE)
+			continue;
+		slot_mark(at.slot, MARK_NONE);
+		chain_append(&shrink->kept[mark], links_of(&shrink->table->directory), at);
+	}
+}
+
+/* Reads the slots without the growth lock, so that an insert never waits long for that lock. */
+static bool try_to_drop(struct shrink *shrink, uint32_t number, struct span span)
+{
+	bool dropped;
+
+	if (!is_all_ours(shrink->table, span))
+		return false;
+	growth_lock(shrink->table);
+	dropped = span_of(shrink, number).in_use == span.in_use && drop_page(shrink, number, span);
+	growth_unlock(shrink->table);
+	return dropped;
+}
+
+/* Freed slots must not go on the reserve, where new slots would be pushed on top of them. */
+static void give_back_kept(const struct shrink *shrink)
+{
+	hantab *table = shrink->table;
+	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	struct links links = links_of(&table->directory);
+
+	stack_push(free_list_usable(table, stripe), links, shrink->kept[MARK_USABLE]);
+	stack_push(&table->reserve, links, shrink->kept[MARK_RESERVED]);
+	free_list_push(table, stripe, shrink->kept[MARK_RESTING]);
+}
+
+static void drop_unused_pages(struct shrink *shrink)
+{
+	hantab *table = shrink->table;
+	struct span span;
+
+	set_shrinking(table, true);
+	mark_free_slots(table);
+	for (uint32_t number = 0; look_up_span(shrink, number, &span); number++) {
+		if (!try_to_drop(shrink, number, span))
+			keep_page(shrink, span);
+	}
+	give_back_kept(shrink);
+	set_shrinking(table, false);
+}
+
+hantab_status hantab_reserve(hantab *table, uint64_t capacity)
+{
+	return table ? grow_to(table, capacity) : HANTAB_EINVAL;
+}
+
+hantab_status hantab_shrink(hantab *table)
+{
+	struct shrink shrink = { .table = table };
+	int cancel;
+
+	if (!table)
+		return HANTAB_EINVAL;
+	if (!thread_may_wait())
+		return HANTAB_EDEADLK;
+	if (memory_is_heapless(&table->memory))
+		return HANTAB_OK;
+
+	cancel = os_defer_cancel();
+	fork_block();
+	mutex_lock(&table->shrink_lock);
+	shrink.pops = free_list_snapshot(table).pops;
+	if (any_page_looks_unused(&shrink))
+		drop_unused_pages(&shrink);
+	mutex_unlock(&table->shrink_lock);
+	fork_unblock();
+
+	growth_lock(table);
+	directory_drop_outgrown(&table->directory, &shrink.deferred);
+	growth_unlock(table);
+	rcu_wait_for_readers();
+	directory_free_deferred(&table->directory, shrink.deferred, &table->memory);
+	os_restore_cancel(cancel);
+	return shrink.status;
+}

@@ -1,0 +1,210 @@
+#include "debug.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "../core/directory.h"
+#include "../core/entry.h"
+#include "../core/page.h"
+#include "../core/slot.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/lock.h"
+#include "../sys/os.h"
+#include "../sys/rcu.h"
+
+#define MESSAGE_SIZE 1280
+#define PLACE_SIZE 320
+
+struct place {
+	char text[PLACE_SIZE];
+};
+
+/* As "symbol (module+0x1234)", where the offset is the one that addr2line wants. */
+static struct place place_of(const void *return_address)
+{
+	/* The byte before a return address is inside the call, and so on its source line. */
+	uintptr_t address = (uintptr_t)return_address - 1;
+	struct place place = { "an unknown place" };
+	Dl_info info;
+
+	if (!return_address)
+		return place;
+	if (!dladdr((void *)address, &info) || !info.dli_fname) {
+		(void)snprintf(place.text, sizeof place.text, "0x%" PRIxPTR, address);
+		return place;
+	}
+	if (((const ElfW(Ehdr) *)info.dli_fbase)->e_type != ET_EXEC)
+		address -= (uintptr_t)info.dli_fbase;
+	if (info.dli_sname)
+		(void)snprintf(place.text, sizeof place.text, "%.90s (%.200s+0x%" PRIxPTR ")",
+			       info.dli_sname, info.dli_fname, address);
+	else
+		(void)snprintf(place.text, sizeof place.text, "%.290s+0x%" PRIxPTR, info.dli_fname,
+			       address);
+	return place;
+}
+
+void debug_print(const char *message, void *context)
+{
+	(void)context;
+	(void)fprintf(stderr, "%s\n", message);
+}
+
+__attribute__((format(printf, 2, 3))) static void report(const hantab *table, const char *format,
+							 ...)
+{
+	char message[MESSAGE_SIZE];
+	int length = snprintf(message, sizeof message, "hantab \"%s\": ", table->name);
+	int cancel = os_defer_cancel();
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void)vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
+	va_end(arguments);
+	table->report(message, table->context);
+	os_restore_cancel(cancel);
+}
+
+void debug_report_options(const hantab_options *options, const char *fault)
+{
+	char message[MESSAGE_SIZE];
+	int cancel = os_defer_cancel();
+
+	(void)snprintf(message, sizeof message, "hantab: invalid option %s", fault);
+	(options->report ? options->report : debug_print)(message, options->context);
+	os_restore_cancel(cancel);
+}
+
+/* For a slot that has had an entry. Null in a heapless table that was given no room for it. */
+static struct history *history_of(const hantab *table, struct slot_ref at)
+{
+	size_t offset = table->directory.format.histories_offset;
+
+	if (!offset)
+		return NULL;
+	return directory_beside(&table->directory, at.slot, at.index, offset,
+				sizeof(struct history));
+}
+
+SLOW_PATH void debug_note_insert(hantab *table, struct slot_ref at, const void *caller)
+{
+	struct history *history = history_of(table, at);
+
+	/* Whoever removed the last entry may still be reading this. */
+	mutex_lock(&table->debug.lock);
+	if (history)
+		history->inserted_at = caller;
+	mutex_unlock(&table->debug.lock);
+}
+
+SLOW_PATH void debug_begin_remove(hantab *table)
+{
+	mutex_lock(&table->debug.lock);
+}
+
+SLOW_PATH void debug_note_remove(const hantab *table, struct slot_ref at, uint32_t stamp,
+				 const void *caller)
+{
+	struct history *history = history_of(table, at);
+
+	if (history)
+		history->removal = (struct removal){ history->inserted_at, caller, stamp, !caller };
+}
+
+SLOW_PATH void debug_end_remove(hantab *table)
+{
+	mutex_unlock(&table->debug.lock);
+}
+
+/* What is known of the entry's removal, which from now on counts as reported. */
+static struct removal recall_removal(hantab *table, hantab_handle handle)
+{
+	struct removal removal = { 0 };
+	struct history *history = NULL;
+	struct entry entry;
+
+	rcu_enter();
+	mutex_lock(&table->debug.lock);
+	if (entry_locate(table, handle, &entry) && state_stamp(slot_peek(entry.at.slot)) != 0)
+		history = history_of(table, entry.at);
+	if (history && history->removal.stamp == entry.stamp) {
+		removal = history->removal;
+		history->removal.was_reported = true;
+	}
+	mutex_unlock(&table->debug.lock);
+	rcu_leave();
+	return removal;
+}
+
+SLOW_PATH void debug_report_double_remove(hantab *table, hantab_handle handle, const void *caller)
+{
+	struct removal first = recall_removal(table, handle);
+	struct place again = place_of(caller);
+	struct place inserted = place_of(first.inserted_at);
+	struct place removed = place_of(first.removed_at);
+
+	if (!first.was_reported)
+		report(table,
+		       "double remove of handle 0x%" PRIx64
+		       " at %s; inserted at %s; first removed at %s",
+		       handle, again.text, inserted.text, removed.text);
+}
+
+SLOW_PATH void debug_expect_section(const hantab *table, const char *call, const void *caller)
+{
+	/* Lookups take a const table. This word is not part of its contents, so it may change. */
+	_Atomic(const void *) *latest =
+		(_Atomic(const void *) *)(uintptr_t)&table->debug.latest_misuse;
+	struct place place;
+
+	/* A loop gets one report, not one for each iteration. */
+	if (rcu_in_section() || load_relaxed(latest) == caller)
+		return;
+	store_relaxed(latest, caller);
+	place = place_of(caller);
+	report(table, "%s outside a read section at %s", call, place.text);
+}
+
+/* Counts the live entries from the lowest place at or above *site, and moves *site there. */
+static uint32_t count_next_site(const hantab *table, uintptr_t *site)
+{
+	uint32_t limit = directory_limit(&table->directory);
+	uintptr_t lowest = UINTPTR_MAX;
+	uint32_t count = 0;
+
+	rcu_enter();
+	for (uint32_t index = 0; index < limit; index++) {
+		struct slot_ref at = { directory_slot(&table->directory, index), index };
+		const struct history *history;
+		uintptr_t here;
+
+		if (state_phase(slot_state(at.slot)) != PHASE_LIVE)
+			continue;
+		history = history_of(table, at);
+		here = history ? (uintptr_t)history->inserted_at : 0;
+		if (here < *site || here > lowest)
+			continue;
+		count = here == lowest ? count + 1 : 1;
+		lowest = here;
+	}
+	rcu_leave();
+	*site = lowest;
+	return count;
+}
+
+/* Makes a pass over the table for each place, because destroy may not allocate to sort them. */
+void debug_report_live_entries(const hantab *table)
+{
+	uint32_t count;
+
+	for (uintptr_t site = 0; (count = count_next_site(table, &site)) > 0; site++) {
+		struct place place = place_of((const void *)site);
+
+		report(table, "%" PRIu32 " %s still live at destroy, inserted at %s", count,
+		       count == 1 ? "entry" : "entries", place.text);
+	}
+}

@@ -1,0 +1,39 @@
+/* HANTAB_DEBUG: remembering where entries came and went, and reporting misuse. */
+#ifndef HANTAB_DEBUG_H
+#define HANTAB_DEBUG_H
+
+#include "../core/slot.h"
+#include "../core/table.h"
+#include "../sys/base.h"
+
+/* Where the running public function was called from. */
+#define CALLER __builtin_return_address(0)
+
+HOT_PATH bool debugging(const hantab *table)
+{
+	return unlikely(table->report != NULL);
+}
+
+/* Takes the place of a report callback that the caller did not give. */
+INTERNAL void debug_print(const char *message, void *context);
+
+INTERNAL void debug_report_options(const hantab_options *options, const char *fault);
+
+/* The rest is only for a table that is debugging. */
+
+INTERNAL void debug_note_insert(hantab *table, struct slot_ref at, const void *caller);
+
+/*
+ * These surround the step that kills an entry, so that the loser of a race finds the winner's note.
+ * A null caller means that the library removed the entry; removing it again is then not reported.
+ */
+INTERNAL void debug_begin_remove(hantab *table);
+INTERNAL void debug_note_remove(const hantab *table, struct slot_ref at, uint32_t stamp,
+				const void *caller);
+INTERNAL void debug_end_remove(hantab *table);
+
+INTERNAL void debug_report_double_remove(hantab *table, hantab_handle handle, const void *caller);
+INTERNAL void debug_expect_section(const hantab *table, const char *call, const void *caller);
+INTERNAL void debug_report_live_entries(const hantab *table);
+
+#endif

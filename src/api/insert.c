@@ -1,0 +1,204 @@
+/* The calls that add entries: in one step, or in two with prepare and publish. */
+#include "../alloc/alloc.h"
+#include "../alloc/fast_path.h"
+#include "../alloc/free_list.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/rcu.h"
+#include "debug.h"
+
+#define SLOTS_AHEAD 16U
+
+HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref at, void *value,
+			hantab_handle *handle)
+{
+	uint32_t stamp = next_stamp(table, at);
+
+	/* Stored first, because *handle may be inside the value, which others are about to see. */
+	*handle = layout_handle(&table->layout, at.index, stamp);
+	counter_add(mine, COUNTER_LIVE, 1);
+	slot_fill(at.slot, stamp, value);
+}
+
+static void fill_from_bytes(hantab *table, struct slot_ref at, const void *bytes,
+			    hantab_handle *handle, const void *caller)
+{
+	if (debugging(table))
+		debug_note_insert(table, at, caller);
+	fill_slot(table, own_stripe(&table->stripes), at, storage_write(table, at, bytes), handle);
+}
+
+static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
+					  const void *caller)
+{
+	struct slot_ref at;
+	hantab_status status = alloc_slot(table, &at);
+
+	if (status == HANTAB_OK)
+		fill_from_bytes(table, at, bytes, handle, caller);
+	else
+		*handle = HANTAB_NONE;
+	return status;
+}
+
+static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)
+{
+	for (size_t i = 0; handles && i < count; i++)
+		handles[i] = HANTAB_NONE;
+	return status;
+}
+
+/* A separate function, so that hantab_insert need not keep the pointer in memory. */
+static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hantab_handle *handle,
+					      const void *caller)
+{
+	return insert_one(table, (const void *)&pointer, handle, caller);
+}
+
+hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
+{
+	struct slot_ref at;
+	struct stripe_ref mine;
+
+	if (unlikely(!table || !handle || stores_copies(table)))
+		return refuse_insert(handle, 1, HANTAB_EINVAL);
+	if (unlikely(!fast_alloc(table, &mine, &at)))
+		return insert_pointer(table, pointer, handle, CALLER);
+	fill_slot(table, mine, at, pointer, handle);
+	return HANTAB_OK;
+}
+
+/*
+ * Reclaimed slots come back as runs of neighbours, last written by the processor that destroyed
+ * them. If this slot is in such a run, fetch the lines ahead. Otherwise those lines most likely
+ * hold live entries, and fetching them would slow their readers.
+ */
+HOT_PATH void prefetch_later_copy(const hantab *table, struct slot_ref at)
+{
+	if (slot_link(at.slot) != at.index + 1)
+		return;
+	prefetch_to_write((void *)((uintptr_t)at.slot + SLOTS_AHEAD * sizeof *at.slot));
+	prefetch_to_write((void *)((uintptr_t)storage_of(table, at) +
+				   SLOTS_AHEAD * table->directory.format.stride));
+}
+
+hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
+				 hantab_handle *handle)
+{
+	struct slot_ref at;
+	struct stripe_ref mine;
+
+	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
+		     size != table->value_size))
+		return refuse_insert(handle, 1, HANTAB_EINVAL);
+	if (unlikely(!fast_alloc(table, &mine, &at)))
+		return insert_one(table, bytes, handle, CALLER);
+	prefetch_later_copy(table, at);
+	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
+	return HANTAB_OK;
+}
+
+static void return_slots(hantab *table, const hantab_handle *indexes, size_t count)
+{
+	struct chain chain = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		chain_append(&chain, links_of(&table->directory),
+			     slot_at(table, (uint32_t)indexes[i]));
+	if (count > 0)
+		free_list_push(table, own_stripe(&table->stripes).stripe, chain);
+}
+
+/* Allocates all the slots or none, and stores their indexes. */
+static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t count)
+{
+	struct alloc_request request = { .slots = count };
+
+	if (count > table->directory.max_slots)
+		return HANTAB_EFULL;
+	for (size_t i = 0; i < count; i++, request.slots--) {
+		struct slot_ref at;
+		hantab_status status = alloc_slot_for(table, &request, &at);
+
+		if (status != HANTAB_OK) {
+			return_slots(table, indexes, i);
+			return status;
+		}
+		indexes[i] = at.index;
+	}
+	return HANTAB_OK;
+}
+
+hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
+				 hantab_handle *handles)
+{
+	hantab_status status;
+
+	/* No such arrays can exist, so the handles are left alone. */
+	if (count > PTRDIFF_MAX / sizeof *handles)
+		return HANTAB_EINVAL;
+	if (!table || size != storage_size(table) || count > PTRDIFF_MAX / size ||
+	    (count > 0 && (!values || !handles)))
+		return refuse_insert(handles, count, HANTAB_EINVAL);
+	status = alloc_slots(table, handles, count);
+	if (status != HANTAB_OK)
+		return refuse_insert(handles, count, status);
+	for (size_t i = 0; i < count; i++)
+		fill_from_bytes(table, slot_at(table, (uint32_t)handles[i]),
+				(const char *)values + i * size, &handles[i], CALLER);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
+{
+	hantab_status status;
+	struct slot_ref at;
+	uint32_t stamp;
+
+	if (!ref)
+		return HANTAB_EINVAL;
+	*ref = (hantab_ref){ 0 };
+	status = table ? alloc_slot(table, &at) : HANTAB_EINVAL;
+	if (status != HANTAB_OK)
+		return status;
+	if (debugging(table))
+		debug_note_insert(table, at, CALLER);
+	stamp = next_stamp(table, at);
+	if (stores_copies(table))
+		ref->value = memset(storage_open(table, at), 0, table->value_size);
+	ref->handle = layout_handle(&table->layout, at.index, stamp);
+	ref->table = table;
+	slot_prepare(at.slot, stamp);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_publish(hantab_ref *ref, void *pointer)
+{
+	hantab_status status = HANTAB_EINVAL;
+	hantab_ref prepared;
+	struct entry entry;
+	hantab *table;
+
+	if (!ref || !ref->table || (pointer && stores_copies(ref->table)))
+		return HANTAB_EINVAL;
+	/* Zeroed first, because *ref may be inside the value, which others are about to see. */
+	prepared = *ref;
+	*ref = (hantab_ref){ 0 };
+	table = prepared.table;
+
+	rcu_enter();
+	if (entry_locate(table, prepared.handle, &entry))
+		status = slot_publish(entry.at.slot, entry.stamp,
+				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
+	if (status == HANTAB_OK)
+		counter_add(own_stripe(&table->stripes), COUNTER_LIVE, 1);
+	else
+		*ref = prepared;
+	rcu_leave();
+	return status;
+}

@@ -1,0 +1,140 @@
+/* The calls that report on a table, a handle or the library, as numbers or as text. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/rcu.h"
+
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+const char *hantab_version(void)
+{
+	return VERSION_TEXT(HANTAB_VERSION_MAJOR, HANTAB_VERSION_MINOR, HANTAB_VERSION_PATCH);
+}
+
+const char *hantab_strerror(hantab_status status)
+{
+	static const char *const texts[] = {
+		[HANTAB_OK] = "success",
+		[HANTAB_ESTALE] = "the entry has been removed",
+		[HANTAB_EUNKNOWN] = "not a handle of this table",
+		[HANTAB_EPENDING] = "the entry is prepared, but not yet published",
+		[HANTAB_EFULL] = "the table is full",
+		[HANTAB_EAGAIN] = "the table is full until removed entries are collected",
+		[HANTAB_ENOMEM] = "out of memory or threads",
+		[HANTAB_EBUSY] = "the entry is in use",
+		[HANTAB_EOWNED] = "only the entry's key may do this",
+		[HANTAB_EDEADLK] = "the call would wait for its own caller",
+		[HANTAB_EINVAL] = "invalid argument",
+	};
+
+	return (unsigned)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+}
+
+uint64_t hantab_count(const hantab *table)
+{
+	if (!table)
+		return 0;
+	return min_u64(count_live(&table->stripes), load_relaxed(&table->growth.capacity));
+}
+
+uint64_t hantab_stat(const hantab *table, hantab_statistic which)
+{
+	if (!table)
+		return 0;
+	switch (which) {
+	case HANTAB_STAT_CAPACITY:
+		return load_relaxed(&table->growth.capacity);
+	case HANTAB_STAT_UNCOLLECTED:
+		return count_uncollected(&table->stripes) +
+		       load_relaxed(&table->old_values.allocated);
+	case HANTAB_STAT_RETIRED:
+		return load_relaxed(&table->retired);
+	case HANTAB_STAT_BYTES:
+		return load_relaxed(&table->memory.bytes);
+	default:
+		return 0;
+	}
+}
+
+int hantab_describe(const hantab *table, char *buffer, size_t size)
+{
+	if (!buffer)
+		size = 0;
+	if (!table)
+		return snprintf(buffer, size, "no table");
+	return snprintf(buffer, size,
+			"%s table \"%s\": %" PRIu64 " live, %" PRIu64 " uncollected, %" PRIu64
+			" retired, capacity %" PRIu64 " of %" PRIu32 ", %" PRIu64 " bytes",
+			table->value_size ? "value" : "pointer", table->name, hantab_count(table),
+			hantab_stat(table, HANTAB_STAT_UNCOLLECTED),
+			hantab_stat(table, HANTAB_STAT_RETIRED),
+			hantab_stat(table, HANTAB_STAT_CAPACITY), table->directory.max_slots,
+			hantab_stat(table, HANTAB_STAT_BYTES));
+}
+
+static const char *explain_own_state(uint64_t state)
+{
+	switch (state_phase(state)) {
+	case PHASE_LIVE:
+		return state_has(state, STATE_KEYED) ? "live, and owned by a key" : "live";
+	case PHASE_PENDING:
+		return "prepared, not yet published";
+	case PHASE_DEAD:
+		return state_is_held(state) ? "removed, but still referenced"
+					    : "removed, and waiting to be collected";
+	case PHASE_FREE:
+		break;
+	}
+	return "removed, and its slot is unused";
+}
+
+/* Inside a section. */
+static const char *explain(const hantab *table, hantab_handle handle)
+{
+	uint64_t stamp = layout_stamp(&table->layout, handle);
+	struct entry entry;
+	uint64_t state;
+
+	if (handle == HANTAB_NONE)
+		return "not a handle: it is HANTAB_NONE";
+	if (layout_generation(&table->layout, stamp) == 0)
+		return "not a handle: generation zero is never issued";
+	if (!layout_could_issue(&table->layout, stamp))
+		return "not this table's: it has another tag, or bits above the table's layout";
+	if (!entry_locate(table, handle, &entry))
+		return "not this table's: its index has never been used";
+	state = slot_state(entry.at.slot);
+	if (state_stamp(state) == stamp)
+		return explain_own_state(state);
+	if (state_stamp(state) == 0)
+		return "removed or never issued: its slot is unused";
+	if (entry_is_unknown(table, handle))
+		return "not this table's: its slot has not reached that generation";
+	return "removed, and its slot has been reused";
+}
+
+int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size)
+{
+	const char *reason;
+
+	if (!buffer)
+		size = 0;
+	if (!table)
+		return snprintf(buffer, size, "handle 0x%" PRIx64 ": no table", handle);
+	rcu_enter();
+	reason = explain(table, handle);
+	rcu_leave();
+	return snprintf(buffer, size,
+			"handle 0x%" PRIx64 " (index %" PRIu32 ", generation %" PRIu32
+			") in \"%s\": %s",
+			handle, layout_index(&table->layout, handle),
+			layout_generation(&table->layout, layout_stamp(&table->layout, handle)),
+			table->name, reason);
+}

@@ -1,0 +1,208 @@
+/* Creating and destroying a table. */
+#include <string.h>
+
+#include "../alloc/grow.h"
+#include "../core/directory.h"
+#include "../core/layout.h"
+#include "../core/page.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../reclaim/reclaim.h"
+#include "../reclaim/worker.h"
+#include "../sys/lock.h"
+#include "../sys/memory.h"
+#include "../sys/os.h"
+#include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
+#include "../sys/thread.h"
+#include "debug.h"
+#include "options.h"
+#include "remove.h"
+
+/* Replaces control characters, so that the name fits in one line of a report. */
+static void copy_name(char *name, const char *given)
+{
+	for (size_t i = 0; given && given[i] && i < NAME_SIZE - 1; i++)
+		name[i] = (char)((unsigned char)given[i] < ' ' || given[i] == '\x7f' ? '?'
+										     : given[i]);
+}
+
+static void apply_options(hantab *table, const hantab_options *options)
+{
+	struct page_format format = page_format_for(options);
+
+	if (options->flags & HANTAB_DEBUG)
+		table->report = options->report ? options->report : debug_print;
+	directory_init(&table->directory, &format, (uint32_t)options->max_capacity,
+		       options->index_bits == 32 && !debugging(table) && !tsan_is_blind());
+	layout_init(&table->layout, options);
+	table->value_size = options->value_size;
+	table->destructor = options->destructor;
+	table->context = options->context;
+	table->rotates = options->reuse == HANTAB_REUSE_WRAP;
+	table->defers_reuse = options_defer_reuse(options);
+	table->uses_worker = table->defers_reuse && !(options->flags & HANTAB_NO_THREAD);
+	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
+	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
+	copy_name(table->name, options->name);
+}
+
+static hantab *allocate_table(const hantab_options *options)
+{
+	struct memory memory;
+	hantab *table;
+
+	memory_init(&memory, options);
+	table = memory_allocate(&memory, sizeof *table, _Alignof(hantab));
+	if (!table)
+		return NULL;
+	memset(table, 0, sizeof *table);
+	table->memory = memory;
+	apply_options(table, options);
+	stack_init(&table->reserve);
+	table->reclaim.orphans_sought_in = fork_generation();
+	mutex_init(&table->growth.lock);
+	mutex_init(&table->shrink_lock);
+	mutex_init(&table->reclaim.lock);
+	mutex_init(&table->debug.lock);
+	return table;
+}
+
+static void table_free(hantab *table)
+{
+	struct memory memory = table->memory;
+
+	mutex_finish(&table->growth.lock);
+	mutex_finish(&table->shrink_lock);
+	mutex_finish(&table->reclaim.lock);
+	mutex_finish(&table->debug.lock);
+	directory_finish(&table->directory, &memory);
+	stripes_finish(&table->stripes, &memory);
+	memory_free(&memory, table, sizeof *table);
+}
+
+hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table)
+{
+	hantab_options resolved;
+	const char *fault;
+	hantab *created;
+
+	if (!table)
+		return HANTAB_EINVAL;
+	*table = NULL;
+	fault = options_resolve(&resolved, options, size);
+	if (fault) {
+		if (resolved.flags & HANTAB_DEBUG)
+			debug_report_options(&resolved, fault);
+		return HANTAB_EINVAL;
+	}
+	created = allocate_table(&resolved);
+	if (!created)
+		return HANTAB_ENOMEM;
+	if (grow_to(created, resolved.initial_capacity) != HANTAB_OK ||
+	    (created->uses_worker && !worker_add_table(created))) {
+		table_free(created);
+		return HANTAB_ENOMEM;
+	}
+	*table = created;
+	return HANTAB_OK;
+}
+
+/* Moves *index up to the first slot that is held, if there is one. */
+static bool find_hold(const hantab *table, uint32_t *index)
+{
+	uint32_t limit = directory_limit(&table->directory);
+
+	rcu_enter();
+	while (*index < limit &&
+	       !state_is_held(slot_state(directory_slot(&table->directory, *index))))
+		++*index;
+	rcu_leave();
+	return *index < limit;
+}
+
+/*
+ * Returns true once no entry has a hold. A hold may belong to a removed value, whose destructor
+ * releases it, so this reclaims for as long as that makes progress.
+ */
+static bool settle_holds(hantab *table)
+{
+	uint32_t index = 0;
+
+	reclaim_all(table);
+	while (find_hold(table, &index)) {
+		/*
+		 * Resuming at the last hold keeps a long chain of them from taking quadratic time.
+		 */
+		do {
+			if (!reclaim_all(table))
+				return false;
+		} while (find_hold(table, &index));
+		/* Those destructors may have taken holds on slots that the scan has passed. */
+		index = 0;
+	}
+	return true;
+}
+
+/* Destroys the values of a table that has no holds. Did it run any destructor? */
+static bool destroy_values(hantab *table)
+{
+	size_t before = table->reclaim.destructors_run;
+	uint32_t index = 0;
+
+	/* Lets releases finish. After that, nobody is left who could see a value. */
+	rcu_wait_for_readers();
+	reclaim_gather(table);
+	reclaim_promote(table);
+	reclaim_drain(table, SIZE_MAX);
+	/* One at a time, so that a destructor finds the other entries as it would at any time. */
+	do
+		reclaim_without_readers(table);
+	while (table->destructor && remove_next(table, &index, ACCESS_ANY, NULL));
+	return table->reclaim.destructors_run != before;
+}
+
+/*
+ * No new call may start during a destroy, but two kinds may be under way. An acquire may not have
+ * counted its reference yet, and is then inside its caller's section. A release may have dropped
+ * its reference and still be disposing of the slot, inside its own section. So this waits for
+ * readers, looks for holds, and waits for readers again.
+ */
+static hantab_status empty_table(hantab *table)
+{
+	if (!settle_holds(table))
+		return HANTAB_EBUSY;
+	if (debugging(table))
+		debug_report_live_entries(table);
+	/* Destructors may insert and acquire, so this goes on until a pass has run none. */
+	while (destroy_values(table)) {
+		if (!settle_holds(table))
+			return HANTAB_EBUSY;
+	}
+	return HANTAB_OK;
+}
+
+hantab_status hantab_destroy(hantab *table)
+{
+	hantab_status status;
+	int cancel;
+
+	if (!table)
+		return HANTAB_OK;
+	if (rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table))
+		return HANTAB_EDEADLK;
+
+	cancel = os_defer_cancel();
+	mutex_lock(&table->reclaim.lock);
+	status = empty_table(table);
+	if (status == HANTAB_OK && table->uses_worker)
+		worker_remove_table(table);
+	mutex_unlock(&table->reclaim.lock);
+	if (status == HANTAB_OK)
+		table_free(table);
+	os_restore_cancel(cancel);
+	return status;
+}

@@ -1,0 +1,204 @@
+/* The calls that read entries and write nothing. All are wait-free. */
+#include "../core/directory.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/table.h"
+#include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
+#include "debug.h"
+
+#define PREFETCH_BATCH 64U
+
+void hantab_read_lock(void)
+{
+	rcu_enter();
+}
+
+void hantab_read_unlock(void)
+{
+	rcu_leave();
+}
+
+HOT_PATH bool resolve(const hantab *table, hantab_handle handle, void **value)
+{
+	struct entry entry;
+
+	return entry_locate(table, handle, &entry) &&
+	       slot_resolve(entry.at.slot, entry.stamp, value);
+}
+
+HOT_PATH void *value_or_null(const hantab *table, hantab_handle handle)
+{
+	void *value;
+
+	return likely(resolve(table, handle, &value)) ? value : NULL;
+}
+
+static SLOW_PATH void *get_checked(const hantab *table, hantab_handle handle, const void *caller)
+{
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get", caller);
+	return value_or_null(table, handle);
+}
+
+void *hantab_get(const hantab *table, hantab_handle handle)
+{
+	if (unlikely(!table))
+		return NULL;
+	/* In a separate function, so that the usual case makes no call and needs no stack frame. */
+	if (tsan_is_blind() || debugging(table))
+		return get_checked(table, handle, CALLER);
+	return value_or_null(table, handle);
+}
+
+/* Asks for all the slots before it reads any, so that their cache misses overlap. */
+HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles, size_t count,
+			      void **values)
+{
+	const struct layout layout = table->layout;
+	struct directory_view view = directory_view(&table->directory);
+	const struct slot *slots[PREFETCH_BATCH];
+	size_t missing = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t index = layout_index(&layout, handles[i]);
+
+		slots[i] = likely(index < view.limit) ? view_slot(view, index) : NULL;
+		__builtin_prefetch(slots[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		void *value;
+		bool found = likely(slots[i]) &&
+			     slot_resolve(slots[i], layout_stamp(&layout, handles[i]), &value);
+
+		if (unlikely(!found)) {
+			values[i] = NULL;
+			missing++;
+			continue;
+		}
+		/* Most callers go on to read the values. A prefetch of any address is harmless. */
+		__builtin_prefetch(value);
+		values[i] = value;
+	}
+	return count - missing;
+}
+
+HOT_PATH size_t resolve_many(const hantab *table, const hantab_handle *handles, size_t count,
+			     void **values)
+{
+	size_t live = 0;
+
+	for (size_t done = 0; done < count; done += PREFETCH_BATCH)
+		live += resolve_batch(table, handles + done,
+				      (size_t)min_u64(count - done, PREFETCH_BATCH), values + done);
+	return live;
+}
+
+static SLOW_PATH size_t get_many_checked(const hantab *table, const hantab_handle *handles,
+					 size_t count, void **values, const void *caller)
+{
+	if (debugging(table))
+		debug_expect_section(table, "hantab_get_many", caller);
+	return resolve_many(table, handles, count, values);
+}
+
+size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
+		       void **values)
+{
+	if (unlikely(!table || !handles || !values)) {
+		for (size_t i = 0; values && i < count; i++)
+			values[i] = NULL;
+		return 0;
+	}
+	if (tsan_is_blind() || debugging(table))
+		return get_many_checked(table, handles, count, values, CALLER);
+	return resolve_many(table, handles, count, values);
+}
+
+/* Moves the cursor to this entry, if it is live. */
+HOT_PATH bool step_to(const hantab *table, const struct entry *entry, hantab_cursor *cursor)
+{
+	void *value;
+
+	if (!slot_resolve(entry->at.slot, entry->stamp, &value))
+		return false;
+	*cursor = (hantab_cursor){ entry_handle(table, entry), value, entry->at.index + 1 };
+	return true;
+}
+
+static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, const void *caller)
+{
+	uint32_t index = (uint32_t)min_u64(cursor->position, NO_INDEX);
+	struct entry entry;
+
+	if (debugging(table))
+		debug_expect_section(table, "hantab_next", caller);
+	while (entry_next(table, &index, &entry)) {
+		if (step_to(table, &entry, cursor))
+			return true;
+	}
+	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, index };
+	return false;
+}
+
+bool hantab_next(const hantab *table, hantab_cursor *cursor)
+{
+	if (unlikely(!table || !cursor))
+		return false;
+	/* In a dense table the very next slot is live, and this path makes no call. */
+	if (!tsan_is_blind() && !debugging(table) &&
+	    cursor->position < directory_limit(&table->directory)) {
+		struct entry entry = { .at.index = (uint32_t)cursor->position };
+
+		entry.at.slot = directory_slot(&table->directory, entry.at.index);
+		entry.stamp = state_stamp(slot_peek(entry.at.slot));
+		if (likely(step_to(table, &entry, cursor)))
+			return true;
+	}
+	return search_next(table, cursor, CALLER);
+}
+
+static hantab_status status_of(const hantab *table, hantab_handle handle)
+{
+	hantab_status status = HANTAB_ESTALE;
+	struct entry entry;
+
+	if (unlikely(!table))
+		return HANTAB_EINVAL;
+	rcu_enter();
+	if (entry_locate(table, handle, &entry))
+		status = state_admits(slot_state(entry.at.slot), entry.stamp, ACCESS_ANY);
+	status = entry_status(table, handle, status);
+	rcu_leave();
+	return status;
+}
+
+hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
+{
+	return status_of(table, handle);
+}
+
+bool hantab_contains(const hantab *table, hantab_handle handle)
+{
+	return status_of(table, handle) == HANTAB_OK;
+}
+
+hantab_handle hantab_at(const hantab *table, uint64_t index)
+{
+	uint64_t state;
+
+	if (!table || index >= directory_limit(&table->directory))
+		return HANTAB_NONE;
+	rcu_enter();
+	state = slot_state(directory_slot(&table->directory, (uint32_t)index));
+	rcu_leave();
+	if (state_phase(state) != PHASE_LIVE)
+		return HANTAB_NONE;
+	return layout_handle(&table->layout, (uint32_t)index, state_stamp(state));
+}
+
+uint32_t hantab_index(const hantab *table, hantab_handle handle)
+{
+	return table ? layout_index(&table->layout, handle) : NO_INDEX;
+}

@@ -1,0 +1,254 @@
+/* The calls that end entries. */
+#include "remove.h"
+
+#include "../alloc/fast_path.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../core/wakeup.h"
+#include "../reclaim/dead_list.h"
+#include "../reclaim/dispose.h"
+#include "../sys/os.h"
+#include "../sys/rcu.h"
+#include "../sys/thread.h"
+#include "debug.h"
+
+enum ending {
+	END_BY_REMOVE,
+	END_BY_DETACH,
+	END_BY_TAKE
+};
+
+struct request {
+	enum ending ending;
+	enum access access;
+	const void *caller;
+};
+
+/* Inside a section. */
+HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struct request request,
+				 struct change *change)
+{
+	hantab_status status;
+
+	if (debugging(table))
+		debug_begin_remove(table);
+	if (request.ending == END_BY_REMOVE)
+		status = slot_kill(entry->at.slot, entry->stamp, request.access, change);
+	else
+		status = slot_detach(entry->at.slot, entry->stamp, request.access,
+				     request.ending == END_BY_TAKE, change);
+	if (debugging(table)) {
+		if (status == HANTAB_OK && state_phase(change->before) == PHASE_LIVE)
+			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, request.caller);
+		debug_end_remove(table);
+	}
+	return status;
+}
+
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status refuse(hantab *table, hantab_handle handle, hantab_status status,
+				      const void *caller)
+{
+	status = entry_status(table, handle, status);
+	rcu_leave();
+	if (status == HANTAB_ESTALE && debugging(table))
+		debug_report_double_remove(table, handle, caller);
+	return status;
+}
+
+/* On success the caller is inside a section, and ends it once it has disposed of the slot. */
+HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct request request,
+				  struct slot_ref *dead, struct change *change)
+{
+	hantab_status status = HANTAB_ESTALE;
+	struct entry entry;
+
+	rcu_enter();
+	if (likely(entry_locate(table, handle, &entry)))
+		status = end_entry(table, &entry, request, change);
+	if (unlikely(status != HANTAB_OK))
+		return refuse(table, handle, status, request.caller);
+	*dead = entry.at;
+	return HANTAB_OK;
+}
+
+static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle,
+					     enum access access, const void *caller)
+{
+	struct request request = { END_BY_REMOVE, access, caller };
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct slot_ref dead = { NULL, 0 };
+
+	if (unlikely(!table))
+		return HANTAB_EINVAL;
+	status = end_handle(table, handle, request, &dead, &change);
+	if (unlikely(status != HANTAB_OK))
+		return status;
+	dispose_killed(table, dead, change);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status wake_worker(hantab *table)
+{
+	wakeup_request(table);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
+/* A slot's last generation is left to the general path, which retires it. */
+HOT_PATH bool fast_kill(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	return fast_locate(table, handle, entry) &&
+	       likely(!layout_is_last(&table->layout, (uint32_t)entry->stamp)) &&
+	       slot_try_kill_idle(entry->at.slot, (uint32_t)entry->stamp);
+}
+
+hantab_status hantab_remove(hantab *table, hantab_handle handle)
+{
+	struct section section;
+	struct entry entry;
+	struct stripe_ref mine;
+
+	if (unlikely(!table || !rcu_try_enter(&section)))
+		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+	if (unlikely(!fast_stripe(table, &mine) || !fast_kill(table, handle, &entry))) {
+		rcu_leave_entered(section);
+		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
+	}
+	counter_add(mine, COUNTER_LIVE, -1);
+	if (table->defers_reuse) {
+		counter_add(mine, COUNTER_DEFERRED, 1);
+		if (dead_list_push(table, mine, entry.at))
+			return wake_worker(table);
+	} else {
+		slot_free(entry.at.slot, (uint32_t)entry.stamp);
+		stack_push(fast_stack(mine.stripe), fast_links(table), chain_of(entry.at));
+	}
+	rcu_leave_entered(section);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
+{
+	struct request request = { END_BY_DETACH, ACCESS_HANDLE, CALLER };
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct slot_ref dead = { NULL, 0 };
+
+	if (!table || !out || size != storage_size(table))
+		return HANTAB_EINVAL;
+	status = end_handle(table, handle, request, &dead, &change);
+	if (status != HANTAB_OK)
+		return status;
+	storage_read(table, slot_value(dead.slot), out);
+	dispose_killed(table, dead, change);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
+static hantab_status take(hantab *table, hantab_handle handle, struct request request, void *out,
+			  size_t size)
+{
+	struct change change = { 0, 0 };
+	hantab_status status;
+	struct slot_ref dead = { NULL, 0 };
+	int cancel;
+
+	if (!table || !out || size != storage_size(table))
+		return HANTAB_EINVAL;
+	if (!thread_may_wait())
+		return HANTAB_EDEADLK;
+	status = end_handle(table, handle, request, &dead, &change);
+	if (status != HANTAB_OK)
+		return status;
+	dispose_killed(table, dead, change);
+	rcu_leave();
+
+	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */
+	cancel = os_defer_cancel();
+	rcu_wait_for_readers();
+	storage_read(table, slot_value(dead.slot), out);
+	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE);
+	os_restore_cancel(cancel);
+	return HANTAB_OK;
+}
+
+hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size)
+{
+	return take(table, handle, (struct request){ END_BY_TAKE, ACCESS_HANDLE, CALLER }, out,
+		    size);
+}
+
+/* The key is zeroed first, because it may live inside the very value that it owns. */
+static hantab_key use_key(hantab_key *key)
+{
+	hantab_key used = *key;
+
+	*key = (hantab_key){ 0 };
+	return used;
+}
+
+static hantab_status return_key_on_failure(hantab_key *key, hantab_key used, hantab_status status)
+{
+	if (status != HANTAB_OK)
+		*key = used;
+	return status;
+}
+
+hantab_status hantab_key_remove(hantab_key *key)
+{
+	hantab_key used;
+
+	if (!key)
+		return HANTAB_EINVAL;
+	used = use_key(key);
+	return return_key_on_failure(key, used,
+				     remove_handle(used.table, used.handle, ACCESS_KEY, CALLER));
+}
+
+hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
+{
+	struct request request = { END_BY_TAKE, ACCESS_KEY, CALLER };
+	hantab_key used;
+
+	if (!key)
+		return HANTAB_EINVAL;
+	used = use_key(key);
+	return return_key_on_failure(key, used, take(used.table, used.handle, request, out, size));
+}
+
+bool remove_next(hantab *table, uint32_t *index, enum access access, const void *caller)
+{
+	struct request request = { END_BY_REMOVE, access, caller };
+	bool removed = false;
+	struct entry entry;
+
+	rcu_enter();
+	while (!removed && entry_next(table, index, &entry)) {
+		struct change change = { 0, 0 };
+
+		if (end_entry(table, &entry, request, &change) != HANTAB_OK)
+			continue;
+		dispose_killed(table, entry.at, change);
+		removed = state_phase(change.before) == PHASE_LIVE;
+	}
+	rcu_leave();
+	return removed;
+}
+
+uint64_t hantab_clear(hantab *table)
+{
+	uint64_t count = 0;
+	uint32_t index = 0;
+
+	while (table && remove_next(table, &index, ACCESS_HANDLE, CALLER))
+		count++;
+	return count;
+}

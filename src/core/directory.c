@@ -1,0 +1,189 @@
+#include "directory.h"
+
+#include "../sys/atomics.h"
+#include "../sys/memory.h"
+#include "layout.h"
+#include "page.h"
+#include "saved_generations.h"
+#include "slot.h"
+
+/* Every absent page points here, so that a lookup need not test for one. It is never written. */
+static struct slot placeholder_page[1U << LARGEST_PAGE_SHIFT];
+
+static size_t array_size(size_t length)
+{
+	return sizeof(struct page_array) + length * (sizeof(uintptr_t) + sizeof(struct page));
+}
+
+void directory_init(struct directory *directory, const struct page_format *format,
+		    uint32_t max_slots, bool serves_inline_paths)
+{
+	directory->shift = format->shift;
+	directory->format = *format;
+	directory->max_slots = max_slots;
+	directory->serves_inline_paths = serves_inline_paths;
+}
+
+bool directory_is_placeholder(const struct slot *slot)
+{
+	return (uintptr_t)slot - (uintptr_t)placeholder_page < sizeof placeholder_page;
+}
+
+struct page *directory_page(const struct directory *directory, uint32_t number)
+{
+	ASSERT(number < directory->array->length);
+	return &directory->array->pages[number];
+}
+
+static bool double_array(struct directory *directory, struct memory *memory)
+{
+	struct page_array *old = directory->array;
+	size_t length = old ? 2 * old->length : 1;
+	struct page_array *array =
+		memory_allocate(memory, array_size(length), _Alignof(struct page_array));
+
+	if (!array)
+		return false;
+	array->next_outgrown = NULL;
+	array->pages = (struct page *)(uintptr_t)&array->page_bases[length];
+	array->length = length;
+	if (old) {
+		for (size_t i = 0; i < old->length; i++) {
+			store_relaxed(&array->page_bases[i], load_relaxed(&old->page_bases[i]));
+			array->pages[i] = old->pages[i];
+		}
+		old->next_outgrown = directory->outgrown;
+		directory->outgrown = old;
+	}
+	directory->array = array;
+	/* Release, for view_up_to. */
+	store_release(&directory->page_bases, array->page_bases);
+	return true;
+}
+
+static void set_page_base(struct directory *directory, uint32_t number, const struct slot *slots)
+{
+	uintptr_t first_index = directory_page_start(directory, number);
+
+	/* Release, for view_slot and the inline paths: the page is filled in. */
+	store_release(&directory->array->page_bases[number],
+		      (uintptr_t)slots - first_index * sizeof *slots);
+	if (number == 0)
+		store_release(&directory->first_page, slots);
+}
+
+void directory_raise_limit(struct directory *directory, uint32_t limit)
+{
+	ASSERT(limit <= directory->max_slots);
+	if (limit <= load_relaxed(&directory->limit))
+		return;
+	/* Release, for directory_limit and for the inline paths. */
+	store_release(&directory->limit, limit);
+	if (!directory->serves_inline_paths)
+		return;
+	limit = (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT);
+	store_release(&directory->inline_limit, limit);
+	/*
+	 * The inline paths have a shortcut for the first page. With more pages, the test for it
+	 * would be an unpredictable branch, so the shortcut is closed.
+	 */
+	store_release(&directory->first_page_limit, directory->page_count == 1 ? limit : 0);
+}
+
+static struct slot *map_page(const struct page_format *format, struct memory *memory)
+{
+	return memory_map(memory, format->size, format->align, format->links_offset);
+}
+
+static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
+{
+	memory_unmap(memory, slots, format->size, format->align);
+}
+
+bool directory_add_page(struct directory *directory, struct memory *memory)
+{
+	uint32_t number = directory->page_count;
+	struct slot *slots;
+
+	if ((!directory->array || number == directory->array->length) &&
+	    !double_array(directory, memory))
+		return false;
+	slots = map_page(&directory->format, memory);
+	if (!slots)
+		return false;
+	*directory_page(directory, number) = (struct page){ .slots = slots };
+	directory->page_count++;
+	set_page_base(directory, number, slots);
+	return true;
+}
+
+bool directory_restore_page(struct directory *directory, uint32_t number,
+			    const struct layout *layout, struct memory *memory)
+{
+	struct page *page = directory_page(directory, number);
+	uint32_t length = directory_page_length(directory, number);
+
+	ASSERT(!page->slots);
+	page->slots = map_page(&directory->format, memory);
+	if (!page->slots)
+		return false;
+	generations_restore(&page->saved, layout, page->slots, length);
+	generations_forget(&page->saved, length, memory);
+	set_page_base(directory, number, page->slots);
+	return true;
+}
+
+bool directory_drop_page(struct directory *directory, uint32_t number, const struct layout *layout,
+			 struct memory *memory, struct deferred_free *deferred)
+{
+	struct page *page = directory_page(directory, number);
+
+	ASSERT(page->slots);
+	if (!generations_save(&page->saved, layout, page->slots,
+			      directory_page_length(directory, number), memory))
+		return false;
+	set_page_base(directory, number, placeholder_page);
+	/* The first slot's value links the dropped pages. No reader uses a FREE slot's value. */
+	slot_set_value(page->slots, (uintptr_t)deferred->pages);
+	deferred->pages = page->slots;
+	page->slots = NULL;
+	return true;
+}
+
+void directory_drop_outgrown(struct directory *directory, struct deferred_free *deferred)
+{
+	deferred->arrays = directory->outgrown;
+	directory->outgrown = NULL;
+}
+
+void directory_free_deferred(const struct directory *directory, struct deferred_free deferred,
+			     struct memory *memory)
+{
+	while (deferred.pages) {
+		struct slot *slots = deferred.pages;
+
+		deferred.pages = slot_value(slots);
+		unmap_page(&directory->format, slots, memory);
+	}
+	while (deferred.arrays) {
+		struct page_array *array = deferred.arrays;
+
+		deferred.arrays = array->next_outgrown;
+		memory_free(memory, array, array_size(array->length));
+	}
+}
+
+void directory_finish(struct directory *directory, struct memory *memory)
+{
+	for (uint32_t number = 0; number < directory->page_count; number++) {
+		struct page *page = directory_page(directory, number);
+
+		if (page->slots)
+			unmap_page(&directory->format, page->slots, memory);
+		generations_forget(&page->saved, directory_page_length(directory, number), memory);
+	}
+	directory_free_deferred(directory, (struct deferred_free){ .arrays = directory->outgrown },
+				memory);
+	directory_free_deferred(directory, (struct deferred_free){ .arrays = directory->array },
+				memory);
+}

@@ -1,0 +1,192 @@
+/*
+ * From an index to its slot. Slots lie in pages that never move. The directory is an array of the
+ * pages' addresses, which is replaced by a larger copy when it is full.
+ *
+ * Readers must be inside a section, because old arrays and dropped pages are freed after a grace
+ * period. Writers must hold the table's growth lock.
+ *
+ * The limit bounds the valid indexes. It only rises, and is published after an array that covers
+ * it. So a reader that loads the limit first never indexes past the end of the array that it loads
+ * next.
+ */
+#ifndef HANTAB_DIRECTORY_H
+#define HANTAB_DIRECTORY_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/memory.h"
+#include "layout.h"
+#include "page.h"
+#include "saved_generations.h"
+#include "slot.h"
+
+/* What writers know of a page. */
+struct page {
+	struct slot *slots;		/* null while the page is absent */
+	struct saved_generations saved; /* of its slots, while it is absent */
+	uint32_t restored_at;		/* the free list's count of pops when it last came back */
+	bool was_restored;
+};
+
+/* The inline get compares a handle's bits 30 and 31 with the phase, so they must be zero. */
+#define INLINE_INDEX_LIMIT (UINT32_C(1) << PHASE_SHIFT)
+
+/* One block: this header, the page addresses for readers, and a struct page for each. */
+struct page_array {
+	struct page_array *next_outgrown;
+	struct page *pages;
+	size_t length;
+	_Atomic uintptr_t page_bases[];
+};
+
+/* Memory that has left the directory, and can be freed after a grace period. */
+struct deferred_free {
+	struct slot *pages;
+	struct page_array *arrays;
+};
+
+struct directory {
+	/* These five are struct hantab_inline_table. */
+	_Atomic(const struct slot *) first_page;
+	_Atomic size_t first_page_limit;
+	_Atomic size_t inline_limit;
+	/* Each page's address, less its first index in bytes, which saves a lookup from masking. */
+	_Atomic(_Atomic uintptr_t *) page_bases;
+	uint32_t shift;
+
+	_Atomic uint32_t limit; /* above every index that has been on the free list */
+	uint32_t max_slots;
+	bool serves_inline_paths;
+	struct page_format format;
+	struct page_array *array;
+	struct page_array *outgrown; /* earlier arrays, which may still have readers */
+	uint32_t page_count;
+};
+
+#define LIES_AT(field, inline_field) \
+	(offsetof(struct directory, field) == offsetof(struct hantab_inline_table, inline_field))
+_Static_assert(LIES_AT(first_page, first_page) && LIES_AT(first_page_limit, first_page_limit) &&
+		       LIES_AT(inline_limit, index_limit) && LIES_AT(page_bases, pages) &&
+		       LIES_AT(shift, page_shift),
+	       "the inline paths read the directory");
+
+HOT_PATH uint32_t directory_limit(const struct directory *directory)
+{
+	/* Acquire, for directory_raise_limit: the array is long enough. */
+	return load_acquire(&directory->limit);
+}
+
+/* The directory as a reader found it, for many lookups in one section. */
+struct directory_view {
+	_Atomic uintptr_t *page_bases;
+	uint32_t shift;
+	uint32_t limit;
+};
+
+HOT_PATH struct directory_view view_up_to(const struct directory *directory, uint32_t limit)
+{
+	/* Acquire, for double_array: the array is filled in. */
+	return (struct directory_view){ load_acquire(&directory->page_bases), directory->shift,
+					limit };
+}
+
+HOT_PATH struct directory_view directory_view(const struct directory *directory)
+{
+	return view_up_to(directory, directory_limit(directory));
+}
+
+/* For an index below the limit. If its page is absent, a placeholder that is always FREE. */
+HOT_PATH struct slot *view_slot(struct directory_view view, uint32_t index)
+{
+	/* Acquire, for set_page_base: the page is filled in. */
+	uintptr_t page = load_acquire(&view.page_bases[index >> view.shift]);
+
+	return (struct slot *)(page + (uintptr_t)index * sizeof(struct slot));
+}
+
+/* For an index that is known to be below the limit. */
+HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t index)
+{
+	return view_slot(view_up_to(directory, NO_INDEX), index);
+}
+
+/* A slot's position in its page. */
+HOT_PATH uint32_t directory_position(const struct directory *directory, uint32_t index)
+{
+	return index & directory->format.position_mask;
+}
+
+/* The address of a slot's element in one of its page's other arrays. Needs no section. */
+HOT_PATH void *directory_beside(const struct directory *directory, const struct slot *slot,
+				uint32_t index, size_t offset, size_t element_size)
+{
+	size_t position = directory_position(directory, index);
+
+	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
+}
+
+HOT_PATH uint32_t bitmap_position(const struct directory *directory, uint32_t index)
+{
+	return directory_position(directory, index) % BITMAP_SLOTS;
+}
+
+HOT_PATH struct dead_bitmap *bitmap_of(const struct directory *directory, struct slot_ref at)
+{
+	size_t position = directory_position(directory, at.index);
+
+	return (struct dead_bitmap *)((uintptr_t)(at.slot - position) +
+				      directory->format.bitmaps_offset) +
+	       position / BITMAP_SLOTS;
+}
+
+static inline uint32_t directory_page_start(const struct directory *directory, uint32_t number)
+{
+	return number << directory->shift;
+}
+
+/* The index after the last one on the same page. */
+static inline uint32_t directory_page_end(const struct directory *directory, uint32_t index)
+{
+	uint64_t end = round_up((uint64_t)index + 1, UINT64_C(1) << directory->shift);
+
+	return (uint32_t)min_u64(end, directory->max_slots);
+}
+
+static inline uint32_t directory_page_length(const struct directory *directory, uint32_t number)
+{
+	uint32_t start = directory_page_start(directory, number);
+
+	return directory_page_end(directory, start) - start;
+}
+
+INTERNAL bool directory_is_placeholder(const struct slot *slot);
+
+INTERNAL void directory_init(struct directory *directory, const struct page_format *format,
+			     uint32_t max_slots, bool serves_inline_paths);
+INTERNAL void directory_finish(struct directory *directory, struct memory *memory);
+
+/* ---- For writers. Those that return false had no memory, and have changed nothing. ---- */
+
+/* Valid until the next page is added. */
+INTERNAL struct page *directory_page(const struct directory *directory, uint32_t number);
+
+/* Adds a page of unused slots after the last. */
+INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
+
+/* Call this before the slots below the new limit go on the free list. */
+INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
+
+/* For a page whose slots are all FREE, and on no list. */
+INTERNAL bool directory_drop_page(struct directory *directory, uint32_t number,
+				  const struct layout *layout, struct memory *memory,
+				  struct deferred_free *deferred);
+INTERNAL bool directory_restore_page(struct directory *directory, uint32_t number,
+				     const struct layout *layout, struct memory *memory);
+
+INTERNAL void directory_drop_outgrown(struct directory *directory, struct deferred_free *deferred);
+
+/* Call this after a grace period. It needs no lock. */
+INTERNAL void directory_free_deferred(const struct directory *directory,
+				      struct deferred_free deferred, struct memory *memory);
+
+#endif

@@ -1,0 +1,138 @@
+/* From a handle to its slot and its value. Finding a slot must happen inside a section. */
+#ifndef HANTAB_ENTRY_H
+#define HANTAB_ENTRY_H
+
+#include <string.h>
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
+#include "directory.h"
+#include "layout.h"
+#include "page.h"
+#include "slot.h"
+#include "table.h"
+
+/* What a handle points to. Only the slot's state can say whether the entry is still there. */
+struct entry {
+	struct slot_ref at;
+	uint64_t stamp;
+};
+
+HOT_PATH bool entry_locate(const hantab *table, hantab_handle handle, struct entry *entry)
+{
+	entry->at.index = layout_index(&table->layout, handle);
+	entry->stamp = layout_stamp(&table->layout, handle);
+	if (unlikely(entry->at.index >= directory_limit(&table->directory)))
+		return false;
+	entry->at.slot = directory_slot(&table->directory, entry->at.index);
+	return true;
+}
+
+HOT_PATH hantab_handle entry_handle(const hantab *table, const struct entry *entry)
+{
+	return layout_handle(&table->layout, entry->at.index, (uint32_t)entry->stamp);
+}
+
+/* The slot at an index that the caller owns. Opens its own section. */
+HOT_PATH struct slot_ref slot_at(const hantab *table, uint32_t index)
+{
+	struct slot_ref at = { .index = index };
+
+	ASSERT(index < load_relaxed(&table->directory.limit));
+	rcu_enter();
+	at.slot = directory_slot(&table->directory, index);
+	rcu_leave();
+	ASSERT(!directory_is_placeholder(at.slot));
+	return at;
+}
+
+/* The first index from this one on that has a live or prepared entry, or else the limit. */
+INTERNAL uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit);
+
+/* Finds the first live or prepared entry at or after *index, and moves *index past it. */
+HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *entry)
+{
+	uint32_t limit = directory_limit(&table->directory);
+
+	while (*index < limit) {
+		struct slot_ref at = { directory_slot(&table->directory, *index), *index };
+		uint64_t state = slot_peek(at.slot);
+
+		++*index;
+		if (state_is_entry(state)) {
+			*entry = (struct entry){ at, state_stamp(state) };
+			return true;
+		}
+		*index = entry_skip_gap(table, *index, limit);
+	}
+	return false;
+}
+
+/* For a handle that did not match its slot: is it certain that the table never issued it? */
+INTERNAL bool entry_is_unknown(const hantab *table, hantab_handle handle);
+
+/* Passes a status on, but turns ESTALE into EUNKNOWN for a handle that was never issued. */
+HOT_PATH hantab_status entry_status(const hantab *table, hantab_handle handle, hantab_status status)
+{
+	if (unlikely(status == HANTAB_ESTALE) && entry_is_unknown(table, handle))
+		return HANTAB_EUNKNOWN;
+	return status;
+}
+
+/* ---- A value's bytes: a copy in a value table, the pointer itself in a pointer table ---- */
+
+HOT_PATH bool stores_copies(const hantab *table)
+{
+	return table->value_size != 0;
+}
+
+/* The size that a call must give. */
+HOT_PATH size_t storage_size(const hantab *table)
+{
+	return stores_copies(table) ? table->value_size : sizeof(void *);
+}
+
+HOT_PATH void *storage_of(const hantab *table, struct slot_ref at)
+{
+	const struct page_format *format = &table->directory.format;
+
+	return directory_beside(&table->directory, at.slot, at.index, format->storage_offset,
+				format->stride);
+}
+
+/* Returns the place for a new copy, and lets AddressSanitizer allow its use. */
+HOT_PATH void *storage_open(const hantab *table, struct slot_ref at)
+{
+	void *copy = storage_of(table, at);
+
+	if (unlikely(table->poisons))
+		asan_unpoison(copy, table->directory.format.stride);
+	return copy;
+}
+
+/* From now on AddressSanitizer reports any use of the copy. */
+HOT_PATH void storage_close(const hantab *table, struct slot_ref at)
+{
+	if (unlikely(table->poisons))
+		asan_poison(storage_of(table, at), table->directory.format.stride);
+}
+
+/* Stores the bytes if the table keeps copies. Returns the value for the slot. */
+HOT_PATH void *storage_write(const hantab *table, struct slot_ref at, const void *bytes)
+{
+	void *pointer;
+
+	if (stores_copies(table))
+		return memcpy(storage_open(table, at), bytes, table->value_size);
+	memcpy(&pointer, bytes, sizeof pointer);
+	return pointer;
+}
+
+HOT_PATH void storage_read(const hantab *table, void *value, void *out)
+{
+	memcpy(out, stores_copies(table) ? value : (void *)&value, storage_size(table));
+}
+
+#endif

@@ -1,0 +1,364 @@
+/*
+ * A slot's state says where it belongs: on a free stack or in a spare record, on a dead list, or on
+ * no list. One pass goes over the pages and another over the lists, and the two must meet the same
+ * slots.
+ */
+#include "invariants.h"
+
+#include "../sys/atomics.h"
+#include "../sys/lock.h"
+#include "../sys/memory.h"
+#include "directory.h"
+#include "entry.h"
+#include "layout.h"
+#include "page.h"
+#include "saved_generations.h"
+#include "slot.h"
+#include "stack.h"
+#include "stripe.h"
+#include "table.h"
+
+#define REQUIRE(condition, invariant)     \
+	do {                              \
+		if (!(condition))         \
+			return invariant; \
+	} while (0)
+
+#define CHECK(call)                         \
+	do {                                \
+		const char *broken_ = call; \
+		REQUIRE(!broken_, broken_); \
+	} while (0)
+
+/* A multiset of slots in constant space, because some tests count allocations or fail them. */
+struct slot_set {
+	uint64_t count;
+	uint64_t checksum;
+};
+
+struct audit {
+	const hantab *table;
+	/* From the pages. */
+	struct slot_set free, reclaimable;
+	uint64_t capacity, live, held_dead, retired;
+	bool can_restore;
+	/* From the lists. */
+	struct slot_set free_or_spare, queued;
+	uint64_t spare_records, allocated_records;
+};
+
+static void add_to_set(struct slot_set *set, uint32_t index)
+{
+	uint64_t mixed = (uint64_t)index + 1;
+
+	for (int rotation = 0; rotation < 3; rotation++)
+		mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
+	set->count++;
+	set->checksum += mixed;
+}
+
+static bool is_same_set(struct slot_set a, struct slot_set b)
+{
+	return a.count == b.count && a.checksum == b.checksum;
+}
+
+static bool is_not_yet_in_use(const hantab *table, uint32_t index)
+{
+	return index >= table->growth.next_index && index < table->growth.end_index;
+}
+
+/* ---- Pages ---- */
+
+static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t state)
+{
+	const hantab *table = audit->table;
+	uint32_t stamp = state_stamp(state);
+
+	REQUIRE(!state_has(state, STATE_LOCKED | STATE_WAITERS), "an entry is locked");
+	REQUIRE(!state_has(state, STATE_REPLACED) || state_is_held(state),
+		"an entry is marked as replaced, with no hold");
+	if (state_phase(state) == PHASE_PENDING) {
+		REQUIRE(state == state_make(stamp, PHASE_PENDING) + 1,
+			"a pending entry has flags, or not exactly one reference");
+	} else if (state_phase(state) == PHASE_LIVE) {
+		REQUIRE(!state_has(state, STATE_NO_DESTRUCTOR), "a live entry is cancelled");
+		REQUIRE(!stores_copies(table) || slot_value(at.slot) == storage_of(table, at),
+			"a live entry does not point to its copy");
+		audit->live++;
+	} else if (state_is_held(state)) {
+		audit->held_dead++;
+	} else {
+		add_to_set(&audit->reclaimable, at.index);
+	}
+	return NULL;
+}
+
+static unsigned count_bitmap_bits(const hantab *table, struct slot_ref at)
+{
+	uint32_t position = bitmap_position(&table->directory, at.index);
+	const struct dead_bitmap *bitmap = bitmap_of(&table->directory, at);
+
+	return (unsigned)((load_relaxed(&bitmap->dead) >> position & 1) +
+			  (bitmap->slots[STAGE_WAITING] >> position & 1) +
+			  (bitmap->slots[STAGE_READY] >> position & 1));
+}
+
+static const char *check_slot(struct audit *audit, struct slot_ref at)
+{
+	const hantab *table = audit->table;
+	uint64_t state = slot_state(at.slot);
+	uint32_t stamp = state_stamp(state);
+	bool is_free = state_phase(state) == PHASE_FREE;
+	bool in_use = !is_not_yet_in_use(table, at.index);
+
+	REQUIRE((is_free && stamp == 0) || layout_could_issue(&table->layout, stamp),
+		"a slot has a stamp that the table could not issue");
+	REQUIRE(!in_use || at.index < directory_limit(&table->directory),
+		"a slot in use is beyond the limit");
+	REQUIRE(!table->defers_reuse || count_bitmap_bits(table, at) <= state_is_reclaimable(state),
+		"the bitmaps do not hold each unreferenced dead slot once");
+	audit->capacity += in_use;
+	if (!is_free) {
+		REQUIRE(in_use, "a slot that is not yet in use has an entry");
+		return check_entry(audit, at, state);
+	}
+	REQUIRE(state == state_make(stamp, PHASE_FREE),
+		"a free slot has a flag, mark or reference");
+	if (layout_is_last(&table->layout, stamp))
+		audit->retired++;
+	else if (in_use)
+		add_to_set(&audit->free, at.index);
+	return NULL;
+}
+
+static const char *check_absent_page(struct audit *audit, uint32_t number)
+{
+	const hantab *table = audit->table;
+	const struct saved_generations *saved = &directory_page(&table->directory, number)->saved;
+	uint32_t start = directory_page_start(&table->directory, number);
+	const struct slot *slots = directory_slot(&table->directory, start);
+
+	REQUIRE(directory_is_placeholder(slots), "an absent page has no placeholder");
+	REQUIRE(!saved->distances == !saved->bits,
+		"an absent page has half a record of its generations");
+	for (uint32_t i = 0; i < directory_page_length(&table->directory, number); i++) {
+		uint64_t uses = generations_use_count(saved, i);
+
+		REQUIRE(slot_peek(&slots[i]) == 0 && !slot_value(&slots[i]),
+			"the placeholder was written to");
+		REQUIRE(!is_not_yet_in_use(table, start + i), "an absent page is open for growth");
+		REQUIRE(uses <= table->layout.generation_mask, "an absent slot is impossibly old");
+		audit->retired += layout_is_last(
+			&table->layout, layout_stamp_of_use(&table->layout, (uint32_t)uses));
+	}
+	if (!generations_all_retired(saved, &table->layout)) {
+		REQUIRE(number >= table->growth.first_gap, "growth would overlook an absent page");
+		audit->can_restore = true;
+	}
+	return NULL;
+}
+
+static const char *check_page(struct audit *audit, uint32_t number)
+{
+	const struct directory *directory = &audit->table->directory;
+	const struct page *page = directory_page(directory, number);
+	uint32_t start = directory_page_start(directory, number);
+
+	if (!page->slots)
+		return check_absent_page(audit, number);
+	REQUIRE(directory_slot(directory, start) == page->slots,
+		"readers and writers see different pages");
+	REQUIRE(!page->saved.distances && !page->saved.floor,
+		"a present page has a record of its generations");
+	for (uint32_t i = 0; i < directory_page_length(directory, number); i++)
+		CHECK(check_slot(audit, (struct slot_ref){ &page->slots[i], start + i }));
+	return NULL;
+}
+
+static const char *check_directory(struct audit *audit)
+{
+	const hantab *table = audit->table;
+	const struct directory *directory = &table->directory;
+	uint64_t end =
+		min_u64((uint64_t)directory->page_count << directory->shift, directory->max_slots);
+	uint32_t limit = directory_limit(directory);
+	uint32_t next_index = table->growth.next_index;
+	uint32_t end_index = table->growth.end_index;
+	bool has_room;
+
+	REQUIRE(limit <= end, "the limit is beyond the last page");
+	REQUIRE(load_relaxed(&directory->inline_limit) ==
+			(directory->serves_inline_paths ? min_u64(limit, INLINE_INDEX_LIMIT) : 0),
+		"the inline paths have another limit");
+	REQUIRE(directory->page_count == 0 ||
+			(directory->page_count <= directory->array->length &&
+			 load_relaxed(&directory->page_bases) == directory->array->page_bases),
+		"the array of pages is too short, or not the published one");
+	REQUIRE(next_index == end_index || (end_index <= end &&
+					    end_index == directory_page_end(directory, next_index)),
+		"the slots not yet in use are not the end of one page");
+	REQUIRE(!table->growth.is_shrinking, "a shrink is unfinished");
+	for (uint32_t number = 0; number < directory->page_count; number++)
+		CHECK(check_page(audit, number));
+	has_room = next_index < end_index || audit->can_restore || end < directory->max_slots;
+	REQUIRE(load_relaxed(&table->growth.finished) != has_room,
+		"growth is wrong about having finished");
+	return NULL;
+}
+
+/* ---- Lists ---- */
+
+static const char *visit_slot(const struct audit *audit, struct slot_set *set, uint32_t index,
+			      struct slot_ref *at)
+{
+	const struct directory *directory = &audit->table->directory;
+
+	REQUIRE(index < directory_limit(directory) &&
+			directory_page(directory, index >> directory->shift)->slots,
+		"a list leads to a slot that does not exist");
+	REQUIRE(set->count < audit->capacity, "a list has a cycle, or shares slots with another");
+	add_to_set(set, index);
+	*at = (struct slot_ref){ directory_slot(directory, index), index };
+	return NULL;
+}
+
+static const char *check_stack(struct audit *audit, const struct stack *stack)
+{
+	struct slot_ref at;
+
+	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
+	     index = free_link(links_of(&audit->table->directory), at))
+		CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
+	return NULL;
+}
+
+static const char *check_mask(struct audit *audit, struct slot_mask mask)
+{
+	struct slot_ref at;
+
+	for (uint32_t position = 0; position < BITMAP_SLOTS; position++) {
+		if (mask.slots >> position & 1)
+			CHECK(visit_slot(audit, &audit->queued, mask.start + position, &at));
+	}
+	return NULL;
+}
+
+/* STAGES stands for the stack of newly dead slots. If last is NO_INDEX, it may end anywhere. */
+static const char *check_bitmaps(struct audit *audit, struct queue queue, enum stage stage)
+{
+	const struct directory *directory = &audit->table->directory;
+	uint32_t last = queue.last;
+
+	for (uint32_t start = queue.first; start != NO_INDEX;) {
+		struct slot_set uncounted = { 0, 0 };
+		const struct dead_bitmap *bitmap;
+		struct slot_ref first;
+		uint64_t slots;
+
+		CHECK(visit_slot(audit, &uncounted, start, &first));
+		REQUIRE(bitmap_position(directory, start) == 0,
+			"a list leads into the middle of a bitmap");
+		bitmap = bitmap_of(directory, first);
+		slots = stage == STAGES ? load_acquire(&bitmap->dead) : bitmap->slots[stage];
+		REQUIRE(slots, "a bitmap is on a list for which it has no slot");
+		CHECK(check_mask(audit, (struct slot_mask){ slots, start }));
+		last = start;
+		start = stage == STAGES ? bitmap->next_dead : bitmap->next[stage];
+	}
+	REQUIRE(queue.last == NO_INDEX || last == queue.last,
+		"a queue does not end at its last bitmap");
+	return NULL;
+}
+
+static const char *check_records(struct audit *audit, record_id id)
+{
+	const hantab *table = audit->table;
+	struct slot_ref at;
+
+	REQUIRE(!id || table->destructor, "a replaced value waits, with no destructor");
+	while (id && memory_is_heapless(&table->memory)) {
+		CHECK(visit_slot(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
+		audit->spare_records++;
+		id = load_relaxed(link_beside(&table->directory, at));
+	}
+	for (; id; id = ((const struct record *)id)->next)
+		REQUIRE(++audit->allocated_records <= load_relaxed(&table->old_values.allocated),
+			"there are more replaced values than were counted");
+	return NULL;
+}
+
+static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
+{
+	REQUIRE(audit->table->rotates || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
+		"a slot rests in a table that does not rotate");
+	CHECK(check_stack(audit, &stripe->free[0]));
+	CHECK(check_stack(audit, &stripe->free[1]));
+	CHECK(check_bitmaps(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX },
+			    STAGES));
+	CHECK(check_bitmaps(audit, stripe->queues[STAGE_WAITING], STAGE_WAITING));
+	CHECK(check_bitmaps(audit, stripe->queues[STAGE_READY], STAGE_READY));
+	return check_mask(audit, stripe->current);
+}
+
+static const char *check_lists(struct audit *audit)
+{
+	const hantab *table = audit->table;
+
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
+		CHECK(check_stripe(audit, &table->stripes.array[i]));
+	REQUIRE(table->reclaim.draining.count == 0 && !table->reclaim.draining.old_value,
+		"a batch of destructors is unfinished");
+	CHECK(check_stack(audit, &table->reserve));
+	CHECK(check_records(audit, load_acquire(&table->old_values.fresh)));
+	CHECK(check_records(audit, table->old_values.parked));
+	CHECK(check_records(audit, table->old_values.waiting));
+	CHECK(check_records(audit, table->old_values.ready));
+	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
+		"the free stacks and spare records do not hold each usable free slot once");
+	REQUIRE(is_same_set(audit->reclaimable, audit->queued),
+		"the queues do not hold each unreferenced dead slot once");
+	return NULL;
+}
+
+/* ---- Counts ---- */
+
+static size_t exact_count(const hantab *table, enum counter counter)
+{
+	size_t sum = 0;
+
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
+		sum += load_relaxed(&table->stripes.array[i].own_counts[counter]) +
+		       load_relaxed(&table->stripes.array[i].shared_counts[counter]);
+	return sum;
+}
+
+static const char *check_table(const hantab *table)
+{
+	struct audit audit = { .table = table };
+
+	CHECK(check_directory(&audit));
+	CHECK(check_lists(&audit));
+	REQUIRE(exact_count(table, COUNTER_LIVE) == audit.live,
+		"the count of live entries is wrong");
+	REQUIRE(exact_count(table, COUNTER_DEFERRED) - exact_count(table, COUNTER_RECLAIMED) ==
+			audit.held_dead + audit.queued.count + audit.spare_records,
+		"the count of uncollected slots is wrong");
+	REQUIRE(exact_count(table, COUNTER_HELD) == audit.held_dead,
+		"the count of held dead slots is wrong");
+	REQUIRE(load_relaxed(&table->old_values.allocated) == audit.allocated_records,
+		"there are fewer replaced values than were counted");
+	REQUIRE(load_relaxed(&table->growth.capacity) == audit.capacity, "the capacity is wrong");
+	REQUIRE(load_relaxed(&table->retired) == audit.retired,
+		"the count of retired slots is wrong");
+	return NULL;
+}
+
+const char *hantab_broken_invariant(hantab *table)
+{
+	const char *broken;
+
+	mutex_lock(&table->reclaim.lock);
+	broken = check_table(table);
+	mutex_unlock(&table->reclaim.lock);
+	return broken;
+}

@@ -1,0 +1,74 @@
+#include "page.h"
+
+#include "../sys/atomics.h"
+#include "../sys/sanitizer.h"
+#include "slot.h"
+
+/* A mapped page costs only what is touched, but a caller's allocator pays for all of it. */
+#define LARGEST_MAPPED_PAGE (UINT64_C(1) << 20)
+#define LARGEST_ALLOCATED_PAGE (UINT64_C(1) << 15)
+
+/* A heapless table cannot allocate a record for a replaced value, and uses a spare slot. */
+static bool has_spare_records(const hantab_options *options)
+{
+	return options->memory && options->destructor && !options->value_size;
+}
+
+static size_t storage_stride(const hantab_options *options)
+{
+	uint64_t stride = round_up(options->value_size, max_u64(options->value_align, 1));
+
+	if (options->memory)
+		return has_spare_records(options) ? sizeof(hantab_handle) : (size_t)stride;
+	return (size_t)(asan_present() ? round_up(stride, ASAN_GRANULE) : stride);
+}
+
+static bool has_histories(const hantab_options *options)
+{
+	if (!(options->flags & HANTAB_DEBUG))
+		return false;
+	return !options->memory ||
+	       (options->memory_size - options_least_memory(options)) / sizeof(struct history) >=
+		       options->max_capacity;
+}
+
+static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_slot)
+{
+	uint64_t largest = options->allocate ? LARGEST_ALLOCATED_PAGE : LARGEST_MAPPED_PAGE;
+	uint32_t shift = LARGEST_PAGE_SHIFT;
+
+	if (options->memory)
+		return HEAPLESS_PAGE_SHIFT;
+	while (shift > 0 && bytes_per_slot > largest >> shift)
+		shift--;
+	return shift;
+}
+
+struct page_format page_format_for(const hantab_options *options)
+{
+	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
+	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
+	size_t link_size = wraps || has_spare_records(options) ? sizeof(uint32_t) : 0;
+	size_t bitmap_size = options_defer_reuse(options) ? sizeof(struct dead_bitmap) : 0;
+	struct page_format format = { .free_links_beside = wraps,
+				      .stride = storage_stride(options) };
+	size_t slots;
+
+	format.shift = choose_shift(options, sizeof(struct slot) + history_size +
+						     bitmap_size / BITMAP_SLOTS + link_size +
+						     (uint64_t)format.stride);
+	format.position_mask = (UINT32_C(1) << format.shift) - 1;
+	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
+	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
+
+	slots = format.slots;
+	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
+	format.bitmaps_offset =
+		(size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
+	format.links_offset =
+		format.bitmaps_offset + (slots + BITMAP_SLOTS - 1) / BITMAP_SLOTS * bitmap_size;
+	format.storage_offset =
+		(size_t)round_up(format.links_offset + slots * link_size, format.align);
+	format.size = format.storage_offset + slots * format.stride;
+	return format;
+}

@@ -1,0 +1,91 @@
+/*
+ * What a page holds. It is one block, with an array for each thing that the table needs per slot:
+ *
+ *   | slots | histories (debug mode) | dead bitmaps | links | storage for copies |
+ */
+#ifndef HANTAB_PAGE_H
+#define HANTAB_PAGE_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+
+#ifndef LARGEST_PAGE_SHIFT
+#define LARGEST_PAGE_SHIFT 12U
+#endif
+/* A heapless table is a single page. */
+#define HEAPLESS_PAGE_SHIFT 31U
+
+#define BITMAP_SLOTS 64U
+
+enum stage {
+	STAGE_WAITING, /* for a grace period */
+	STAGE_READY,   /* for their destructors */
+	STAGES
+};
+
+/*
+ * Which of BITMAP_SLOTS neighbouring slots are waiting to be reclaimed, with a word for each stage.
+ * A bitmap is named by the index of its first slot. reclaim/dead_list.h explains their use.
+ */
+struct dead_bitmap {
+	_Alignas(CACHE_LINE) _Atomic uint64_t dead;
+	uint32_t next_dead; /* set by the thread that made dead non-zero */
+
+	/* Under the table's reclaim lock. */
+	bool may_be_orphan;
+	uint64_t slots[STAGES];
+	uint32_t next[STAGES];
+};
+
+/* Some of the slots of one bitmap. */
+struct slot_mask {
+	uint64_t slots;
+	uint32_t start;
+};
+
+/* What debug mode remembers of a slot. Under the table's debug lock. */
+struct history {
+	const void *inserted_at;
+	/* The slot's latest entry to be removed. */
+	struct removal {
+		const void *inserted_at;
+		const void *removed_at;
+		uint32_t stamp;
+		bool was_reported;
+	} removal;
+};
+
+struct page_format {
+	uint32_t shift;
+	uint32_t position_mask;
+	uint32_t slots;		 /* 2^shift, or fewer if the whole table is */
+	bool free_links_beside;	 /* see stack.h */
+	size_t histories_offset; /* zero if there are none */
+	size_t bitmaps_offset;
+	size_t links_offset; /* everything before the links starts out zeroed */
+	size_t storage_offset;
+	size_t stride; /* of the storage */
+	size_t size;
+	size_t align;
+};
+
+/* The options have been resolved. */
+INTERNAL struct page_format page_format_for(const hantab_options *options);
+
+/* The least memory_size for a heapless table with these options. */
+static inline size_t options_least_memory(const hantab_options *options)
+{
+	/* The default alignment gives the same as zero: it is small, and divides the size. */
+	return HANTAB_MEMORY_SIZE(options->max_capacity, options->value_size, options->value_align);
+}
+
+/*
+ * Must a dead slot wait for its readers before it is reused? Not in a pointer table with no
+ * destructor, because a reader there keeps nothing of the slot but the pointer.
+ */
+static inline bool options_defer_reuse(const hantab_options *options)
+{
+	return options->destructor || options->value_size;
+}
+
+#endif

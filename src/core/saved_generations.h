@@ -1,0 +1,37 @@
+/*
+ * What is kept of a page that a shrink has given back: how often each of its slots had been used,
+ * so that old handles stay dead when the page returns.
+ *
+ * One count for the whole page would be smallest. But it would have to be the busiest slot's, so
+ * every shrink would waste generations of the others. So the lowest count is kept as a floor, with
+ * each slot's distance from it in as few bits as will do. The exception is when rounding all up to
+ * the highest count wastes under a millionth of a slot's generations.
+ */
+#ifndef HANTAB_SAVED_GENERATIONS_H
+#define HANTAB_SAVED_GENERATIONS_H
+
+#include "../sys/base.h"
+#include "../sys/memory.h"
+#include "layout.h"
+#include "slot.h"
+
+/* All zero for a page that has never been used. */
+struct saved_generations {
+	unsigned char *distances;
+	uint32_t floor;
+	uint32_t bits; /* for each distance; zero if there are none */
+};
+
+/* For a page whose slots are all FREE, and stay so. False if there is no memory. */
+INTERNAL bool generations_save(struct saved_generations *saved, const struct layout *layout,
+			       const struct slot *slots, uint32_t count, struct memory *memory);
+INTERNAL void generations_restore(const struct saved_generations *saved,
+				  const struct layout *layout, struct slot *slots, uint32_t count);
+INTERNAL void generations_forget(struct saved_generations *saved, uint32_t count,
+				 struct memory *memory);
+
+INTERNAL uint32_t generations_use_count(const struct saved_generations *saved, uint32_t position);
+INTERNAL bool generations_all_retired(const struct saved_generations *saved,
+				      const struct layout *layout);
+
+#endif

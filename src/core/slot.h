@@ -1,0 +1,507 @@
+/*
+ * A slot's state word, and every transition on it.
+ *
+ *   63     32 31   30   29      28       27        26          25        24         0
+ *   | stamp  | phase | keyed | locked | waiters | replaced | no destructor | references |
+ *
+ *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
+ *   FREE --prepare--> PENDING --publish--> LIVE
+ *                     PENDING --remove, release--> DEAD
+ *
+ * The stamp advances when a slot leaves FREE. A "hold" is a reference or the entry's lock: either
+ * keeps a DEAD slot from being reclaimed.
+ *
+ * A slot's "owner" is the one thread that may write to it with plain stores. A thread becomes the
+ * owner of a FREE slot by popping it from a free list, and of a DEAD slot by making the atomic step
+ * that leaves it DEAD with no hold. Only one step can do that, because a DEAD slot gains no hold
+ * once it has none. Every other write is a compare-and-swap that expects the handle's stamp.
+ */
+#ifndef HANTAB_SLOT_H
+#define HANTAB_SLOT_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+
+struct slot {
+	_Alignas(8) _Atomic uint64_t state;
+	/* The entry's pointer, or the address of its copy. If FREE, a link: see stack.h. */
+	_Atomic uintptr_t value;
+};
+
+_Static_assert(sizeof(struct slot) == sizeof(struct hantab_inline_slot) &&
+		       offsetof(struct slot, value) == offsetof(struct hantab_inline_slot, value),
+	       "the inline paths read slots");
+
+/* A slot and its index. While a thread owns or holds the slot, this needs no section. */
+struct slot_ref {
+	struct slot *slot;
+	uint32_t index;
+};
+
+enum phase {
+	PHASE_FREE = 0, /* so that zeroed memory is an array of unused slots */
+	PHASE_PENDING = 1,
+	PHASE_DEAD = 2,
+	PHASE_LIVE = 3
+};
+
+#define PHASE_SHIFT 30
+#define STATE_KEYED (UINT64_C(1) << 29)
+#define STATE_LOCKED (UINT64_C(1) << 28)
+#define STATE_WAITERS (UINT64_C(1) << 27)
+/* A holder may have an older value than the slot's. Cleared with the last hold. */
+#define STATE_REPLACED (UINT64_C(1) << 26)
+#define STATE_NO_DESTRUCTOR (UINT64_C(1) << 25)
+#ifndef STATE_REFERENCES
+#define STATE_REFERENCES ((UINT64_C(1) << 25) - 1)
+#endif
+
+/* How a call names an entry. Once an entry has a key, only the key may change it. */
+enum access {
+	ACCESS_ANY,    /* with or without a key */
+	ACCESS_HANDLE, /* only if it has no key */
+	ACCESS_KEY     /* only if it has one */
+};
+
+enum hold {
+	HOLD_REFERENCE,
+	HOLD_LOCK
+};
+
+/* A shrink marks each FREE slot that it owns with the list that it came from, in two flag bits. */
+enum mark {
+	MARK_NONE,
+	MARK_USABLE,
+	MARK_RESTING,
+	MARK_RESERVED
+};
+
+#define MARK_SHIFT 25
+
+/* A state word before and after one atomic step. */
+struct change {
+	uint64_t before;
+	uint64_t after;
+};
+
+/* ---- Reading a state ---- */
+
+HOT_PATH uint64_t state_make(uint32_t stamp, enum phase phase)
+{
+	return (uint64_t)stamp << 32 | (uint64_t)phase << PHASE_SHIFT;
+}
+
+HOT_PATH uint32_t state_stamp(uint64_t state)
+{
+	return (uint32_t)(state >> 32);
+}
+
+HOT_PATH enum phase state_phase(uint64_t state)
+{
+	return (enum phase)((uint32_t)state >> PHASE_SHIFT);
+}
+
+HOT_PATH uint64_t state_with_phase(uint64_t state, enum phase phase)
+{
+	return (state & ~state_make(0, PHASE_LIVE)) | state_make(0, phase);
+}
+
+HOT_PATH uint32_t state_references(uint64_t state)
+{
+	return (uint32_t)(state & STATE_REFERENCES);
+}
+
+HOT_PATH bool state_has(uint64_t state, uint64_t flags)
+{
+	return (state & flags) != 0;
+}
+
+HOT_PATH bool state_is_held(uint64_t state)
+{
+	return state_has(state, STATE_REFERENCES | STATE_LOCKED);
+}
+
+HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
+{
+	/* LIVE is the highest phase, which makes this one comparison. */
+	return likely(state_stamp(state) == stamp) &&
+	       likely((uint32_t)state >= state_make(0, PHASE_LIVE));
+}
+
+/*
+ * Is the entry live, with no flag other than keyed? The same comparison checks the references: with
+ * fewest = 0, that there is room for another, and with fewest = 1, that there is one to drop.
+ */
+HOT_PATH bool state_is_plain(uint64_t state, uint32_t stamp, uint32_t fewest)
+{
+	return (state & ~STATE_KEYED) - state_make(stamp, PHASE_LIVE) - fewest < STATE_REFERENCES;
+}
+
+/* LIVE or PENDING. They share a bit, so several states can be tested at once by OR-ing them. */
+HOT_PATH bool state_is_entry(uint64_t state)
+{
+	return state_has(state, state_make(0, PHASE_PENDING));
+}
+
+/* DEAD with no hold. The thread whose step led to this state owns the slot. */
+HOT_PATH bool state_is_reclaimable(uint64_t state)
+{
+	return state_phase(state) == PHASE_DEAD && !state_is_held(state);
+}
+
+/* For a state with a reference: did hantab_prepare make it? The entry may be cancelled. */
+HOT_PATH bool state_is_unpublished(uint64_t state)
+{
+	return state_phase(state) == PHASE_PENDING || state_has(state, STATE_NO_DESTRUCTOR);
+}
+
+HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
+{
+	return state_stamp(state) == stamp && state_references(state) > 0;
+}
+
+/* The flag counts only while there is a hold, because a FREE slot uses that bit as a mark. */
+static inline bool state_may_hold_old_value(uint64_t state, uint64_t stamp)
+{
+	return state_stamp(state) == stamp && state_is_held(state) &&
+	       state_has(state, STATE_REPLACED);
+}
+
+/* OK if the entry with this stamp is live, and open to this access. */
+HOT_PATH hantab_status state_admits(uint64_t state, uint64_t stamp, enum access access)
+{
+	if (unlikely(!state_is_live(state, stamp))) {
+		bool pending = state_stamp(state) == stamp && state_phase(state) == PHASE_PENDING;
+
+		return pending && access != ACCESS_KEY ? HANTAB_EPENDING : HANTAB_ESTALE;
+	}
+	if (access == ACCESS_HANDLE && unlikely(state_has(state, STATE_KEYED)))
+		return HANTAB_EOWNED;
+	if (access == ACCESS_KEY && !state_has(state, STATE_KEYED))
+		return HANTAB_ESTALE;
+	return HANTAB_OK;
+}
+
+static inline enum mark state_mark(uint64_t state)
+{
+	return state_phase(state) == PHASE_FREE ? (enum mark)(state >> MARK_SHIFT & 3) : MARK_NONE;
+}
+
+HOT_PATH uint64_t state_cancelled(uint64_t state)
+{
+	return state_with_phase(state, PHASE_DEAD) | STATE_NO_DESTRUCTOR;
+}
+
+/* ---- Reading a slot ---- */
+
+HOT_PATH uint64_t slot_state(const struct slot *slot)
+{
+	/*
+	 * Acquire. Seeing LIVE makes the value visible (slot_fill), and seeing no hold orders the
+	 * caller after the last holder's use of it (slot_drop_hold).
+	 */
+	return load_acquire(&slot->state);
+}
+
+/* Orders nothing: for the owner, or as the first guess of a compare-and-swap. */
+HOT_PATH uint64_t slot_peek(const struct slot *slot)
+{
+	return load_relaxed(&slot->state);
+}
+
+HOT_PATH void *slot_value(const struct slot *slot)
+{
+	/* Acquire, for slot_set_value and slot_swap_value. */
+	return (void *)load_acquire(&slot->value);
+}
+
+/* Any thread may read a link, but it means something only if the slot is still on its list. */
+HOT_PATH uint32_t slot_link(const struct slot *slot)
+{
+	return (uint32_t)load_relaxed(&slot->value);
+}
+
+/* The value, if it belongs to the entry with this stamp. Wait-free. */
+HOT_PATH bool slot_resolve(const struct slot *slot, uint64_t stamp, void **value)
+{
+	if (!state_is_live(slot_state(slot), stamp))
+		return false;
+	*value = slot_value(slot);
+	/*
+	 * The slot may have been freed and refilled meanwhile, making this another entry's value.
+	 */
+	return state_is_live(slot_peek(slot), stamp);
+}
+
+/* ---- Transitions by the owner ---- */
+
+HOT_PATH void slot_set_value(struct slot *slot, uintptr_t value)
+{
+	/* Release, for slot_resolve: whoever sees this value then sees the earlier entry dead. */
+	store_release(&slot->value, value);
+}
+
+/* FREE -> LIVE. */
+HOT_PATH void slot_fill(struct slot *slot, uint32_t stamp, void *value)
+{
+	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
+	slot_set_value(slot, (uintptr_t)value);
+	/* Release, for slot_state and slot_hold: whoever sees LIVE sees the value. */
+	store_release(&slot->state, state_make(stamp, PHASE_LIVE));
+}
+
+/* FREE -> PENDING, with one reference. No other thread reads the value yet, so this is relaxed. */
+static inline void slot_prepare(struct slot *slot, uint32_t stamp)
+{
+	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
+	store_relaxed(&slot->state, state_make(stamp, PHASE_PENDING) + 1);
+}
+
+/* DEAD -> FREE. */
+HOT_PATH void slot_free(struct slot *slot, uint32_t stamp)
+{
+	ASSERT(state_is_reclaimable(slot_peek(slot)));
+	ASSERT(state_stamp(slot_peek(slot)) == stamp);
+	/*
+	 * Release, for a shrink that frees the page. Other slots reach it through a free list,
+	 * which orders them, but a retired slot is on no list.
+	 */
+	store_release(&slot->state, state_make(stamp, PHASE_FREE));
+}
+
+/* Gives a slot of a new, unpublished page the stamp that it had before a shrink. */
+static inline void slot_restore(struct slot *slot, uint32_t stamp)
+{
+	ASSERT(slot_peek(slot) == 0);
+	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
+}
+
+static inline void slot_mark(struct slot *slot, enum mark mark)
+{
+	uint64_t unmarked = state_make(state_stamp(slot_peek(slot)), PHASE_FREE);
+
+	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
+	store_relaxed(&slot->state, unmarked | (uint64_t)mark << MARK_SHIFT);
+}
+
+/* ---- Transitions by anyone ---- */
+
+/* PENDING -> LIVE, dropping the reference. */
+static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void *value)
+{
+	uint64_t state = slot_peek(slot);
+
+	if (!state_is_referenced(state, stamp))
+		return HANTAB_ESTALE;
+	if (!state_is_unpublished(state))
+		return HANTAB_EINVAL;
+	slot_set_value(slot, (uintptr_t)value);
+	do {
+		if (state_phase(state) != PHASE_PENDING)
+			return HANTAB_ESTALE;
+		/* Release, as in slot_fill. */
+	} while (!cas_release(&slot->state, &state, state_make(state_stamp(state), PHASE_LIVE)));
+	return HANTAB_OK;
+}
+
+/* LIVE, with one more hold. EBUSY if it is locked already, or can count no more references. */
+HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp, enum access access,
+				 enum hold hold)
+{
+	uint64_t room = hold == HOLD_LOCK ? STATE_LOCKED : STATE_REFERENCES;
+	uint64_t unit = hold == HOLD_LOCK ? STATE_LOCKED : 1;
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (unlikely(status != HANTAB_OK))
+			return status;
+		if (unlikely((state & room) == room))
+			return HANTAB_EBUSY;
+		/* Acquire, for slot_fill, and for the last holder of the lock in slot_drop_hold. */
+	} while (unlikely(!cas_acquire(&slot->state, &state, state + unit)));
+	return HANTAB_OK;
+}
+
+/* One more reference, LIVE or DEAD. Relaxed, because the caller has one and so sees the value. */
+static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (!state_is_referenced(state, stamp))
+			return HANTAB_ESTALE;
+		if (state_is_unpublished(state))
+			return HANTAB_EINVAL;
+		if (state_references(state) == STATE_REFERENCES)
+			return HANTAB_EBUSY;
+	} while (!cas_relaxed(&slot->state, &state, state + 1));
+	return HANTAB_OK;
+}
+
+/* Drops a hold, which cancels a PENDING entry. False if there was no such reference. */
+HOT_PATH bool slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold hold,
+			     struct change *change)
+{
+	uint64_t state = slot_peek(slot);
+	uint64_t next;
+
+	ASSERT(hold != HOLD_LOCK || state_has(state, STATE_LOCKED));
+	do {
+		if (hold == HOLD_LOCK)
+			next = state & ~(STATE_LOCKED | STATE_WAITERS);
+		else if (likely(state_is_referenced(state, stamp)))
+			next = state - 1;
+		else
+			return false;
+		if (!state_is_held(next))
+			next &= ~STATE_REPLACED;
+		if (unlikely(state_phase(next) == PHASE_PENDING))
+			next = state_cancelled(next);
+		/* Release and acquire: every holder's use of the value comes before the owner's. */
+	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
+	*change = (struct change){ state, next };
+	return true;
+}
+
+/* LIVE or PENDING -> DEAD, keeping its holds. */
+HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access access,
+				 struct change *change)
+{
+	uint64_t state = slot_peek(slot);
+	uint64_t next;
+
+	do {
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (likely(status == HANTAB_OK))
+			next = state_with_phase(state, PHASE_DEAD);
+		else if (status == HANTAB_EPENDING)
+			next = state_cancelled(state);
+		else
+			return status;
+		/* As in slot_drop_hold: the remover's use of the value precedes the owner's too. */
+	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
+	*change = (struct change){ state, next };
+	return HANTAB_OK;
+}
+
+/* One attempt at slot_kill, for an entry with no hold and no key. The caller then owns the slot. */
+HOT_PATH bool slot_try_kill_idle(struct slot *slot, uint32_t stamp)
+{
+	uint64_t idle = state_make(stamp, PHASE_LIVE);
+
+	return likely(slot_peek(slot) == idle) &&
+	       likely(cas_acq_rel(&slot->state, &idle, state_make(stamp, PHASE_DEAD)));
+}
+
+/* The fast path of slot_hold, for a reference. False leaves the case to slot_hold. */
+HOT_PATH bool slot_try_acquire_plain(struct slot *slot, uint32_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (unlikely(!state_is_plain(state, stamp, 0)))
+			return false;
+		/* Acquire, for slot_fill. */
+	} while (unlikely(!cas_acquire(&slot->state, &state, state + 1)));
+	return true;
+}
+
+/* The fast path of slot_drop_hold. The entry stays live, so the caller has no more to do. */
+HOT_PATH bool slot_try_release_plain(struct slot *slot, uint32_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (unlikely(!state_is_plain(state, stamp, 1)))
+			return false;
+		/* Release, as in slot_drop_hold. */
+	} while (unlikely(!cas_release(&slot->state, &state, state - 1)));
+	return true;
+}
+
+/*
+ * LIVE with no hold -> DEAD with no destructor, which hands the value to the caller. The caller
+ * also owns the slot, unless it keeps a reference.
+ */
+static inline hantab_status slot_detach(struct slot *slot, uint64_t stamp, enum access access,
+					bool keep_reference, struct change *change)
+{
+	uint64_t state = slot_peek(slot);
+	uint64_t next;
+
+	do {
+		hantab_status status = state_admits(state, stamp, access);
+
+		if (status != HANTAB_OK)
+			return status;
+		if (state_is_held(state))
+			return HANTAB_EBUSY;
+		next = state_cancelled(state) + keep_reference;
+		/* Acquire, for slot_fill and slot_drop_hold. */
+	} while (!cas_acquire(&slot->state, &state, next));
+	*change = (struct change){ state, next };
+	return HANTAB_OK;
+}
+
+/*
+ * Marks a LIVE entry as keyed. A key caches the value and promises that nobody else changes it, so
+ * this fails while a replace or a modify may be under way.
+ */
+static inline hantab_status slot_add_key(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
+
+		if (status != HANTAB_OK)
+			return status;
+		if (state_has(state, STATE_LOCKED | STATE_REPLACED))
+			return HANTAB_EBUSY;
+		/* Acquire, for slot_fill and slot_drop_hold. */
+	} while (!cas_acquire(&slot->state, &state, state | STATE_KEYED));
+	return HANTAB_OK;
+}
+
+/*
+ * Swaps the value of a LIVE entry, and marks it as replaced. The caller holds a reference; without
+ * one the slot could be reused first, and the swap would hit another entry.
+ */
+static inline hantab_status slot_swap_value(struct slot *slot, uint64_t stamp, void **value)
+{
+	uint64_t state = slot_peek(slot);
+
+	ASSERT(state_is_referenced(state, stamp));
+	do {
+		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
+
+		if (status != HANTAB_OK)
+			return status;
+	} while (!cas_relaxed(&slot->state, &state, state | STATE_REPLACED));
+	/*
+	 * Release, for slot_value. No acquire is needed, since the old value is only passed on to
+	 * the destructor. Its writer dropped its own reference inside a section, and the destructor
+	 * runs after a grace period that waits for that section.
+	 */
+	*value = (void *)swap_release(&slot->value, (uintptr_t)*value);
+	return HANTAB_OK;
+}
+
+/* Asks the lock's holder for a wake-up. False if it is unlocked. The caller has a reference. */
+static inline bool slot_await_unlock(struct slot *slot)
+{
+	uint64_t state = slot_peek(slot);
+
+	ASSERT(state_references(state) > 0);
+	do {
+		if (!state_has(state, STATE_LOCKED))
+			return false;
+		/* Release, for slot_drop_hold: the futex word changes after the caller read it. */
+	} while (!cas_release(&slot->state, &state, state | STATE_WAITERS));
+	return true;
+}
+
+#endif

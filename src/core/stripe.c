@@ -1,0 +1,98 @@
+#include "stripe.h"
+
+#include "../sys/atomics.h"
+#include "../sys/memory.h"
+#include "../sys/os.h"
+#include "../sys/thread.h"
+#include "page.h"
+#include "stack.h"
+
+#define FEWEST_STRIPES 16U
+#define STRIPES_PER_PROCESSOR 4U
+/* A table with a small max_capacity gets fewer stripes, so that they cost under a byte a slot. */
+#define SLOTS_PER_STRIPE ((uint32_t)sizeof(struct stripe))
+
+static uint32_t choose_stripe_count(uint32_t max_slots)
+{
+	uint32_t count = 2;
+
+	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= max_slots &&
+	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * os_processor_count()))
+		count *= 2;
+	return count;
+}
+
+bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t max_slots)
+{
+	uint32_t count = choose_stripe_count(max_slots);
+	struct stripe *array =
+		memory_allocate(memory, count * sizeof *array, _Alignof(struct stripe));
+
+	if (!array)
+		return false;
+	for (uint32_t i = 0; i < count; i++) {
+		array[i] = (struct stripe){ .dead = NO_INDEX,
+					    .queues[STAGE_WAITING].first = NO_INDEX,
+					    .queues[STAGE_READY].first = NO_INDEX };
+		stack_init(&array[i].free[0]);
+		stack_init(&array[i].free[1]);
+	}
+	stripes->array = array;
+	/* Release, for stripes_count. */
+	store_release(&stripes->count, count);
+	return true;
+}
+
+void stripes_finish(struct stripes *stripes, struct memory *memory)
+{
+	memory_free(memory, stripes->array, stripes_count(stripes) * sizeof *stripes->array);
+}
+
+SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)
+{
+	uint32_t count = stripes_count(stripes);
+	uint32_t number = this_thread()->number;
+
+	if (number == UNNUMBERED)
+		number = thread_claim_number();
+	if (count == 0)
+		return (struct stripe_ref){ NULL, false };
+	return (struct stripe_ref){ &stripes->array[number & (count - 1)], number >= count };
+}
+
+size_t counter_sum(const struct stripes *stripes, enum counter counter)
+{
+	uint32_t count = stripes_count(stripes);
+	size_t sum = 0;
+
+	/* Acquire, for counter_add. */
+	for (uint32_t i = 0; i < count; i++) {
+		sum += load_acquire(&stripes->array[i].own_counts[counter]);
+		sum += load_acquire(&stripes->array[i].shared_counts[counter]);
+	}
+	return sum;
+}
+
+/* While writers are active, a sum can include an entry's removal but not its insert. */
+static size_t at_least_zero(size_t sum)
+{
+	return sum > PTRDIFF_MAX ? 0 : sum;
+}
+
+size_t count_live(const struct stripes *stripes)
+{
+	return at_least_zero(counter_sum(stripes, COUNTER_LIVE));
+}
+
+size_t count_uncollected(const struct stripes *stripes)
+{
+	/* Read first, so that a race makes the result too high and never too low. */
+	size_t reclaimed = counter_sum(stripes, COUNTER_RECLAIMED);
+
+	return at_least_zero(counter_sum(stripes, COUNTER_DEFERRED) - reclaimed);
+}
+
+size_t count_backlog(const struct stripes *stripes)
+{
+	return at_least_zero(count_uncollected(stripes) - counter_sum(stripes, COUNTER_HELD));
+}

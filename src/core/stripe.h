@@ -1,0 +1,105 @@
+/*
+ * The words of a table that every insert and remove writes. There is a copy, or "stripe", for each
+ * thread, so that writers do not share cache lines.
+ *
+ * Thread number n uses stripe n. It alone writes that stripe's own_counts, so it needs no atomic
+ * read-modify-write for them. Threads with higher numbers than there are stripes share the stripes
+ * of others, and use shared_counts.
+ */
+#ifndef HANTAB_STRIPE_H
+#define HANTAB_STRIPE_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/memory.h"
+#include "../sys/thread.h"
+#include "page.h"
+#include "stack.h"
+
+enum counter {
+	COUNTER_LIVE,
+	COUNTER_DEFERRED,  /* removed entries whose slots were not free when the remove returned */
+	COUNTER_RECLAIMED, /* of those, the ones whose slots have been freed since */
+	COUNTER_HELD,	   /* of the rest, the ones that still have a hold */
+	COUNTERS
+};
+
+/* A first-in, first-out list of dead bitmaps. Empty if first is NO_INDEX. */
+struct queue {
+	uint32_t first;
+	uint32_t last;
+};
+
+/* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
+struct steal_hint {
+	_Atomic uint32_t victim; /* a stripe's number; the number of stripes is the reserve */
+	_Atomic uint32_t reserve_streak; /* slots taken from the reserve without a look elsewhere */
+	_Atomic bool lost_race;		 /* at the victim, so the next steal starts elsewhere */
+};
+
+struct stripe {
+	_Alignas(CACHE_LINE) struct stack free[2];
+	_Atomic uint32_t dead; /* a stack of bitmaps with newly dead slots */
+	struct steal_hint steal;
+	_Atomic size_t own_counts[COUNTERS];
+
+	_Alignas(CACHE_LINE) _Atomic size_t shared_counts[COUNTERS];
+	/* Under the table's reclaim lock. */
+	struct queue queues[STAGES];
+	struct slot_mask current; /* ready, and dequeued so that later slots cannot overtake */
+};
+
+/* Allocated with the first page, so that an empty table stays small on a large machine. */
+struct stripes {
+	_Atomic uint32_t count; /* a power of two, or zero */
+	struct stripe *array;
+};
+
+/* The stripe that the calling thread uses. */
+struct stripe_ref {
+	struct stripe *stripe;
+	bool is_shared;
+};
+
+INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t max_slots);
+INTERNAL void stripes_finish(struct stripes *stripes, struct memory *memory);
+
+HOT_PATH uint32_t stripes_count(const struct stripes *stripes)
+{
+	/* Acquire, for stripes_allocate: the array is there. */
+	return load_acquire(&stripes->count);
+}
+
+INTERNAL struct stripe_ref find_own_stripe(const struct stripes *stripes);
+
+/* The calling thread's stripe. Null only if the table has never had a slot. */
+HOT_PATH struct stripe_ref own_stripe(const struct stripes *stripes)
+{
+	uint32_t number = this_thread()->number;
+
+	if (likely(number < stripes_count(stripes)))
+		return (struct stripe_ref){ &stripes->array[number], false };
+	return find_own_stripe(stripes);
+}
+
+HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_t change)
+{
+	_Atomic size_t *own = &mine.stripe->own_counts[counter];
+
+	/* Release, for counter_sum: whoever counts a slot as reclaimed finds it on the free list.
+	 */
+	if (unlikely(mine.is_shared))
+		add_release(&mine.stripe->shared_counts[counter], (size_t)change);
+	else
+		store_release(own, load_relaxed(own) + (size_t)change);
+}
+
+/* Adds up the stripes, modulo SIZE_MAX + 1. They are not read at one instant. */
+INTERNAL size_t counter_sum(const struct stripes *stripes, enum counter counter);
+
+INTERNAL size_t count_live(const struct stripes *stripes);
+INTERNAL size_t count_uncollected(const struct stripes *stripes);
+/* The uncollected entries that wait only for readers or for their destructors. */
+INTERNAL size_t count_backlog(const struct stripes *stripes);
+
+#endif

@@ -1,0 +1,144 @@
+/*
+ * The table, and how the data in core/ fits together.
+ *
+ * A handle is an index and a stamp (layout.h). The directory turns the index into the address of a
+ * slot, in a page that never moves (directory.h, page.h). A slot is a state word and a value
+ * (slot.h), and the handle is live exactly while that word holds its stamp and the phase LIVE.
+ * Slots without an entry are on stacks (stack.h), of which each thread has its own (stripe.h).
+ *
+ * A lookup takes no lock and writes nothing, and is safe for three reasons.
+ *
+ * First, a stale handle never matches. The stamp advances each time a slot is allocated, and every
+ * change to a shared state word is a compare-and-swap that expects the handle's stamp. When a
+ * shrink gives a page back, its slots' generations are saved, and they are restored with the page
+ * (saved_generations.h). Only HANTAB_REUSE_WRAP lets a stamp come round again.
+ *
+ * Second, a lookup returns the handle's own value. It loads the state, the value, and the state
+ * again. An insert stores the value before it releases LIVE, so the value is no older than the
+ * entry. Any later value is stored with release after the entry has died, so a lookup that sees one
+ * fails its second look at the state.
+ *
+ * Third, memory outlives its readers. Every call reads the directory inside a read section or under
+ * the growth lock, and old directories and dropped pages are freed only after a grace period.
+ * Values are protected in the same way: see reclaim/reclaim.c.
+ *
+ * invariants.c lists what must hold of a table at rest, and checks it in test builds.
+ */
+#ifndef HANTAB_TABLE_H
+#define HANTAB_TABLE_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/list.h"
+#include "../sys/lock.h"
+#include "../sys/memory.h"
+#include "directory.h"
+#include "layout.h"
+#include "page.h"
+#include "stack.h"
+#include "stripe.h"
+
+#define NAME_SIZE 64
+
+/* The address of a struct record, or one more than the index of a spare slot. Zero is none. */
+typedef uintptr_t record_id;
+
+/* A value that a replace has displaced. See reclaim/old_value.h. */
+struct record {
+	record_id next;
+	void *value;
+	hantab_handle handle;
+};
+
+struct old_values {
+	_Atomic record_id fresh;
+	_Atomic size_t allocated;
+	/* Under the reclaim lock. */
+	record_id parked;
+	record_id waiting;
+	record_id ready;
+	record_id last_ready;
+};
+
+/* Reclaimed slots are pushed on a free stack in batches, to make fewer contended steps. */
+#define BITMAPS_PER_BATCH 6U
+
+/* The values whose destructors are running. Kept here so that a forked child can finish them. */
+struct draining {
+	record_id old_value;
+	struct stripe *stripe;
+	uint32_t count;
+	struct slot_mask masks[BITMAPS_PER_BATCH];
+};
+
+/* Grouped by who writes what. Lookups read only the first group. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the gaps keep writers apart */
+struct hantab {
+	/* Constant, or written once for a batch of inserts. */
+	struct directory directory;
+	struct layout layout;
+	struct stripes stripes;
+	_Alignas(8) _Atomic uint64_t rotation; /* see alloc/free_list.h */
+	size_t value_size;
+	void (*destructor)(void *value, hantab_handle handle, void *context);
+	void *context;
+	void (*report)(const char *message, void *context); /* null unless debugging */
+	bool has_fast_path;				    /* see alloc/fast_path.h */
+	bool rotates;					    /* HANTAB_REUSE_WRAP */
+	bool defers_reuse;				    /* dead slots wait for a grace period */
+	bool uses_worker;
+	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */
+	bool poisons;	/* reclaimed copies, for AddressSanitizer */
+	char name[NAME_SIZE];
+
+	/* Slots that were reserved ahead of need. They are used after every freed one. */
+	_Alignas(CACHE_LINE) struct stack reserve;
+
+	_Alignas(CACHE_LINE) struct {
+		struct mutex lock; /* never held while waiting for readers */
+		/* The slots in this range have a page, but have not been put on the free list. */
+		uint32_t next_index;
+		uint32_t end_index;
+		uint32_t first_gap; /* no page below this one is waiting to be restored */
+		bool is_shrinking;
+		_Atomic bool finished;
+		_Atomic uint32_t capacity;
+	} growth;
+	struct mutex shrink_lock; /* taken before the growth lock; never held for readers either */
+	_Atomic uint32_t retired;
+	struct memory memory;
+
+	/* When an insert last saw COUNTER_RECLAIMED change, and to what. */
+	struct {
+		_Alignas(8) _Atomic uint64_t moved_at;
+		_Atomic size_t reclaimed;
+	} throttle;
+
+	struct {
+		struct mutex lock;
+		_Atomic(const void *) latest_misuse;
+	} debug;
+
+	_Alignas(CACHE_LINE) struct {
+		struct mutex lock;    /* held while the table's destructors run */
+		uint32_t next_source; /* the stripe to drain next; the last number is the old values
+				       */
+		uint32_t orphans_sought_in; /* a fork generation */
+		size_t destructors_run;
+		struct draining draining;
+	} reclaim;
+	struct old_values old_values;
+
+	struct {
+		/* See wakeup.h. */
+		_Atomic bool is_requested;
+		struct hantab *next_request;
+		/* Under the worker's lock. */
+		struct list node;	/* among the tables that have work */
+		struct list membership; /* among all that it serves */
+	} work;
+};
+
+_Static_assert(offsetof(struct hantab, directory) == 0, "the inline paths start here");
+
+#endif

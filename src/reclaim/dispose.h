@@ -1,0 +1,134 @@
+/*
+ * What follows a step that kills an entry or drops a hold. If the step left the slot DEAD with no
+ * hold, the thread now owns the slot, and either frees it or puts it on a dead list.
+ *
+ * The step and the disposal must be inside one read section. hantab_destroy waits for sections, and
+ * could otherwise free the table between the two.
+ */
+#ifndef HANTAB_DISPOSE_H
+#define HANTAB_DISPOSE_H
+
+#include "../alloc/free_list.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../core/wakeup.h"
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/rcu.h"
+#include "dead_list.h"
+
+/* DEAD -> FREE. False if that was its last generation: then it is retired, and on no list. */
+HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
+{
+	storage_close(table, dead);
+	slot_free(dead.slot, stamp);
+	if (likely(!layout_is_last(&table->layout, stamp)))
+		return true;
+	add_relaxed(&table->retired, 1);
+	return false;
+}
+
+HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref dead,
+			  uint32_t stamp)
+{
+	if (likely(free_slot(table, dead, stamp)))
+		free_list_push(table, mine.stripe, chain_of(dead));
+}
+
+HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
+{
+	if (dead_list_push(table, mine, dead))
+		wakeup_request(table);
+}
+
+/* For a slot that this step has made the caller own: may readers still be using it? */
+HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
+{
+	if (likely(!state_has(change.after, STATE_NO_DESTRUCTOR)))
+		return table->defers_reuse;
+	/*
+	 * The entry was detached or cancelled. Readers never saw a cancelled entry, and have their
+	 * own copy of a detached pointer. That leaves a detached copy, which lies in the slot's
+	 * storage.
+	 */
+	return stores_copies(table) && state_phase(change.before) == PHASE_LIVE;
+}
+
+/* After a step that killed an entry. */
+HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change change)
+{
+	struct stripe_ref mine = own_stripe(&table->stripes);
+	bool is_owner = !state_is_held(change.after);
+
+	ASSERT(state_phase(change.after) == PHASE_DEAD);
+	ASSERT(rcu_in_section());
+	if (likely(state_phase(change.before) == PHASE_LIVE))
+		counter_add(mine, COUNTER_LIVE, -1);
+	if (likely(is_owner) && !must_wait_for_readers(table, change)) {
+		dispose_now(table, mine, dead, state_stamp(change.after));
+		return;
+	}
+	counter_add(mine, COUNTER_DEFERRED, 1);
+	if (likely(is_owner))
+		dispose_later(table, mine, dead);
+	else
+		counter_add(mine, COUNTER_HELD, 1);
+}
+
+/* After a step that dropped a hold. */
+HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change change)
+{
+	struct stripe_ref mine;
+	bool was_deferred;
+
+	ASSERT(rcu_in_section());
+	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
+		wakeup_request(table);
+	if (likely(!state_is_reclaimable(change.after)))
+		return;
+	mine = own_stripe(&table->stripes);
+	/* A prepared entry that this step cancelled was never counted as deferred. */
+	was_deferred = state_phase(change.before) == PHASE_DEAD;
+	if (was_deferred)
+		counter_add(mine, COUNTER_HELD, -1);
+	if (must_wait_for_readers(table, change)) {
+		dispose_later(table, mine, at);
+		return;
+	}
+	dispose_now(table, mine, at, state_stamp(change.after));
+	if (was_deferred)
+		counter_add(mine, COUNTER_RECLAIMED, 1);
+}
+
+/* ---- Taking and dropping a hold: a reference or the lock. Both open their own section. ---- */
+
+HOT_PATH hantab_status hold_take(const hantab *table, hantab_handle handle, enum access access,
+				 enum hold hold, struct entry *entry)
+{
+	hantab_status status = HANTAB_ESTALE;
+
+	rcu_enter();
+	if (likely(entry_locate(table, handle, entry)))
+		status = slot_hold(entry->at.slot, entry->stamp, access, hold);
+	status = entry_status(table, handle, status);
+	rcu_leave();
+	return status;
+}
+
+/* Returns the state before the step. Once this returns, the table may have been destroyed. */
+HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold hold)
+{
+	struct change change = { 0, 0 };
+
+	rcu_enter();
+	if (likely(slot_drop_hold(entry->at.slot, entry->stamp, hold, &change)))
+		dispose_released(table, entry->at, change);
+	rcu_leave();
+	return change.before;
+}
+
+#endif

@@ -1,0 +1,327 @@
+/*
+ * From a dead entry to a free slot: how reclaim/ works, and why it is safe.
+ *
+ * A remove makes its entry DEAD with one compare-and-swap. If the entry has a hold, nothing more
+ * happens until the last one is dropped. The thread whose step leaves the slot DEAD with no hold
+ * owns the slot, and disposes of it (dispose.h). In a pointer table with no destructor it frees the
+ * slot at once. Otherwise readers may still be using the value, so it puts the slot on a dead list
+ * (dead_list.h) and wakes the worker. This file has the remaining steps:
+ *
+ *   dead --gather--> waiting --a grace period, then promote--> ready --drain--> free
+ *
+ * Draining runs the destructor and pushes the slot on a free stack. A value that a replace
+ * displaced takes the same steps on lists of its own (old_value.h). The steps are normally run by
+ * the library's thread (worker.c), and otherwise by collect, poll and destroy.
+ *
+ * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
+ * only that step's thread puts the slot on a list.
+ *
+ * Nobody can see a value when it is destroyed. No hold exists, and each was dropped with release
+ * ordering that the owner's step acquired. A reader that found the entry LIVE did so in a section
+ * that began before the slot was gathered, and the grace period waits for that section. A section
+ * that begins later finds the entry DEAD.
+ *
+ * Every step runs under the table's reclaim lock, and leaves its results in the table and not on a
+ * thread's stack. So a table's destructors never overlap, and whoever holds the lock can reach all
+ * outstanding work. That is how collect can promise to finish it, and how a forked child takes it
+ * over.
+ */
+#include "reclaim.h"
+
+#include "../alloc/free_list.h"
+#include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/page.h"
+#include "../core/slot.h"
+#include "../core/stack.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
+#include "../sys/lock.h"
+#include "../sys/rcu.h"
+#include "../sys/thread.h"
+#include "dead_list.h"
+#include "dispose.h"
+#include "old_value.h"
+
+#define OLD_VALUES_PER_BATCH 256U
+
+struct gathered reclaim_gather(hantab *table)
+{
+	struct gathered gathered = { .any = dead_list_gather_orphans(table) };
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	fork_block();
+	gathered.any |= old_value_gather(table);
+	fork_unblock();
+	for (uint32_t i = 0; i < stripes; i++) {
+		struct stripe *stripe = &table->stripes.array[i];
+
+		if (dead_list_gather(table, stripe, STAGE_WAITING)) {
+			gathered.any = true;
+			gathered.on_own_stripe |= stripe == own_stripe(&table->stripes).stripe;
+		}
+	}
+	return gathered;
+}
+
+void reclaim_promote(hantab *table)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	fork_block();
+	old_value_promote(table);
+	fork_unblock();
+	for (uint32_t i = 0; i < stripes; i++)
+		dead_list_promote(table, &table->stripes.array[i]);
+}
+
+/* Between these two, the thread may run the table's destructors. */
+static void begin_destructors(const hantab *table, struct destructor_frame *frame)
+{
+	*frame = (struct destructor_frame){ table, this_thread()->destructors };
+	this_thread()->destructors = frame;
+}
+
+static void end_destructors(hantab *table, const struct destructor_frame *frame, size_t count)
+{
+	this_thread()->destructors = frame->outer;
+	table->reclaim.destructors_run += count;
+}
+
+/* The lowest bits of a word, at most this many. */
+static uint64_t lowest_bits(uint64_t bits, size_t most)
+{
+	uint64_t rest = bits;
+
+	if (most >= BITMAP_SLOTS)
+		return bits;
+	for (; rest && most > 0; most--)
+		rest &= rest - 1;
+	return bits ^ rest;
+}
+
+static struct slot_ref lowest_slot(struct slot_ref first, uint64_t slots)
+{
+	uint32_t position = (uint32_t)__builtin_ctzll(slots);
+
+	return (struct slot_ref){ first.slot + position, first.index + position };
+}
+
+/*
+ * Runs the destructors of some of the current slots. Each slot leaves the mask before its
+ * destructor runs, so that a child forked meanwhile runs exactly the remaining ones.
+ */
+static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slots)
+{
+	struct slot_ref first = slot_at(table, current->start);
+	struct destructor_frame frame;
+	size_t destroyed = 0;
+
+	/*
+	 * Most destructors free their pointer. Copies are adjacent, so the processor prefetches
+	 * them.
+	 */
+	for (uint64_t rest = stores_copies(table) ? 0 : slots; rest; rest &= rest - 1)
+		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
+	begin_destructors(table, &frame);
+	for (; slots; slots &= slots - 1) {
+		struct slot_ref dead = lowest_slot(first, slots);
+		uint64_t state = slot_peek(dead.slot);
+
+		ASSERT(state_is_reclaimable(state));
+		current->slots &= current->slots - 1;
+		if (unlikely(state_has(state, STATE_NO_DESTRUCTOR)))
+			continue;
+		table->destructor(slot_value(dead.slot),
+				  layout_handle(&table->layout, dead.index, state_stamp(state)),
+				  table->context);
+		destroyed++;
+	}
+	end_destructors(table, &frame, destroyed);
+}
+
+/* Frees the slots, and chains those that are not retired. Returns how many it freed. */
+static size_t free_slots(hantab *table, struct slot_mask spent, struct chain *chain)
+{
+	struct links links = links_of(&table->directory);
+	struct slot_ref first = slot_at(table, spent.start);
+	struct chain longer = *chain;
+	size_t count = 0;
+
+	for (; spent.slots; spent.slots &= spent.slots - 1, count++) {
+		struct slot_ref dead = lowest_slot(first, spent.slots);
+
+		if (free_slot(table, dead, state_stamp(slot_peek(dead.slot))))
+			chain_append(&longer, links, dead);
+	}
+	*chain = longer;
+	return count;
+}
+
+/* Frees the slots of the batch, whose destructors have run. Returns how many. */
+static size_t finish_batch(hantab *table)
+{
+	struct draining *draining = &table->reclaim.draining;
+	const struct slot_mask *current = &draining->stripe->current;
+	struct chain chain = { 0 };
+	size_t count = 0;
+
+	fork_block();
+	for (uint32_t i = 0; i < draining->count; i++) {
+		struct slot_mask spent = draining->masks[i];
+
+		/* After a fork, some may still be waiting for their destructors. */
+		if (spent.start == current->start)
+			spent.slots &= ~current->slots;
+		count += free_slots(table, spent, &chain);
+	}
+	draining->count = 0;
+	/*
+	 * They go to the stripe whose thread removed them, which is the most likely to want them.
+	 */
+	free_list_push(table, draining->stripe, chain);
+	counter_add(own_stripe(&table->stripes), COUNTER_RECLAIMED, (ptrdiff_t)count);
+	fork_unblock();
+	return count;
+}
+
+/*
+ * Adds the next ready slots to the batch, and returns them. They stay in the stripe's current mask.
+ */
+static uint64_t extend_batch(hantab *table, struct stripe *stripe, size_t most)
+{
+	struct draining *draining = &table->reclaim.draining;
+	struct slot_mask next;
+
+	ASSERT(draining->count < BITMAPS_PER_BATCH);
+	fork_block();
+	dead_list_refill_current(table, stripe);
+	next = (struct slot_mask){ lowest_bits(stripe->current.slots, most),
+				   stripe->current.start };
+	draining->stripe = stripe;
+	draining->masks[draining->count++] = next;
+	fork_unblock();
+	return next.slots;
+}
+
+/* Reclaims one batch of at most limit slots, and returns how many. */
+static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit)
+{
+	const struct draining *draining = &table->reclaim.draining;
+
+	while (limit > 0 && draining->count < BITMAPS_PER_BATCH && dead_list_has_ready(stripe)) {
+		uint64_t slots = extend_batch(table, stripe, limit);
+
+		if (table->destructor)
+			destroy_slots(table, &stripe->current, slots);
+		else
+			stripe->current.slots &= ~slots;
+		limit -= (size_t)__builtin_popcountll(slots);
+	}
+	return draining->count > 0 ? finish_batch(table) : 0;
+}
+
+static void finish_old_value(hantab *table)
+{
+	record_id allocated;
+
+	fork_block();
+	allocated = old_value_destroyed(table, table->reclaim.draining.old_value);
+	table->reclaim.draining.old_value = 0;
+	fork_unblock();
+	/*
+	 * Not while forks are blocked, since the thread that forks may hold the allocator's lock. A
+	 * child that is forked just now leaks this record.
+	 */
+	if (allocated)
+		old_value_unreserve(table, allocated);
+}
+
+static size_t drain_old_values(hantab *table, size_t limit)
+{
+	struct destructor_frame frame;
+	size_t count = 0;
+
+	begin_destructors(table, &frame);
+	for (; count < min_u64(limit, OLD_VALUES_PER_BATCH) && table->old_values.ready; count++) {
+		hantab_handle handle;
+		void *value;
+
+		fork_block();
+		table->reclaim.draining.old_value = old_value_take(table, &value, &handle);
+		fork_unblock();
+		table->destructor(value, handle, table->context);
+		finish_old_value(table);
+	}
+	end_destructors(table, &frame, count);
+	return count;
+}
+
+/* Finishes a batch that a fork has cut short, if there is one. */
+static void drain_after_fork(hantab *table)
+{
+	if (unlikely(table->reclaim.draining.count > 0))
+		finish_batch(table);
+	if (unlikely(table->reclaim.draining.old_value))
+		finish_old_value(table);
+}
+
+size_t reclaim_drain(hantab *table, size_t limit)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+	size_t count = 0;
+
+	ASSERT(!rcu_in_section());
+	drain_after_fork(table);
+	/*
+	 * Serve the stripes and the old values in rotation, resuming where the last call stopped,
+	 * so that none is starved. Stop once all of them have nothing.
+	 */
+	for (uint32_t idle = 0; idle <= stripes && count < limit;) {
+		uint32_t source = table->reclaim.next_source % (stripes + 1);
+		size_t drained =
+			source == stripes
+				? drain_old_values(table, limit - count)
+				: drain_stripe(table, &table->stripes.array[source], limit - count);
+
+		table->reclaim.next_source = source + 1;
+		count += drained;
+		idle = drained ? 0 : idle + 1;
+	}
+	return count;
+}
+
+void reclaim_without_readers(hantab *table)
+{
+	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+
+	while (stripe &&
+	       (dead_list_gather(table, stripe, STAGE_READY) || dead_list_has_ready(stripe)))
+		drain_stripe(table, stripe, SIZE_MAX);
+}
+
+bool reclaim_has_ready(const hantab *table)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	for (uint32_t i = 0; i < stripes; i++) {
+		if (dead_list_has_ready(&table->stripes.array[i]))
+			return true;
+	}
+	return table->old_values.ready != 0;
+}
+
+bool reclaim_all(hantab *table)
+{
+	reclaim_gather(table);
+	rcu_wait_for_readers();
+	/*
+	 * A remove that had returned may have set its bit in a bitmap that another thread had not
+	 * yet pushed. That thread was inside a section, so it has pushed it by now.
+	 */
+	if (reclaim_gather(table).any)
+		rcu_wait_for_readers();
+	reclaim_promote(table);
+	return reclaim_drain(table, SIZE_MAX) > 0;
+}

@@ -1,0 +1,59 @@
+/* Definitions that every file of the library uses. */
+#ifndef HANTAB_BASE_H
+#define HANTAB_BASE_H
+
+/* The library defines the functions that the public header would turn into inline calls. */
+#ifndef HANTAB_NO_INLINE
+#define HANTAB_NO_INLINE
+#endif
+#include <hantab.h>
+#include <hantab_inline.h>
+
+/* Marks a function that other files may call. hantab.c makes it static. */
+#ifndef INTERNAL
+#define INTERNAL
+#endif
+
+/*
+ * A thread-local that is reached without a call to the dynamic linker, which may allocate. gcc
+ * needs the attribute on the definition as well as on the declaration.
+ */
+#define FAST_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+
+#define HOT_PATH static inline __attribute__((always_inline, unused))
+#define SLOW_PATH __attribute__((noinline))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/*
+ * ASSERT states an invariant of the library's own logic; a caller's mistake gets a status instead.
+ * Only tests and stress runs define HANTAB_CHECKED. A condition may use relaxed loads only, so that
+ * it adds no ordering that the installed library lacks.
+ */
+#ifndef HANTAB_CHECKED
+#define ASSERT(condition) ((void)sizeof(!(condition)))
+#elif !defined(ASSERT)
+#include <assert.h>
+#define ASSERT(condition) assert(condition)
+#endif
+
+/* Ends a list of slots. This is why a table has at most 2^32 - 1 of them. */
+#define NO_INDEX UINT32_MAX
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* align is a power of two. */
+static inline uint64_t round_up(uint64_t size, uint64_t align)
+{
+	return (size + align - 1) & ~(align - 1);
+}
+
+#endif

@@ -1,0 +1,82 @@
+#include "lock.h"
+
+#include "atomics.h"
+#include "rcu.h"
+
+/* Changes only while the process has a single thread. */
+static uint32_t forks;
+static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+void mutex_init(struct mutex *mutex)
+{
+	pthread_mutex_init(&mutex->native, NULL);
+	/* Release, for renewed. */
+	store_release(&mutex->initialised_in, forks);
+}
+
+/* A mutex from before a fork may be held by a thread that does not exist in this process. */
+static pthread_mutex_t *renewed(struct mutex *mutex)
+{
+	if (unlikely(load_acquire(&mutex->initialised_in) != forks)) {
+		pthread_mutex_lock(&renewal_lock);
+		if (load_relaxed(&mutex->initialised_in) != forks)
+			mutex_init(mutex);
+		pthread_mutex_unlock(&renewal_lock);
+	}
+	return &mutex->native;
+}
+
+void mutex_finish(struct mutex *mutex)
+{
+	pthread_mutex_destroy(renewed(mutex));
+}
+
+void mutex_lock(struct mutex *mutex)
+{
+	pthread_mutex_lock(renewed(mutex));
+}
+
+bool mutex_try_lock(struct mutex *mutex)
+{
+	return pthread_mutex_trylock(renewed(mutex)) == 0;
+}
+
+void mutex_unlock(struct mutex *mutex)
+{
+	pthread_mutex_unlock(&mutex->native);
+}
+
+void fork_block(void)
+{
+	/* Registering takes a liburcu lock, which a fork holds while it waits for this one. */
+	rcu_register();
+	pthread_rwlock_rdlock(&fork_lock);
+}
+
+void fork_unblock(void)
+{
+	pthread_rwlock_unlock(&fork_lock);
+}
+
+void locks_before_fork(void)
+{
+	pthread_rwlock_wrlock(&fork_lock);
+}
+
+void locks_after_fork_in_parent(void)
+{
+	pthread_rwlock_unlock(&fork_lock);
+}
+
+void locks_after_fork_in_child(void)
+{
+	forks++;
+	pthread_mutex_init(&renewal_lock, NULL);
+	pthread_rwlock_init(&fork_lock, NULL);
+}
+
+uint32_t fork_generation(void)
+{
+	return forks;
+}

@@ -1,0 +1,111 @@
+#include "memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "atomics.h"
+#include "os.h"
+#include "sanitizer.h"
+
+#define SMALLEST_SYSTEM_PAGE 4096U
+#define LARGEST_POPULATED (64 * SMALLEST_SYSTEM_PAGE)
+
+void memory_init(struct memory *memory, const hantab_options *options)
+{
+	uintptr_t arena = (uintptr_t)options->memory;
+
+	*memory = (struct memory){ .arena = arena,
+				   .arena_end = arena + (uintptr_t)min_u64(options->memory_size,
+									   UINTPTR_MAX - arena),
+				   .allocate = options->allocate,
+				   .deallocate = options->deallocate,
+				   .context = options->context };
+}
+
+static void *cut_from_arena(struct memory *memory, size_t size, size_t align)
+{
+	uint64_t start = round_up(memory->arena, align);
+
+	if (start > memory->arena_end || size > memory->arena_end - start)
+		return NULL;
+	memory->arena = (uintptr_t)start + size;
+	return (void *)(uintptr_t)start;
+}
+
+void *memory_allocate(struct memory *memory, size_t size, size_t align)
+{
+	void *block;
+
+	if (memory_is_heapless(memory)) {
+		block = cut_from_arena(memory, size, align);
+	} else if (memory->allocate) {
+		int cancel = os_defer_cancel();
+
+		block = memory->allocate(size, align, memory->context);
+		os_restore_cancel(cancel);
+	} else if (posix_memalign(&block, (size_t)max_u64(align, sizeof(void *)), size) != 0) {
+		block = NULL;
+	}
+	if (block)
+		add_relaxed(&memory->bytes, size);
+	return block;
+}
+
+void memory_free(struct memory *memory, void *block, size_t size)
+{
+	if (!block || memory_is_heapless(memory))
+		return;
+	add_relaxed(&memory->bytes, -size);
+	if (memory->deallocate) {
+		int cancel = os_defer_cancel();
+
+		memory->deallocate(block, size, memory->context);
+		os_restore_cancel(cancel);
+	} else {
+		free(block);
+	}
+}
+
+static bool comes_from_system(const struct memory *memory, size_t size, size_t align)
+{
+	/* LeakSanitizer does not look in mapped memory, and would take every value for a leak. */
+	if (memory_is_heapless(memory) || memory->allocate || lsan_present())
+		return false;
+	return size >= SMALLEST_SYSTEM_PAGE && align <= SMALLEST_SYSTEM_PAGE;
+}
+
+void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)
+{
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	void *block;
+
+	if (!comes_from_system(memory, size, align)) {
+		block = memory_allocate(memory, size, align);
+		return block ? memset(block, 0, zeroed_size) : NULL;
+	}
+	/*
+	 * Populating a mapping is cheaper than a fault for each system page. A small table is
+	 * spared that, because it may never touch most of the block.
+	 */
+	if (size <= load_relaxed(&memory->bytes) && size <= LARGEST_POPULATED)
+		flags |= MAP_POPULATE;
+	block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+	if (block == MAP_FAILED)
+		return NULL;
+	add_relaxed(&memory->bytes, size);
+	return block;
+}
+
+void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)
+{
+	asan_unpoison(block, size);
+	if (!comes_from_system(memory, size, align)) {
+		memory_free(memory, block, size);
+		return;
+	}
+	add_relaxed(&memory->bytes, -size);
+	/* Unmapping can split a mapping in two, which fails if the process has too many. */
+	if (munmap(block, size) != 0)
+		madvise(block, size, MADV_DONTNEED);
+}

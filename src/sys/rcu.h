@@ -1,0 +1,71 @@
+/*
+ * Read sections and grace periods. A grace period ends once every section that was open at its
+ * start has closed, so whatever was unreachable before it can be freed after it.
+ *
+ * They come from liburcu's "bulletproof" flavour, which registers threads by itself. That makes it
+ * the only flavour that a library can share with its host.
+ */
+#ifndef HANTAB_RCU_H
+#define HANTAB_RCU_H
+
+#include "base.h"
+#include "sanitizer.h"
+
+INTERNAL void rcu_enter_slowly(void);
+INTERNAL void rcu_leave_slowly(void);
+
+HOT_PATH void rcu_enter(void)
+{
+	if (unlikely(!hantab_inline_try_lock()))
+		rcu_enter_slowly();
+}
+
+HOT_PATH void rcu_leave(void)
+{
+	if (unlikely(!hantab_inline_try_unlock()))
+		rcu_leave_slowly();
+}
+
+/* A section that one function opens and closes. Closing it needs no load, as it saved the count. */
+struct section {
+	unsigned long *counter;
+	unsigned long outer;
+};
+
+/* Fails where opening a section needs a call, as it always does under ThreadSanitizer. */
+HOT_PATH bool rcu_try_enter(struct section *section)
+{
+	section->counter = hantab_inline_counter();
+	if (unlikely(!section->counter))
+		return false;
+	/* There is no counter in that case. Saying so lets the compiler drop later tests. */
+	if (tsan_is_blind())
+		__builtin_unreachable();
+	section->outer = hantab_inline_enter(section->counter);
+	return true;
+}
+
+HOT_PATH void rcu_leave_entered(struct section section)
+{
+	hantab_inline_leave(section.counter, section.outer);
+}
+
+INTERNAL bool rcu_in_section(void);
+
+/* Reads another thread's counter with no ordering, so the answer is only a hint. */
+static inline bool rcu_seems_in_section(const unsigned long *counter)
+{
+	return __atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_;
+}
+
+/* Returns once every section that had begun has ended. Never call it inside one. */
+INTERNAL void rcu_wait_for_readers(void);
+
+/* Registers the thread with liburcu now, as its first section would. This takes a mutex. */
+INTERNAL void rcu_register(void);
+
+INTERNAL void rcu_before_fork(void);
+INTERNAL void rcu_after_fork_in_parent(void);
+INTERNAL void rcu_after_fork_in_child(void);
+
+#endif
