@@ -21,6 +21,7 @@ check-local:
 	@exit 1
 endif
 
-EXTRA_DIST += .clang-tidy scripts/demo scripts/lint scripts/setup.sh scripts/targets scripts/test
+EXTRA_DIST += .clang-tidy scripts/check-layers scripts/demo scripts/lint \
+	scripts/setup.sh scripts/targets scripts/test
 
 include tests/coverage.mk
