@@ -30,10 +30,10 @@ extern "C" {
 #endif
 
 #define HANTAB_VERSION_MAJOR 1
-#define HANTAB_VERSION_MINOR 0
+#define HANTAB_VERSION_MINOR 1
 #define HANTAB_VERSION_PATCH 0
 
-/* The version of the library that is running, such as "1.0.0". */
+/* The version of the library that is running, such as "1.1.0". */
 const char *hantab_version(void);
 
 typedef struct hantab hantab;
@@ -62,6 +62,7 @@ typedef enum hantab_status {
 	HANTAB_EOWNED = 8,   /* only the entry's key may do this */
 	HANTAB_EDEADLK = 9,  /* would wait for the caller itself */
 	HANTAB_EINVAL = 10,  /* a bad argument or option; the wrong kind of table; the wrong size */
+	HANTAB_ETIMEDOUT = 11, /* the time ran out first */
 	HANTAB_STATUS_INT_SIZED_ = 0x7fffffff
 } hantab_status;
 
@@ -77,10 +78,23 @@ typedef enum hantab_reuse {
 	HANTAB_REUSE_INT_SIZED_ = 0x7fffffff
 } hantab_reuse;
 
+/* Flags. A heapless table has NO_THREAD, and gets EINVAL for what excludes it. */
 enum {
-	HANTAB_MANUAL_COLLECT = 1 << 0, /* destructors run only in collect, poll and destroy */
-	HANTAB_NO_THREAD = 1 << 1, /* uses no library thread: only collect and destroy reclaim */
-	HANTAB_DEBUG = 1 << 2	   /* remembers who inserted and removed; reports misuse */
+	HANTAB_MANUAL_COLLECT =
+		1 << 0,		   /* destructors run only in collect, poll, wait and destroy */
+	HANTAB_NO_THREAD = 1 << 1, /* no library thread: only collect, wait and destroy reclaim */
+	HANTAB_DEBUG = 1 << 2,	   /* remembers who inserted and removed; reports misuse */
+	/*
+	 * A library thread for this table alone, scheduled as its creator is: for destructors that
+	 * block, or must not wait for another table's. EINVAL with NO_THREAD.
+	 */
+	HANTAB_OWN_THREAD = 1 << 4,
+	/*
+	 * A replaced value is destroyed after its readers, and after the references and modify
+	 * calls that were given it; no other reference keeps it. For entries that are replaced
+	 * while they are always referenced. EINVAL if heapless.
+	 */
+	HANTAB_REFS_KEEP_ONE_VALUE = 1 << 6
 };
 
 /* Zero means default in every field. Fixed at creation. What it does not know gets EINVAL. */
@@ -108,6 +122,12 @@ typedef struct hantab_options {
 	void *(*allocate)(size_t size, size_t align, void *context); /* both or neither */
 	void (*deallocate)(void *block, size_t size, void *context);
 	void (*report)(const char *message, void *context); /* HANTAB_DEBUG; default: stderr */
+	/*
+	 * Inserts that would grow the table, and replaces, pause for destructors to catch up once
+	 * this many values wait for them. Lower it for pointers to big objects. The default is
+	 * 65,536 or an eighth of the capacity, whichever is more, but at most 32 MiB of copies.
+	 */
+	uint64_t backlog_limit;
 } hantab_options;
 
 /*
@@ -156,6 +176,26 @@ hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t
  */
 hantab_status hantab_shrink(hantab *table);
 
+/*
+ * A timeout of 0 only asks: it runs nothing, and is allowed anywhere. No timeout cuts short a
+ * destructor that runs in the call, nor with NO_THREAD the wait for readers.
+ */
+#define HANTAB_FOREVER UINT64_MAX
+
+/*
+ * Returns once a removed entry's references and readers are gone and its destructor has returned;
+ * at once for one that ended long ago. The caller's own reference blocks it too. A table that is
+ * collected by hand runs destructors here, as in collect. It says nothing of a replaced or detached
+ * value. EBUSY for a live or prepared entry; EUNKNOWN as status_of. EINVAL in a pointer table with
+ * no destructor, which does not follow its values' readers: use take or collect.
+ */
+hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns);
+/*
+ * Until no removed or replaced value is left, in any kind of table. To shut down: end the keys,
+ * clear, wait_all, destroy.
+ */
+hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
+
 /* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
 
 /*
@@ -194,9 +234,9 @@ HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
  */
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
 /*
- * Pointer tables: same handle, new value; may allocate. The old value is destroyed after its
- * readers, once the entry has been seen with no reference. The same pointer again does nothing.
- * A heapless table with a destructor needs a spare slot for it.
+ * Pointer tables: same handle, new value; may allocate, and pause for destructors to catch up. The
+ * old value is destroyed after its readers, once the entry has had a moment with no reference. The
+ * same pointer again does nothing. A heapless table with a destructor needs a spare slot for it.
  */
 hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
 /* Removes, one by one, every entry that has no key. Keeps storage and generations. How many? */
@@ -306,6 +346,7 @@ typedef enum hantab_statistic {
 	HANTAB_STAT_UNCOLLECTED = 1, /* removed, waiting for readers, references or a destructor */
 	HANTAB_STAT_RETIRED = 2,     /* slots that will never be used again */
 	HANTAB_STAT_BYTES = 3,	     /* memory that the table has allocated */
+	HANTAB_STAT_REFERENCED = 4,  /* of the uncollected, those that wait for a reference */
 	HANTAB_STAT_INT_SIZED_ = 0x7fffffff
 } hantab_statistic;
 /* 0 for a statistic that this release does not know. */
@@ -315,6 +356,17 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which);
 int hantab_describe(const hantab *table, char *buffer, size_t size);
 /* As snprintf. One line on a handle, and why it does not resolve. */
 int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);
+/*
+ * As snprintf. One line for each thread that has held up the library's wait for readers for 100 ms
+ * or more: its ID as gettid gives it, its name, and how long it has been waited for. Empty if none.
+ * It knows only threads that have called this library.
+ */
+int hantab_describe_readers(char *buffer, size_t size);
+/*
+ * As snprintf. One line for each entry that has references, removed or not: its handle and how
+ * many.
+ */
+int hantab_describe_references(const hantab *table, char *buffer, size_t size);
 
 /* ---- The process ---- */
 

@@ -17,6 +17,9 @@
  *	name_publish  in a value table, takes no pointer
  *	name_replace  in a pointer table only
  *
+ * If a name that release 1.1 added, such as name_wait, is one of your own, define
+ * HANTAB_TYPED_1_0_NAMES before the include. The macros then declare only what they did in 1.0.
+ *
  * A pointer table's type may be incomplete or const. A value table's is copied as bytes.
  *
  * C compilers before GCC 14 only warn about a pointer to the wrong type. So in C, with GCC and
@@ -91,6 +94,12 @@
 /* clang-format on */
 #else
 #define HANTAB_STRICT_POINTERS_
+#endif
+
+#ifdef HANTAB_TYPED_1_0_NAMES
+#define HANTAB_TYPED_SINCE_1_1_(...)
+#else
+#define HANTAB_TYPED_SINCE_1_1_(...) __VA_ARGS__
 #endif
 
 /* A null argument stays null, for the library to refuse. */
@@ -169,7 +178,8 @@
 	HANTAB_TYPED_LOOKUPS_(name)         \
 	HANTAB_TYPED_REFERENCE_CALLS_(name) \
 	HANTAB_TYPED_MODIFY_CALLS_(name)    \
-	HANTAB_TYPED_KEY_CALLS_(name)
+	HANTAB_TYPED_KEY_CALLS_(name)       \
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name))
 
 #define HANTAB_TYPED_TABLE_CALLS_(name)                                                     \
 	HANTAB_WRAPPER_ hantab_status name##_refuse_(name##_table *table)                   \
@@ -434,6 +444,22 @@
 	{                                                                                          \
 		hantab_ref raw = name##_move_ref_(ref);                                            \
 		return name##_restore_ref_(hantab_publish(&raw, HANTAB_NULL_), &raw, ref);         \
+	}
+
+#define HANTAB_TYPED_WAIT_CALLS_(name)                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_wait(name##_table table, name##_handle handle,    \
+						  uint64_t timeout_ns)                         \
+	{                                                                                      \
+		return hantab_wait(table.raw, handle.raw, timeout_ns);                         \
+	}                                                                                      \
+	HANTAB_WRAPPER_ hantab_status name##_wait_all(name##_table table, uint64_t timeout_ns) \
+	{                                                                                      \
+		return hantab_wait_all(table.raw, timeout_ns);                                 \
+	}                                                                                      \
+	HANTAB_WRAPPER_ int name##_describe_references(name##_table table, char *buffer,       \
+						       size_t size)                            \
+	{                                                                                      \
+		return hantab_describe_references(table.raw, buffer, size);                    \
 	}
 
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */

@@ -13,12 +13,16 @@
 #define INTERNAL static __attribute__((unused))
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
+#include "sys/grace.c"
 #include "sys/lock.c"
 #include "sys/memory.c"
 #include "sys/os.c"
 #include "sys/rcu.c"
+#include "sys/readers.c"
+#include "sys/service.c"
 #include "sys/thread.c"
 
+#include "core/counts.c"
 #include "core/directory.c"
 #include "core/entry.c"
 #include "core/layout.c"
@@ -30,10 +34,14 @@
 #include "alloc/alloc.c"
 #include "alloc/free_list.c"
 #include "alloc/grow.c"
+#include "alloc/throttle.c"
 
 #include "reclaim/dead_list.c"
+#include "reclaim/holders.c"
 #include "reclaim/old_value.c"
 #include "reclaim/reclaim.c"
+#include "reclaim/record.c"
+#include "reclaim/wait.c"
 #include "reclaim/worker.c"
 
 #include "api/capacity.c"
@@ -48,6 +56,9 @@
 #include "api/options.c"
 #include "api/reference.c"
 #include "api/remove.c"
+#include "api/replace.c"
+#include "api/text.c"
+#include "api/watchdog.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 #ifdef HANTAB_CHECKED

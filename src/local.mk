@@ -15,6 +15,7 @@ library_parts = \
 	src/alloc/fast_path.h \
 	src/alloc/free_list.c src/alloc/free_list.h \
 	src/alloc/grow.c src/alloc/grow.h \
+	src/alloc/throttle.c src/alloc/throttle.h \
 	src/api/capacity.c \
 	src/api/collect.c \
 	src/api/debug.c src/api/debug.h \
@@ -27,11 +28,16 @@ library_parts = \
 	src/api/options.c src/api/options.h \
 	src/api/reference.c \
 	src/api/remove.c src/api/remove.h \
+	src/api/replace.c \
+	src/api/text.c src/api/text.h \
+	src/api/watchdog.c src/api/watchdog.h \
+	src/core/counts.c src/core/counts.h \
 	src/core/directory.c src/core/directory.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/invariants.c src/core/invariants.h \
 	src/core/layout.c src/core/layout.h \
 	src/core/page.c src/core/page.h \
+	src/core/progress.h \
 	src/core/saved_generations.c src/core/saved_generations.h \
 	src/core/slot.h \
 	src/core/stack.h \
@@ -40,17 +46,24 @@ library_parts = \
 	src/core/wakeup.c src/core/wakeup.h \
 	src/reclaim/dead_list.c src/reclaim/dead_list.h \
 	src/reclaim/dispose.h \
+	src/reclaim/holders.c src/reclaim/holders.h \
 	src/reclaim/old_value.c src/reclaim/old_value.h \
 	src/reclaim/reclaim.c src/reclaim/reclaim.h \
+	src/reclaim/record.c src/reclaim/record.h \
+	src/reclaim/wait.c src/reclaim/wait.h \
 	src/reclaim/worker.c src/reclaim/worker.h \
 	src/sys/atomics.h \
 	src/sys/base.h \
+	src/sys/event.h \
+	src/sys/grace.c src/sys/grace.h \
 	src/sys/list.h \
 	src/sys/lock.c src/sys/lock.h \
 	src/sys/memory.c src/sys/memory.h \
 	src/sys/os.c src/sys/os.h \
 	src/sys/rcu.c src/sys/rcu.h \
+	src/sys/readers.c src/sys/readers.h \
 	src/sys/sanitizer.h \
+	src/sys/service.c src/sys/service.h \
 	src/sys/thread.c src/sys/thread.h
 
 libhantab_la_SOURCES = src/hantab.c
@@ -58,7 +71,7 @@ libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden
 # liburcu's pkg-config file also names a library of which nothing is used here.
 libhantab_la_LIBADD = $(filter-out -lurcu-common,$(URCU_LIBS))
 # nodelete: threads that outlive a dlclose still run our exit hook and liburcu's.
-libhantab_la_LDFLAGS = -version-info 1:0:0 -no-undefined -Wl,-z,nodelete \
+libhantab_la_LDFLAGS = -version-info 2:0:1 -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(top_srcdir)/src/hantab.map
 libhantab_la_DEPENDENCIES = src/hantab.map
 EXTRA_DIST += $(library_parts) src/hantab.map

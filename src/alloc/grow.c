@@ -2,7 +2,6 @@
 
 #include "../core/directory.h"
 #include "../core/layout.h"
-#include "../core/saved_generations.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
@@ -24,24 +23,15 @@
 #define LARGEST_STEP 4096U
 #define STEPS_PER_CAPACITY 8U
 
-static bool can_restore(const hantab *table, uint32_t number)
-{
-	const struct page *page = directory_page(&table->directory, number);
-
-	return !page->slots && !generations_all_retired(&page->saved, &table->layout);
-}
-
 /* The lowest page that could be given slots: an absent one, or else the one after the last. */
-static uint32_t next_page(hantab *table)
+static uint32_t next_page(const hantab *table)
 {
-	uint32_t *number = &table->growth.first_gap;
+	uint32_t absent = directory_find_page(&table->directory, 0, PAGE_RESTORABLE);
 
-	while (*number < table->directory.page_count && !can_restore(table, *number))
-		++*number;
-	return *number;
+	return absent != NO_INDEX ? absent : table->directory.page_count;
 }
 
-static bool has_room(hantab *table)
+static bool has_room(const hantab *table)
 {
 	return table->growth.next_index < table->growth.end_index ||
 	       (uint64_t)next_page(table) << table->directory.shift < table->directory.max_slots;

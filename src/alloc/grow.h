@@ -6,7 +6,7 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 
-/* The growth lock guards table->growth and the directory. Holding it blocks forks. */
+/* Takes the lock that guards table->growth and the directory, and blocks forks. */
 INTERNAL void growth_lock(hantab *table);
 /* Also brings grow_is_finished up to date. */
 INTERNAL void growth_unlock(hantab *table);

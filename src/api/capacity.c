@@ -17,11 +17,10 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
+#include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/os.h"
-#include "../sys/rcu.h"
-#include "../sys/thread.h"
 
 struct shrink {
 	hantab *table;
@@ -33,7 +32,7 @@ struct shrink {
 
 /* A page, as read under the growth lock. Its slots stay valid, since only a shrink drops pages. */
 struct span {
-	struct slot *slots; /* null if the page is absent */
+	struct slot *slots;
 	uint32_t start;
 	uint32_t in_use; /* the slots after these have not been put on the free list */
 	bool is_pinned;
@@ -59,22 +58,20 @@ static struct span span_of(const struct shrink *shrink, uint32_t number)
 	return span;
 }
 
-/* False after the last page. */
-static bool look_up_span(const struct shrink *shrink, uint32_t number, struct span *span)
+/* Moves *number up to the next page that is present. False if there is none. */
+static bool find_span(const struct shrink *shrink, uint32_t *number, struct span *span)
 {
-	bool exists;
-
 	growth_lock(shrink->table);
-	exists = number < shrink->table->directory.page_count;
-	if (exists)
-		*span = span_of(shrink, number);
+	*number = directory_find_page(&shrink->table->directory, *number, PAGE_PRESENT);
+	if (*number != NO_INDEX)
+		*span = span_of(shrink, *number);
 	growth_unlock(shrink->table);
-	return exists;
+	return *number != NO_INDEX;
 }
 
 static bool looks_unused(struct span span)
 {
-	if (!span.slots || span.is_pinned)
+	if (span.is_pinned)
 		return false;
 	for (uint32_t i = 0; i < span.in_use; i++) {
 		if (state_phase(slot_peek(&span.slots[i])) != PHASE_FREE)
@@ -88,7 +85,7 @@ static bool any_page_looks_unused(const struct shrink *shrink)
 {
 	struct span span;
 
-	for (uint32_t number = 0; look_up_span(shrink, number, &span); number++) {
+	for (uint32_t number = 0; find_span(shrink, &number, &span); number++) {
 		if (looks_unused(span))
 			return true;
 	}
@@ -129,7 +126,7 @@ static void mark_free_slots(hantab *table)
 
 static bool is_all_ours(const hantab *table, struct span span)
 {
-	if (!span.slots || span.is_pinned)
+	if (span.is_pinned)
 		return false;
 	for (uint32_t i = 0; i < span.in_use; i++) {
 		uint64_t state = slot_state(&span.slots[i]);
@@ -155,15 +152,13 @@ static bool drop_page(struct shrink *shrink, uint32_t number, struct span span)
 	}
 	if (table->growth.end_index == directory_page_end(&table->directory, span.start))
 		table->growth.next_index = table->growth.end_index = 0;
-	if (number < table->growth.first_gap)
-		table->growth.first_gap = number;
 	add_relaxed(&table->growth.capacity, -span.in_use);
 	return true;
 }
 
 static void keep_page(struct shrink *shrink, struct span span)
 {
-	for (uint32_t i = 0; span.slots && i < span.in_use; i++) {
+	for (uint32_t i = 0; i < span.in_use; i++) {
 		struct slot_ref at = { &span.slots[i], span.start + i };
 		enum mark mark = state_mark(slot_peek(at.slot));
 
@@ -206,7 +201,7 @@ static void drop_unused_pages(struct shrink *shrink)
 
 	set_shrinking(table, true);
 	mark_free_slots(table);
-	for (uint32_t number = 0; look_up_span(shrink, number, &span); number++) {
+	for (uint32_t number = 0; find_span(shrink, &number, &span); number++) {
 		if (!try_to_drop(shrink, number, span))
 			keep_page(shrink, span);
 	}
@@ -226,7 +221,7 @@ hantab_status hantab_shrink(hantab *table)
 
 	if (!table)
 		return HANTAB_EINVAL;
-	if (!thread_may_wait())
+	if (!grace_may_wait())
 		return HANTAB_EDEADLK;
 	if (memory_is_heapless(&table->memory))
 		return HANTAB_OK;
@@ -243,7 +238,7 @@ hantab_status hantab_shrink(hantab *table)
 	growth_lock(table);
 	directory_drop_outgrown(&table->directory, &shrink.deferred);
 	growth_unlock(table);
-	rcu_wait_for_readers();
+	grace_wait();
 	directory_free_deferred(&table->directory, shrink.deferred, &table->memory);
 	os_restore_cancel(cancel);
 	return shrink.status;

@@ -1,10 +1,12 @@
-/* hantab_collect and hantab_poll: reclaiming on the caller's thread. */
+/* Collect, poll and wait: the calls that see removed values through to their destructors. */
 #include "../core/directory.h"
+#include "../core/entry.h"
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
+#include "../reclaim/wait.h"
+#include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/os.h"
-#include "../sys/thread.h"
 
 hantab_status hantab_collect(hantab *table)
 {
@@ -13,7 +15,7 @@ hantab_status hantab_collect(hantab *table)
 
 	if (!table)
 		return HANTAB_EINVAL;
-	if (!thread_may_wait())
+	if (!grace_may_wait())
 		return HANTAB_EDEADLK;
 
 	cancel = os_defer_cancel();
@@ -23,7 +25,8 @@ hantab_status hantab_collect(hantab *table)
 		directory_drop_outgrown(&table->directory, &deferred);
 		mutex_unlock(&table->growth.lock);
 	}
-	reclaim_all(table);
+	reclaim_catch_up(table, SHARE_LOCK);
+	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
 	directory_free_deferred(&table->directory, deferred, &table->memory);
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);
@@ -37,15 +40,42 @@ size_t hantab_poll(hantab *table, size_t limit)
 	int cancel;
 
 	/* Only try the lock: poll never waits for readers, and its holder may be doing so. */
-	if (!table || !table->uses_worker || !thread_may_wait() ||
+	if (!table || !table->uses_worker || !grace_may_wait() ||
 	    !mutex_try_lock(&table->reclaim.lock))
 		return 0;
 	cancel = os_defer_cancel();
 	before = table->reclaim.destructors_run;
 	/* A detached copy has no destructor, and so does not count. */
-	while (count < limit && reclaim_drain(table, limit - count) > 0)
+	while (count < limit && reclaim_drain(table, limit - count, UNLIMITED_SLICE) > 0)
 		count = table->reclaim.destructors_run - before;
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);
 	return count;
+}
+
+hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns)
+{
+	hantab_status status;
+
+	if (!table || !table->defers_reuse)
+		return HANTAB_EINVAL;
+	if (timeout_ns > 0 && !grace_may_wait())
+		return HANTAB_EDEADLK;
+	status = entry_status_of(table, handle);
+	if (status != HANTAB_ESTALE)
+		return status == HANTAB_EUNKNOWN ? status : HANTAB_EBUSY;
+	return wait_until_done(table, look_at_entry, handle, deadline_after(timeout_ns))
+		       ? HANTAB_OK
+		       : HANTAB_ETIMEDOUT;
+}
+
+hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns)
+{
+	if (!table)
+		return HANTAB_EINVAL;
+	if (timeout_ns > 0 && !grace_may_wait())
+		return HANTAB_EDEADLK;
+	return wait_until_done(table, look_at_table, HANTAB_NONE, deadline_after(timeout_ns))
+		       ? HANTAB_OK
+		       : HANTAB_ETIMEDOUT;
 }

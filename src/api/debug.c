@@ -8,6 +8,7 @@
 
 #include "../core/directory.h"
 #include "../core/entry.h"
+#include "../core/layout.h"
 #include "../core/page.h"
 #include "../core/slot.h"
 #include "../core/table.h"
@@ -15,9 +16,11 @@
 #include "../sys/lock.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
+#include "text.h"
 
 #define MESSAGE_SIZE 1280
 #define PLACE_SIZE 320
+#define HOLDS_TO_NAME 3U
 
 struct place {
 	char text[PLACE_SIZE];
@@ -177,7 +180,7 @@ static uint32_t count_next_site(const hantab *table, uintptr_t *site)
 	uint32_t count = 0;
 
 	rcu_enter();
-	for (uint32_t index = 0; index < limit; index++) {
+	for (uint32_t index = 0; (index = entry_skip_gap(table, index, limit)) < limit; index++) {
 		struct slot_ref at = { directory_slot(&table->directory, index), index };
 		const struct history *history;
 		uintptr_t here;
@@ -207,4 +210,56 @@ void debug_report_live_entries(const hantab *table)
 		report(table, "%" PRIu32 " %s still live at destroy, inserted at %s", count,
 		       count == 1 ? "entry" : "entries", place.text);
 	}
+}
+
+void debug_report_stall(const hantab *table)
+{
+	char threads[MESSAGE_SIZE];
+	struct text text = text_begin(threads, sizeof threads);
+
+	text_add_stalled_readers(&text, "; ");
+	if (text_length(&text) == 0)
+		text_add(&text, "no thread that this library knows is to blame; ");
+	report(table, "a read section has stalled reclaiming: %suntil it ends, no destructor runs",
+	       threads);
+}
+
+static struct place place_of_insert(hantab *table, uint32_t index)
+{
+	const struct history *history = NULL;
+	const void *inserted_at;
+	struct slot_ref at;
+
+	rcu_enter();
+	at = (struct slot_ref){ directory_slot(&table->directory, index), index };
+	if (!directory_is_placeholder(at.slot))
+		history = history_of(table, at);
+	mutex_lock(&table->debug.lock);
+	inserted_at = history ? history->inserted_at : NULL;
+	mutex_unlock(&table->debug.lock);
+	rcu_leave();
+	return place_of(inserted_at);
+}
+
+void debug_report_holds(hantab *table)
+{
+	char holds[MESSAGE_SIZE];
+	struct text text = text_begin(holds, sizeof holds);
+	uint32_t count = 0;
+	uint64_t state;
+
+	if (table->debug.has_reported_holds)
+		return;
+	for (uint32_t index = 0; (state = entry_find_held(table, &index)); index++) {
+		if (count++ >= HOLDS_TO_NAME)
+			continue;
+		text_add(&text, "; ");
+		text_add_holds(&text, layout_handle(&table->layout, index, state_stamp(state)),
+			       state);
+		text_add(&text, ", inserted at %s", place_of_insert(table, index).text);
+	}
+	table->debug.has_reported_holds = count > 0;
+	if (count > 0)
+		report(table, "destroy is waiting for %" PRIu32 " held %s%s", count,
+		       count == 1 ? "entry" : "entries", holds);
 }

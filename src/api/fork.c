@@ -1,25 +1,31 @@
 /* hantab_support_fork, and the handlers that it installs. sys/lock.h explains the approach. */
 #include "../reclaim/worker.h"
+#include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/rcu.h"
+#include "../sys/service.h"
 #include "../sys/thread.h"
+#include "watchdog.h"
 
 static bool installed;
 
 /* liburcu's handler waits for readers, and a reader may need the fork lock. So it goes first. */
 static void before_fork(void)
 {
-	worker_block_start();
+	services_before_fork();
 	rcu_before_fork();
 	locks_before_fork();
-	worker_before_fork();
+	workers_before_fork();
+	watchdog_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-	worker_after_fork_in_parent();
+	watchdog_after_fork_in_parent();
+	workers_after_fork_in_parent();
 	locks_after_fork_in_parent();
 	rcu_after_fork_in_parent();
+	services_after_fork_in_parent();
 }
 
 static void after_fork_in_child(void)
@@ -29,7 +35,9 @@ static void after_fork_in_child(void)
 	locks_after_fork_in_child();
 	thread_forget_others();
 	rcu_after_fork_in_child();
-	worker_after_fork_in_child();
+	grace_after_fork_in_child();
+	workers_after_fork_in_child();
+	watchdog_after_fork_in_child();
 }
 
 hantab_status hantab_support_fork(void)

@@ -2,13 +2,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "../core/counts.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/slot.h"
-#include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
+#include "text.h"
 
 #define TEXT_OF(number) #number
 #define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
@@ -32,6 +33,7 @@ const char *hantab_strerror(hantab_status status)
 		[HANTAB_EOWNED] = "only the entry's key may do this",
 		[HANTAB_EDEADLK] = "the call would wait for its own caller",
 		[HANTAB_EINVAL] = "invalid argument",
+		[HANTAB_ETIMEDOUT] = "the time ran out",
 	};
 
 	return (unsigned)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
@@ -41,7 +43,7 @@ uint64_t hantab_count(const hantab *table)
 {
 	if (!table)
 		return 0;
-	return min_u64(count_live(&table->stripes), load_relaxed(&table->growth.capacity));
+	return min_u64(count_live(table), load_relaxed(&table->growth.capacity));
 }
 
 uint64_t hantab_stat(const hantab *table, hantab_statistic which)
@@ -52,8 +54,9 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which)
 	case HANTAB_STAT_CAPACITY:
 		return load_relaxed(&table->growth.capacity);
 	case HANTAB_STAT_UNCOLLECTED:
-		return count_uncollected(&table->stripes) +
-		       load_relaxed(&table->old_values.allocated);
+		return count_uncollected(table);
+	case HANTAB_STAT_REFERENCED:
+		return min_u64(count_held(table), count_uncollected(table));
 	case HANTAB_STAT_RETIRED:
 		return load_relaxed(&table->retired);
 	case HANTAB_STAT_BYTES:
@@ -137,4 +140,27 @@ int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size
 			handle, layout_index(&table->layout, handle),
 			layout_generation(&table->layout, layout_stamp(&table->layout, handle)),
 			table->name, reason);
+}
+
+int hantab_describe_readers(char *buffer, size_t size)
+{
+	struct text text = text_begin(buffer, size);
+
+	text_add_stalled_readers(&text, "\n");
+	return text_length(&text);
+}
+
+int hantab_describe_references(const hantab *table, char *buffer, size_t size)
+{
+	struct text text = text_begin(buffer, size);
+	uint64_t state;
+
+	for (uint32_t index = 0; table && (state = entry_find_held(table, &index)); index++) {
+		if (state_references(state) == 0)
+			continue;
+		text_add_holds(&text, layout_handle(&table->layout, index, state_stamp(state)),
+			       state);
+		text_add(&text, "\n");
+	}
+	return text_length(&text);
 }

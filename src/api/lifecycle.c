@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "../alloc/grow.h"
+#include "../alloc/throttle.h"
 #include "../core/directory.h"
+#include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/page.h"
 #include "../core/slot.h"
@@ -11,6 +13,7 @@
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
 #include "../reclaim/worker.h"
+#include "../sys/list.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/os.h"
@@ -20,13 +23,14 @@
 #include "debug.h"
 #include "options.h"
 #include "remove.h"
+#include "text.h"
+#include "watchdog.h"
 
-/* Replaces control characters, so that the name fits in one line of a report. */
 static void copy_name(char *name, const char *given)
 {
-	for (size_t i = 0; given && given[i] && i < NAME_SIZE - 1; i++)
-		name[i] = (char)((unsigned char)given[i] < ' ' || given[i] == '\x7f' ? '?'
-										     : given[i]);
+	if (given)
+		memcpy(name, given, strnlen(given, NAME_SIZE - 1));
+	text_make_printable(name);
 }
 
 static void apply_options(hantab *table, const hantab_options *options)
@@ -46,7 +50,9 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->uses_worker = table->defers_reuse && !(options->flags & HANTAB_NO_THREAD);
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	table->counts_holders = options_count_holders(options);
 	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
+	throttle_init(table, options);
 	copy_name(table->name, options->name);
 }
 
@@ -67,7 +73,9 @@ static hantab *allocate_table(const hantab_options *options)
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
+	mutex_init(&table->replace_lock);
 	mutex_init(&table->debug.lock);
+	list_init(&table->debug.node);
 	return table;
 }
 
@@ -78,6 +86,7 @@ static void table_free(hantab *table)
 	mutex_finish(&table->growth.lock);
 	mutex_finish(&table->shrink_lock);
 	mutex_finish(&table->reclaim.lock);
+	mutex_finish(&table->replace_lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
 	stripes_finish(&table->stripes, &memory);
@@ -103,25 +112,22 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	if (!created)
 		return HANTAB_ENOMEM;
 	if (grow_to(created, resolved.initial_capacity) != HANTAB_OK ||
-	    (created->uses_worker && !worker_add_table(created))) {
+	    (created->uses_worker &&
+	     !worker_add_table(created, resolved.flags & HANTAB_OWN_THREAD))) {
 		table_free(created);
 		return HANTAB_ENOMEM;
 	}
+	if (debugging(created) && !(resolved.flags & HANTAB_NO_THREAD))
+		watchdog_add_table(created);
 	*table = created;
 	return HANTAB_OK;
 }
 
-/* Moves *index up to the first slot that is held, if there is one. */
-static bool find_hold(const hantab *table, uint32_t *index)
+/* Was there anything to reclaim? The lock is kept, or the worker could do that unnoticed. */
+static bool reclaim_all(hantab *table)
 {
-	uint32_t limit = directory_limit(&table->directory);
-
-	rcu_enter();
-	while (*index < limit &&
-	       !state_is_held(slot_state(directory_slot(&table->directory, *index))))
-		++*index;
-	rcu_leave();
-	return *index < limit;
+	reclaim_catch_up(table, KEEP_LOCK);
+	return reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE) > 0;
 }
 
 /*
@@ -133,14 +139,12 @@ static bool settle_holds(hantab *table)
 	uint32_t index = 0;
 
 	reclaim_all(table);
-	while (find_hold(table, &index)) {
-		/*
-		 * Resuming at the last hold keeps a long chain of them from taking quadratic time.
-		 */
+	while (entry_find_held(table, &index)) {
+		/* Resuming at the last hold keeps a long chain of them linear in time. */
 		do {
 			if (!reclaim_all(table))
 				return false;
-		} while (find_hold(table, &index));
+		} while (entry_find_held(table, &index));
 		/* Those destructors may have taken holds on slots that the scan has passed. */
 		index = 0;
 	}
@@ -154,10 +158,7 @@ static bool destroy_values(hantab *table)
 	uint32_t index = 0;
 
 	/* Lets releases finish. After that, nobody is left who could see a value. */
-	rcu_wait_for_readers();
-	reclaim_gather(table);
-	reclaim_promote(table);
-	reclaim_drain(table, SIZE_MAX);
+	reclaim_all(table);
 	/* One at a time, so that a destructor finds the other entries as it would at any time. */
 	do
 		reclaim_without_readers(table);
@@ -200,7 +201,11 @@ hantab_status hantab_destroy(hantab *table)
 	status = empty_table(table);
 	if (status == HANTAB_OK && table->uses_worker)
 		worker_remove_table(table);
+	if (status != HANTAB_OK && debugging(table))
+		debug_report_holds(table);
 	mutex_unlock(&table->reclaim.lock);
+	if (status == HANTAB_OK && debugging(table))
+		watchdog_remove_table(table);
 	if (status == HANTAB_OK)
 		table_free(table);
 	os_restore_cancel(cancel);

@@ -1,4 +1,6 @@
-/* The calls that read entries and write nothing. All are wait-free. */
+/*
+ * The calls that read entries. Outside debug mode, all are wait-free once a thread is registered.
+ */
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
@@ -159,29 +161,14 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 	return search_next(table, cursor, CALLER);
 }
 
-static hantab_status status_of(const hantab *table, hantab_handle handle)
-{
-	hantab_status status = HANTAB_ESTALE;
-	struct entry entry;
-
-	if (unlikely(!table))
-		return HANTAB_EINVAL;
-	rcu_enter();
-	if (entry_locate(table, handle, &entry))
-		status = state_admits(slot_state(entry.at.slot), entry.stamp, ACCESS_ANY);
-	status = entry_status(table, handle, status);
-	rcu_leave();
-	return status;
-}
-
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
 {
-	return status_of(table, handle);
+	return likely(table) ? entry_status_of(table, handle) : HANTAB_EINVAL;
 }
 
 bool hantab_contains(const hantab *table, hantab_handle handle)
 {
-	return status_of(table, handle) == HANTAB_OK;
+	return likely(table) && entry_status_of(table, handle) == HANTAB_OK;
 }
 
 hantab_handle hantab_at(const hantab *table, uint64_t index)

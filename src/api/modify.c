@@ -1,33 +1,31 @@
-/* The lock on each entry, and the calls that run under it. */
+/*
+ * The lock on each entry, and the calls that run under it.
+ *
+ * A thread that finds the lock taken sets STATE_WAITERS and sleeps on the state word. An unlock
+ * clears the flag and wakes one sleeper, which takes on the duty to wake the next. It sets the flag
+ * again when it sleeps or gets the lock, and wakes another sleeper if it gives up.
+ */
 #include "../core/entry.h"
+#include "../core/page.h"
 #include "../core/slot.h"
 #include "../reclaim/dispose.h"
+#include "../reclaim/holders.h"
 #include "../sys/atomics.h"
 #include "../sys/os.h"
+#include "../sys/rcu.h"
 #include "../sys/thread.h"
 
 #ifndef SPINS_BEFORE_SLEEP
 #define SPINS_BEFORE_SLEEP 12
 #endif
-#define FUTEX_COUNT 64U
 
-/* Waiters sleep on these shared words, because a slot's page may be gone by the wake-up. */
-static struct {
-	_Alignas(CACHE_LINE) _Atomic uint32_t unlocks;
-} futexes[FUTEX_COUNT];
-
-static _Atomic uint32_t *futex_of(const struct slot *slot)
+/* For a thread that has slept, and has now got the lock or given up. */
+static void pass_wakeup_on(struct slot *slot, bool has_lock)
 {
-	return &futexes[(uintptr_t)slot / sizeof *slot % FUTEX_COUNT].unlocks;
-}
-
-static void sleep_until_unlocked(struct slot *slot)
-{
-	_Atomic uint32_t *futex = futex_of(slot);
-	uint32_t unlocks = load_relaxed(futex);
-
-	if (slot_await_unlock(slot))
-		os_wait(futex, unlocks);
+	if (!has_lock)
+		os_wake(slot_futex(slot), 1);
+	else if (state_references(slot_peek(slot)) > 1)
+		slot_request_wakeup(slot);
 }
 
 /* Waits holding a reference, which keeps the slot in place. A section would stall every table. */
@@ -37,6 +35,8 @@ static SLOW_PATH hantab_status wait_for_lock(hantab *table, hantab_handle handle
 	hantab_status status = hold_take(table, handle, access, HOLD_REFERENCE, entry);
 	ck_backoff_t delay = BACKOFF_START;
 	int spins = SPINS_BEFORE_SLEEP;
+	bool has_slept = false;
+	uint64_t state;
 
 	if (status != HANTAB_OK)
 		return status;
@@ -45,10 +45,13 @@ static SLOW_PATH hantab_status wait_for_lock(hantab *table, hantab_handle handle
 		if (spins > 0) {
 			spins--;
 			back_off(&delay);
-		} else {
-			sleep_until_unlocked(entry->at.slot);
+		} else if ((state = slot_request_wakeup(entry->at.slot))) {
+			os_wait(slot_futex(entry->at.slot), (uint32_t)state, NO_DEADLINE);
+			has_slept = true;
 		}
 	}
+	if (has_slept)
+		pass_wakeup_on(entry->at.slot, status == HANTAB_OK);
 	hold_drop(table, entry, HOLD_REFERENCE);
 	return status;
 }
@@ -67,18 +70,18 @@ static hantab_status lock_entry(hantab *table, hantab_handle handle, enum access
 
 static void unlock_entry(hantab *table, const struct entry *entry)
 {
-	_Atomic uint32_t *futex = futex_of(entry->at.slot);
-
 	ASSERT(state_has(slot_peek(entry->at.slot), STATE_LOCKED));
-	if (state_has(hold_drop(table, entry, HOLD_LOCK), STATE_WAITERS)) {
-		add_relaxed(futex, 1);
-		os_wake(futex);
-	}
+	/* The section keeps the slot's page there for the wake-up. */
+	rcu_enter();
+	if (state_has(hold_drop(table, entry, HOLD_LOCK), STATE_WAITERS))
+		os_wake(slot_futex(entry->at.slot), 1);
+	rcu_leave();
 }
 
 static hantab_status modify(hantab *table, hantab_handle handle, enum access access,
 			    void (*change)(void *value, void *arg), void *arg)
 {
+	struct holders *holders;
 	hantab_status status;
 	struct entry entry;
 
@@ -88,8 +91,10 @@ static hantab_status modify(hantab *table, hantab_handle handle, enum access acc
 	if (status != HANTAB_OK)
 		return status;
 	this_thread()->is_modifying = true;
-	change(slot_value(entry.at.slot), arg);
+	change(hold_value(table, entry.at, &holders), arg);
 	this_thread()->is_modifying = false;
+	if (holders)
+		holders_leave(table, holders);
 	unlock_entry(table, &entry);
 	return HANTAB_OK;
 }

@@ -5,7 +5,9 @@
 
 #include "../core/page.h"
 
-#define KNOWN_FLAGS ((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG))
+#define KNOWN_FLAGS                                                                               \
+	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
+		    HANTAB_REFS_KEEP_ONE_VALUE))
 #define STAMP_BITS 32U
 #define MOST_INDEX_BITS 32U
 
@@ -42,6 +44,11 @@ static const char *check_modes(const hantab_options *options)
 {
 	if (options->flags & ~KNOWN_FLAGS)
 		return "flags: has a bit that this release does not know";
+	if ((options->flags & HANTAB_OWN_THREAD) &&
+	    (options->flags & HANTAB_NO_THREAD || options->memory))
+		return "flags: HANTAB_OWN_THREAD in a table that may have no thread";
+	if ((options->flags & HANTAB_REFS_KEEP_ONE_VALUE) && options->memory)
+		return "flags: HANTAB_REFS_KEEP_ONE_VALUE in a heapless table";
 	if ((unsigned)options->reuse > HANTAB_REUSE_NEVER)
 		return "reuse: not a policy that this release knows";
 	if (!options->allocate != !options->deallocate)

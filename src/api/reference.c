@@ -1,10 +1,11 @@
-/* References, keys and replace: the calls that keep or change a live entry's value. */
+/* References and keys: the calls that keep a value outside a section. */
 #include "../alloc/fast_path.h"
 #include "../core/entry.h"
+#include "../core/page.h"
 #include "../core/slot.h"
 #include "../core/table.h"
 #include "../reclaim/dispose.h"
-#include "../reclaim/old_value.h"
+#include "../reclaim/holders.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 
@@ -23,17 +24,21 @@ HOT_PATH bool locate_to_write(const hantab *table, hantab_handle handle, struct 
 static SLOW_PATH hantab_status acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
 {
 	hantab_status status = HANTAB_EINVAL;
+	struct holders *holders;
 	struct entry entry;
+	void *value;
 
 	if (unlikely(!ref))
 		return HANTAB_EINVAL;
 	if (likely(table))
 		status = hold_take(table, handle, ACCESS_ANY, HOLD_REFERENCE, &entry);
-	if (likely(status == HANTAB_OK))
-		*ref = (hantab_ref){ slot_value(entry.at.slot), handle, table, 0 };
-	else
+	if (unlikely(status != HANTAB_OK)) {
 		*ref = (hantab_ref){ 0 };
-	return status;
+		return status;
+	}
+	value = hold_value(table, entry.at, &holders);
+	*ref = (hantab_ref){ value, handle, table, (uintptr_t)holders };
+	return HANTAB_OK;
 }
 
 hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
@@ -42,7 +47,7 @@ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *re
 	struct entry entry;
 	bool is_held;
 
-	if (unlikely(!table || !ref) || !rcu_try_enter(&section))
+	if (unlikely(!table || !ref || table->counts_holders) || !rcu_try_enter(&section))
 		return acquire(table, handle, ref);
 	is_held = locate_to_write(table, handle, &entry) &&
 		  slot_try_acquire_plain(entry.at.slot, (uint32_t)entry.stamp);
@@ -51,6 +56,12 @@ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *re
 		return acquire(table, handle, ref);
 	*ref = (hantab_ref){ slot_value(entry.at.slot), handle, table, 0 };
 	return HANTAB_OK;
+}
+
+/* Null unless the table counts holders, and for a prepared entry. */
+HOT_PATH struct holders *holders_of_ref(const hantab_ref *ref)
+{
+	return ref->table->counts_holders ? (struct holders *)(uintptr_t)ref->reserved : NULL;
 }
 
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
@@ -65,17 +76,22 @@ hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
 	if (ref && ref->table && entry_locate(ref->table, ref->handle, &entry))
 		status = slot_hold_again(entry.at.slot, entry.stamp);
 	rcu_leave();
+	if (status == HANTAB_OK && holders_of_ref(ref))
+		holders_join_again(holders_of_ref(ref));
 	*copy = status == HANTAB_OK ? *ref : (hantab_ref){ 0 };
 	return status;
 }
 
-static SLOW_PATH void release(hantab *table, hantab_handle handle)
+static SLOW_PATH void release(hantab *table, hantab_handle handle, struct holders *holders)
 {
 	struct entry entry;
 
 	rcu_enter();
-	if (entry_locate(table, handle, &entry))
+	if (entry_locate(table, handle, &entry)) {
+		if (holders && state_is_referenced(slot_peek(entry.at.slot), entry.stamp))
+			holders_leave(table, holders);
 		hold_drop(table, &entry, HOLD_REFERENCE);
+	}
 	rcu_leave();
 }
 
@@ -102,8 +118,8 @@ void hantab_release(hantab_ref *ref)
 	/* Zeroed first, because *ref may be inside the very value that it keeps alive. */
 	held = *ref;
 	*ref = (hantab_ref){ 0 };
-	if (unlikely(!fast_release(held.table, held.handle)))
-		release(held.table, held.handle);
+	if (unlikely(held.reserved || !fast_release(held.table, held.handle)))
+		release(held.table, held.handle, holders_of_ref(&held));
 }
 
 /* The calls that use a key are beside their twins that take a handle. */
@@ -124,43 +140,5 @@ hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key)
 		*key = (hantab_key){ slot_value(entry.at.slot), handle, table, 0 };
 	status = entry_status(table, handle, status);
 	rcu_leave();
-	return status;
-}
-
-static hantab_status replace_held(hantab *table, hantab_handle handle, const struct entry *entry,
-				  void *pointer)
-{
-	hantab_status status = HANTAB_OK;
-	void *value = pointer;
-	record_id record = 0;
-
-	if (slot_value(entry->at.slot) == pointer)
-		return HANTAB_OK;
-	/* The record comes first, so that nothing can fail once the value has changed. */
-	if (table->destructor)
-		status = old_value_reserve(table, &record);
-	if (status == HANTAB_OK)
-		status = slot_swap_value(entry->at.slot, entry->stamp, &value);
-	if (!record)
-		return status;
-	if (value != pointer)
-		old_value_add(table, record, value, handle);
-	else
-		old_value_unreserve(table, record);
-	return status;
-}
-
-hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer)
-{
-	hantab_status status;
-	struct entry entry;
-
-	if (!table || stores_copies(table))
-		return HANTAB_EINVAL;
-	status = hold_take(table, handle, ACCESS_HANDLE, HOLD_REFERENCE, &entry);
-	if (status != HANTAB_OK)
-		return status;
-	status = replace_held(table, handle, &entry, pointer);
-	hold_drop(table, &entry, HOLD_REFERENCE);
 	return status;
 }

@@ -11,9 +11,8 @@
 #include "../core/wakeup.h"
 #include "../reclaim/dead_list.h"
 #include "../reclaim/dispose.h"
-#include "../sys/os.h"
+#include "../sys/grace.h"
 #include "../sys/rcu.h"
-#include "../sys/thread.h"
 #include "debug.h"
 
 enum ending {
@@ -89,7 +88,7 @@ static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle
 	status = end_handle(table, handle, request, &dead, &change);
 	if (unlikely(status != HANTAB_OK))
 		return status;
-	dispose_killed(table, dead, change);
+	dispose_removed(table, dead, change);
 	rcu_leave();
 	return HANTAB_OK;
 }
@@ -159,11 +158,10 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	struct change change = { 0, 0 };
 	hantab_status status;
 	struct slot_ref dead = { NULL, 0 };
-	int cancel;
 
 	if (!table || !out || size != storage_size(table))
 		return HANTAB_EINVAL;
-	if (!thread_may_wait())
+	if (!grace_may_wait())
 		return HANTAB_EDEADLK;
 	status = end_handle(table, handle, request, &dead, &change);
 	if (status != HANTAB_OK)
@@ -172,11 +170,9 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	rcu_leave();
 
 	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */
-	cancel = os_defer_cancel();
-	rcu_wait_for_readers();
+	grace_wait();
 	storage_read(table, slot_value(dead.slot), out);
 	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE);
-	os_restore_cancel(cancel);
 	return HANTAB_OK;
 }
 
@@ -236,7 +232,7 @@ bool remove_next(hantab *table, uint32_t *index, enum access access, const void 
 
 		if (end_entry(table, &entry, request, &change) != HANTAB_OK)
 			continue;
-		dispose_killed(table, entry.at, change);
+		dispose_removed(table, entry.at, change);
 		removed = state_phase(change.before) == PHASE_LIVE;
 	}
 	rcu_leave();

@@ -12,7 +12,7 @@ static struct slot placeholder_page[1U << LARGEST_PAGE_SHIFT];
 
 static size_t array_size(size_t length)
 {
-	return sizeof(struct page_array) + length * (sizeof(uintptr_t) + sizeof(struct page));
+	return sizeof(struct page_array) + length * (sizeof(uintptr_t) + sizeof(struct page) + 2);
 }
 
 void directory_init(struct directory *directory, const struct page_format *format,
@@ -35,6 +35,70 @@ struct page *directory_page(const struct directory *directory, uint32_t number)
 	return &directory->array->pages[number];
 }
 
+uint32_t directory_find_page(const struct directory *directory, uint32_t number,
+			     enum page_flag flag)
+{
+	_Atomic uintptr_t *bases = view_up_to(directory, NO_INDEX).page_bases;
+	const struct page_array *array = CONTAINER_OF(bases, struct page_array, page_bases);
+
+	if (!bases || number >= array->length)
+		return NO_INDEX;
+	/* A page that keeps its flag throughout keeps it in every node above, so it is found. */
+	for (size_t node = array->length + number;;) {
+		if (load_relaxed(&array->summary[node]) & flag) {
+			if (node >= array->length)
+				return (uint32_t)(node - array->length);
+			node *= 2;
+			continue;
+		}
+		while (node % 2)
+			node /= 2;
+		if (node++ == 0)
+			return NO_INDEX;
+	}
+}
+
+uint32_t directory_skip_absent(const struct directory *directory, uint32_t index)
+{
+	uint32_t number = directory_find_page(directory, index >> directory->shift, PAGE_PRESENT);
+
+	if (number == NO_INDEX)
+		return NO_INDEX;
+	return (uint32_t)max_u64(index, directory_page_start(directory, number));
+}
+
+static void merge_children(struct page_array *array, size_t node)
+{
+	store_relaxed(&array->summary[node],
+		      (uint8_t)(load_relaxed(&array->summary[2 * node]) |
+				load_relaxed(&array->summary[2 * node + 1])));
+}
+
+static void set_flags(struct page_array *array, uint32_t number, unsigned flags)
+{
+	size_t node = array->length + number;
+
+	store_relaxed(&array->summary[node], (uint8_t)flags);
+	while ((node /= 2) > 0)
+		merge_children(array, node);
+}
+
+static void copy_pages(struct page_array *array, const struct page_array *old)
+{
+	for (size_t i = 0; i < array->length; i++) {
+		bool exists = old && i < old->length;
+
+		store_relaxed(&array->summary[array->length + i],
+			      exists ? load_relaxed(&old->summary[old->length + i]) : 0);
+		if (!exists)
+			continue;
+		store_relaxed(&array->page_bases[i], load_relaxed(&old->page_bases[i]));
+		array->pages[i] = old->pages[i];
+	}
+	for (size_t node = array->length - 1; node > 0; node--)
+		merge_children(array, node);
+}
+
 static bool double_array(struct directory *directory, struct memory *memory)
 {
 	struct page_array *old = directory->array;
@@ -46,12 +110,10 @@ static bool double_array(struct directory *directory, struct memory *memory)
 		return false;
 	array->next_outgrown = NULL;
 	array->pages = (struct page *)(uintptr_t)&array->page_bases[length];
+	array->summary = (_Atomic uint8_t *)(uintptr_t)&array->pages[length];
 	array->length = length;
+	copy_pages(array, old);
 	if (old) {
-		for (size_t i = 0; i < old->length; i++) {
-			store_relaxed(&array->page_bases[i], load_relaxed(&old->page_bases[i]));
-			array->pages[i] = old->pages[i];
-		}
 		old->next_outgrown = directory->outgrown;
 		directory->outgrown = old;
 	}
@@ -97,6 +159,7 @@ static struct slot *map_page(const struct page_format *format, struct memory *me
 
 static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
 {
+	page_free_attachments(format, slots, memory);
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
@@ -113,6 +176,7 @@ bool directory_add_page(struct directory *directory, struct memory *memory)
 		return false;
 	*directory_page(directory, number) = (struct page){ .slots = slots };
 	directory->page_count++;
+	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
 	set_page_base(directory, number, slots);
 	return true;
 }
@@ -129,6 +193,7 @@ bool directory_restore_page(struct directory *directory, uint32_t number,
 		return false;
 	generations_restore(&page->saved, layout, page->slots, length);
 	generations_forget(&page->saved, length, memory);
+	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
 	set_page_base(directory, number, page->slots);
 	return true;
 }
@@ -143,6 +208,9 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 			      directory_page_length(directory, number), memory))
 		return false;
 	set_page_base(directory, number, placeholder_page);
+	set_flags(directory->array, number,
+		  (generations_all_retired(&page->saved, layout) ? 0U : PAGE_RESTORABLE) |
+			  (page->saved.distances ? PAGE_ALLOCATED : 0U));
 	/* The first slot's value links the dropped pages. No reader uses a FREE slot's value. */
 	slot_set_value(page->slots, (uintptr_t)deferred->pages);
 	deferred->pages = page->slots;
@@ -175,7 +243,9 @@ void directory_free_deferred(const struct directory *directory, struct deferred_
 
 void directory_finish(struct directory *directory, struct memory *memory)
 {
-	for (uint32_t number = 0; number < directory->page_count; number++) {
+	for (uint32_t number = 0;
+	     (number = directory_find_page(directory, number, PAGE_ALLOCATED)) != NO_INDEX;
+	     number++) {
 		struct page *page = directory_page(directory, number);
 
 		if (page->slots)

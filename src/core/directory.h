@@ -20,6 +20,12 @@
 #include "saved_generations.h"
 #include "slot.h"
 
+enum page_flag {
+	PAGE_PRESENT = 1 << 0,
+	PAGE_RESTORABLE = 1 << 1, /* absent, and not all of its slots are retired */
+	PAGE_ALLOCATED = 1 << 2	  /* its slots, or their saved generations, take memory */
+};
+
 /* What writers know of a page. */
 struct page {
 	struct slot *slots;		/* null while the page is absent */
@@ -31,11 +37,18 @@ struct page {
 /* The inline get compares a handle's bits 30 and 31 with the phase, so they must be zero. */
 #define INLINE_INDEX_LIMIT (UINT32_C(1) << PHASE_SHIFT)
 
-/* One block: this header, the page addresses for readers, and a struct page for each. */
+/*
+ * One block: this header, the page addresses for readers, a struct page for each, and the summary.
+ *
+ * The summary lets a search skip any number of pages in logarithmic time. It is a binary tree in an
+ * array: node n has the flags of nodes 2n and 2n + 1 together, and node length + i has those of
+ * page i.
+ */
 struct page_array {
 	struct page_array *next_outgrown;
 	struct page *pages;
-	size_t length;
+	_Atomic uint8_t *summary;
+	size_t length; /* a power of two */
 	_Atomic uintptr_t page_bases[];
 };
 
@@ -160,6 +173,12 @@ static inline uint32_t directory_page_length(const struct directory *directory, 
 }
 
 INTERNAL bool directory_is_placeholder(const struct slot *slot);
+
+/* The first page from this one on that has the flag, or NO_INDEX. For readers and writers. */
+INTERNAL uint32_t directory_find_page(const struct directory *directory, uint32_t number,
+				      enum page_flag flag);
+/* For an index below the limit: the first from there on whose page is present, or NO_INDEX. */
+INTERNAL uint32_t directory_skip_absent(const struct directory *directory, uint32_t index);
 
 INTERNAL void directory_init(struct directory *directory, const struct page_format *format,
 			     uint32_t max_slots, bool serves_inline_paths);

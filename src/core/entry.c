@@ -1,5 +1,6 @@
 #include "entry.h"
 
+#include "../sys/rcu.h"
 #include "directory.h"
 #include "layout.h"
 #include "slot.h"
@@ -37,14 +38,39 @@ static uint32_t gap_length(const struct slot *slots, uint32_t most)
 
 uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit)
 {
-	uint32_t end = index;
+	const struct directory *directory = &table->directory;
 
-	while (index == end && index < limit) {
-		const struct slot *slots = directory_slot(&table->directory, index);
+	while (index < limit && (index = directory_skip_absent(directory, index)) < limit) {
+		const struct slot *slots = directory_slot(directory, index);
+		uint32_t end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
 
-		end = (uint32_t)min_u64(directory_page_end(&table->directory, index), limit);
-		index = directory_is_placeholder(slots) ? end
-							: index + gap_length(slots, end - index);
+		index += gap_length(slots, end - index);
+		if (index < end)
+			return index;
 	}
-	return index;
+	return limit;
+}
+
+uint64_t entry_find_held(const hantab *table, uint32_t *index)
+{
+	const struct directory *directory = &table->directory;
+	uint32_t limit = directory_limit(directory);
+	uint64_t state = 0;
+
+	while (*index < limit && !state_is_held(state)) {
+		const struct slot *slot;
+
+		/* A section for each page, so that a long search holds up no grace period. */
+		rcu_enter();
+		*index = directory_skip_absent(directory, *index);
+		if (*index < limit) {
+			uint64_t end = min_u64(directory_page_end(directory, *index), limit);
+
+			slot = directory_slot(directory, *index);
+			while (*index < end && !state_is_held(state = slot_state(slot++)))
+				++*index;
+		}
+		rcu_leave();
+	}
+	return state_is_held(state) ? state : 0;
 }

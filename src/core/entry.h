@@ -70,6 +70,12 @@ HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *ent
 	return false;
 }
 
+/*
+ * Moves *index up to the first slot that has a hold, and returns its state, or zero if there is
+ * none. Opens its own sections.
+ */
+INTERNAL uint64_t entry_find_held(const hantab *table, uint32_t *index);
+
 /* For a handle that did not match its slot: is it certain that the table never issued it? */
 INTERNAL bool entry_is_unknown(const hantab *table, hantab_handle handle);
 
@@ -78,6 +84,20 @@ HOT_PATH hantab_status entry_status(const hantab *table, hantab_handle handle, h
 {
 	if (unlikely(status == HANTAB_ESTALE) && entry_is_unknown(table, handle))
 		return HANTAB_EUNKNOWN;
+	return status;
+}
+
+/* OK if the handle is live, or why it is not. Opens its own section. */
+HOT_PATH hantab_status entry_status_of(const hantab *table, hantab_handle handle)
+{
+	hantab_status status = HANTAB_ESTALE;
+	struct entry entry;
+
+	rcu_enter();
+	if (entry_locate(table, handle, &entry))
+		status = state_admits(slot_state(entry.at.slot), entry.stamp, ACCESS_ANY);
+	status = entry_status(table, handle, status);
+	rcu_leave();
 	return status;
 }
 

@@ -44,7 +44,7 @@ struct audit {
 	bool can_restore;
 	/* From the lists. */
 	struct slot_set free_or_spare, queued;
-	uint64_t spare_records, allocated_records;
+	uint64_t records, held_records;
 };
 
 static void add_to_set(struct slot_set *set, uint32_t index)
@@ -69,19 +69,52 @@ static bool is_not_yet_in_use(const hantab *table, uint32_t index)
 
 /* ---- Pages ---- */
 
+static size_t uncollected_records(const hantab *table)
+{
+	return load_relaxed(&table->old_values.displaced) -
+	       load_relaxed(&table->old_values.destroyed);
+}
+
+static const char *count_record(struct audit *audit, bool is_held)
+{
+	REQUIRE(audit->table->destructor, "a replaced value waits, with no destructor");
+	REQUIRE(++audit->records <= uncollected_records(audit->table),
+		"there are more replaced values than were counted");
+	audit->held_records += is_held;
+	return NULL;
+}
+
+static const char *check_parked(struct audit *audit, struct slot_ref at, uint64_t state)
+{
+	const struct directory *directory = &audit->table->directory;
+	struct parked_lists *lists = load_acquire(&bitmap_of(directory, at)->parked);
+	record_id id =
+		lists ? load_acquire(&lists->heads[bitmap_position(directory, at.index)]) : 0;
+
+	for (; id; id = ((const struct record *)id)->next) {
+		uint64_t stamp =
+			layout_stamp(&audit->table->layout, ((const struct record *)id)->handle);
+
+		REQUIRE(state_may_hold_old_value(state, stamp),
+			"a replaced value is parked, with no hold");
+		CHECK(count_record(audit, true));
+	}
+	return NULL;
+}
+
 static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t state)
 {
 	const hantab *table = audit->table;
 	uint32_t stamp = state_stamp(state);
 
 	REQUIRE(!state_has(state, STATE_LOCKED | STATE_WAITERS), "an entry is locked");
+	REQUIRE(!state_has(state, STATE_PINNED), "an entry is pinned");
 	REQUIRE(!state_has(state, STATE_REPLACED) || state_is_held(state),
 		"an entry is marked as replaced, with no hold");
 	if (state_phase(state) == PHASE_PENDING) {
 		REQUIRE(state == state_make(stamp, PHASE_PENDING) + 1,
 			"a pending entry has flags, or not exactly one reference");
 	} else if (state_phase(state) == PHASE_LIVE) {
-		REQUIRE(!state_has(state, STATE_NO_DESTRUCTOR), "a live entry is cancelled");
 		REQUIRE(!stores_copies(table) || slot_value(at.slot) == storage_of(table, at),
 			"a live entry does not point to its copy");
 		audit->live++;
@@ -117,6 +150,8 @@ static const char *check_slot(struct audit *audit, struct slot_ref at)
 		"a slot in use is beyond the limit");
 	REQUIRE(!table->defers_reuse || count_bitmap_bits(table, at) <= state_is_reclaimable(state),
 		"the bitmaps do not hold each unreferenced dead slot once");
+	if (table->defers_reuse)
+		CHECK(check_parked(audit, at, state));
 	audit->capacity += in_use;
 	if (!is_free) {
 		REQUIRE(in_use, "a slot that is not yet in use has an entry");
@@ -151,10 +186,32 @@ static const char *check_absent_page(struct audit *audit, uint32_t number)
 		audit->retired += layout_is_last(
 			&table->layout, layout_stamp_of_use(&table->layout, (uint32_t)uses));
 	}
-	if (!generations_all_retired(saved, &table->layout)) {
-		REQUIRE(number >= table->growth.first_gap, "growth would overlook an absent page");
-		audit->can_restore = true;
-	}
+	audit->can_restore |= !generations_all_retired(saved, &table->layout);
+	return NULL;
+}
+
+static bool has_flag(const struct directory *directory, uint32_t number, enum page_flag flag)
+{
+	return directory_find_page(directory, number, flag) == number;
+}
+
+static const char *check_summary(const hantab *table, uint32_t number)
+{
+	const struct directory *directory = &table->directory;
+	const struct page_array *array = directory->array;
+	const struct page *page = directory_page(directory, number);
+	bool is_restorable = !page->slots && !generations_all_retired(&page->saved, &table->layout);
+
+	REQUIRE(has_flag(directory, number, PAGE_PRESENT) == (page->slots != NULL) &&
+			has_flag(directory, number, PAGE_RESTORABLE) == is_restorable &&
+			has_flag(directory, number, PAGE_ALLOCATED) ==
+				(page->slots || page->saved.distances),
+		"the summary is wrong about a page");
+	for (size_t node = (array->length + number) / 2; node > 0; node /= 2)
+		REQUIRE(load_relaxed(&array->summary[node]) ==
+				(load_relaxed(&array->summary[2 * node]) |
+				 load_relaxed(&array->summary[2 * node + 1])),
+			"the summary is wrong about a range of pages");
 	return NULL;
 }
 
@@ -164,6 +221,7 @@ static const char *check_page(struct audit *audit, uint32_t number)
 	const struct page *page = directory_page(directory, number);
 	uint32_t start = directory_page_start(directory, number);
 
+	CHECK(check_summary(audit->table, number));
 	if (!page->slots)
 		return check_absent_page(audit, number);
 	REQUIRE(directory_slot(directory, start) == page->slots,
@@ -270,20 +328,20 @@ static const char *check_bitmaps(struct audit *audit, struct queue queue, enum s
 	return NULL;
 }
 
-static const char *check_records(struct audit *audit, record_id id)
+static const char *check_records(struct audit *audit, record_id id, bool are_held)
 {
 	const hantab *table = audit->table;
 	struct slot_ref at;
 
-	REQUIRE(!id || table->destructor, "a replaced value waits, with no destructor");
-	while (id && memory_is_heapless(&table->memory)) {
-		CHECK(visit_slot(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
-		audit->spare_records++;
-		id = load_relaxed(link_beside(&table->directory, at));
+	while (id) {
+		CHECK(count_record(audit, are_held));
+		if (memory_is_heapless(&table->memory)) {
+			CHECK(visit_slot(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
+			id = load_relaxed(link_beside(&table->directory, at));
+		} else {
+			id = ((const struct record *)id)->next;
+		}
 	}
-	for (; id; id = ((const struct record *)id)->next)
-		REQUIRE(++audit->allocated_records <= load_relaxed(&table->old_values.allocated),
-			"there are more replaced values than were counted");
 	return NULL;
 }
 
@@ -291,6 +349,8 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 {
 	REQUIRE(audit->table->rotates || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
 		"a slot rests in a table that does not rotate");
+	REQUIRE(audit->table->reclaim.target || stripe->queues[STAGE_WAITING].first == NO_INDEX,
+		"slots are waiting for no grace period");
 	CHECK(check_stack(audit, &stripe->free[0]));
 	CHECK(check_stack(audit, &stripe->free[1]));
 	CHECK(check_bitmaps(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX },
@@ -309,10 +369,10 @@ static const char *check_lists(struct audit *audit)
 	REQUIRE(table->reclaim.draining.count == 0 && !table->reclaim.draining.old_value,
 		"a batch of destructors is unfinished");
 	CHECK(check_stack(audit, &table->reserve));
-	CHECK(check_records(audit, load_acquire(&table->old_values.fresh)));
-	CHECK(check_records(audit, table->old_values.parked));
-	CHECK(check_records(audit, table->old_values.waiting));
-	CHECK(check_records(audit, table->old_values.ready));
+	CHECK(check_records(audit, load_acquire(&table->old_values.fresh), false));
+	CHECK(check_records(audit, table->old_values.parked, true));
+	CHECK(check_records(audit, table->old_values.waiting, false));
+	CHECK(check_records(audit, table->old_values.ready, false));
 	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
 		"the free stacks and spare records do not hold each usable free slot once");
 	REQUIRE(is_same_set(audit->reclaimable, audit->queued),
@@ -334,6 +394,7 @@ static size_t exact_count(const hantab *table, enum counter counter)
 
 static const char *check_table(const hantab *table)
 {
+	size_t held_records = load_relaxed(&table->old_values.held);
 	struct audit audit = { .table = table };
 
 	CHECK(check_directory(&audit));
@@ -341,11 +402,14 @@ static const char *check_table(const hantab *table)
 	REQUIRE(exact_count(table, COUNTER_LIVE) == audit.live,
 		"the count of live entries is wrong");
 	REQUIRE(exact_count(table, COUNTER_DEFERRED) - exact_count(table, COUNTER_RECLAIMED) ==
-			audit.held_dead + audit.queued.count + audit.spare_records,
+			audit.held_dead + audit.queued.count,
 		"the count of uncollected slots is wrong");
 	REQUIRE(exact_count(table, COUNTER_HELD) == audit.held_dead,
 		"the count of held dead slots is wrong");
-	REQUIRE(load_relaxed(&table->old_values.allocated) == audit.allocated_records,
+	/* Values whose holders are counted are on no list until the last of them leaves. */
+	REQUIRE(table->counts_holders || held_records == audit.held_records,
+		"the count of held replaced values is wrong");
+	REQUIRE(uncollected_records(table) - held_records == audit.records - audit.held_records,
 		"there are fewer replaced values than were counted");
 	REQUIRE(load_relaxed(&table->growth.capacity) == audit.capacity, "the capacity is wrong");
 	REQUIRE(load_relaxed(&table->retired) == audit.retired,

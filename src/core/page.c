@@ -1,6 +1,7 @@
 #include "page.h"
 
 #include "../sys/atomics.h"
+#include "../sys/memory.h"
 #include "../sys/sanitizer.h"
 #include "slot.h"
 
@@ -50,25 +51,40 @@ struct page_format page_format_for(const hantab_options *options)
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
 	size_t link_size = wraps || has_spare_records(options) ? sizeof(uint32_t) : 0;
 	size_t bitmap_size = options_defer_reuse(options) ? sizeof(struct dead_bitmap) : 0;
+	size_t holders_size = options_count_holders(options) ? sizeof(struct slot_holders) : 0;
 	struct page_format format = { .free_links_beside = wraps,
 				      .stride = storage_stride(options) };
 	size_t slots;
+	size_t end;
 
 	format.shift = choose_shift(options, sizeof(struct slot) + history_size +
-						     bitmap_size / BITMAP_SLOTS + link_size +
-						     (uint64_t)format.stride);
+						     bitmap_size / BITMAP_SLOTS + holders_size +
+						     link_size + (uint64_t)format.stride);
 	format.position_mask = (UINT32_C(1) << format.shift) - 1;
 	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
 	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
 
 	slots = format.slots;
 	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
-	format.bitmaps_offset =
-		(size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
-	format.links_offset =
-		format.bitmaps_offset + (slots + BITMAP_SLOTS - 1) / BITMAP_SLOTS * bitmap_size;
+	end = (size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
+	format.bitmaps_offset = bitmap_size ? end : 0;
+	end += (slots + BITMAP_SLOTS - 1) / BITMAP_SLOTS * bitmap_size;
+	format.holders_offset = holders_size ? end : 0;
+	format.links_offset = end + slots * holders_size;
 	format.storage_offset =
 		(size_t)round_up(format.links_offset + slots * link_size, format.align);
 	format.size = format.storage_offset + slots * format.stride;
 	return format;
+}
+
+void page_free_attachments(const struct page_format *format, struct slot *slots,
+			   struct memory *memory)
+{
+	struct dead_bitmap *bitmaps = (void *)((uintptr_t)slots + format->bitmaps_offset);
+	struct slot_holders *holders = (void *)((uintptr_t)slots + format->holders_offset);
+
+	for (uint32_t i = 0; format->bitmaps_offset && i * BITMAP_SLOTS < format->slots; i++)
+		memory_free(memory, load_relaxed(&bitmaps[i].parked), sizeof(struct parked_lists));
+	for (uint32_t i = 0; format->holders_offset && i < format->slots; i++)
+		memory_free(memory, load_relaxed(&holders[i].current), sizeof(struct holders));
 }

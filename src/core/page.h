@@ -1,13 +1,15 @@
 /*
  * What a page holds. It is one block, with an array for each thing that the table needs per slot:
  *
- *   | slots | histories (debug mode) | dead bitmaps | links | storage for copies |
+ *   | slots | histories (debug mode) | dead bitmaps | holders | links | storage for copies |
  */
 #ifndef HANTAB_PAGE_H
 #define HANTAB_PAGE_H
 
 #include "../sys/atomics.h"
 #include "../sys/base.h"
+#include "../sys/memory.h"
+#include "slot.h"
 
 #ifndef LARGEST_PAGE_SHIFT
 #define LARGEST_PAGE_SHIFT 12U
@@ -16,6 +18,39 @@
 #define HEAPLESS_PAGE_SHIFT 31U
 
 #define BITMAP_SLOTS 64U
+
+/* The address of a struct record, or one more than the index of a spare slot. Zero is none. */
+typedef uintptr_t record_id;
+
+/* A value that a replace has displaced. See reclaim/old_value.h. */
+struct record {
+	record_id next;
+	void *value;
+	hantab_handle handle;
+};
+
+/* For each slot of a bitmap, the old values that its holders may still be using. */
+struct parked_lists {
+	_Atomic record_id heads[BITMAP_SLOTS];
+};
+
+/* The record in a table that counts holders. See reclaim/holders.h. */
+struct counted_record {
+	struct record record;
+	struct holders *holders;    /* freed with the record; null if they are a slot's first */
+	struct holders *successors; /* of the value that replaced it */
+};
+
+/* Who holds one value of a slot. */
+struct holders {
+	_Atomic size_t count;
+	_Atomic(struct counted_record *) record; /* null until a replace of that value begins */
+};
+
+struct slot_holders {
+	_Atomic(struct holders *) current; /* allocated, or null while the first are current */
+	struct holders first;
+};
 
 enum stage {
 	STAGE_WAITING, /* for a grace period */
@@ -35,7 +70,13 @@ struct dead_bitmap {
 	bool may_be_orphan;
 	uint64_t slots[STAGES];
 	uint32_t next[STAGES];
+
+	/* Null until one of these slots is replaced. */
+	_Atomic(struct parked_lists *) parked;
 };
+
+_Static_assert(sizeof(struct dead_bitmap) == CACHE_LINE || CACHE_LINE < 64,
+	       "its size decides the length of a page, and so which handles a table issues");
 
 /* Some of the slots of one bitmap. */
 struct slot_mask {
@@ -58,11 +99,12 @@ struct history {
 struct page_format {
 	uint32_t shift;
 	uint32_t position_mask;
-	uint32_t slots;		 /* 2^shift, or fewer if the whole table is */
+	uint32_t slots;		 /* 2^shift, or max_capacity if that is less */
 	bool free_links_beside;	 /* see stack.h */
 	size_t histories_offset; /* zero if there are none */
-	size_t bitmaps_offset;
-	size_t links_offset; /* everything before the links starts out zeroed */
+	size_t bitmaps_offset;	 /* zero if there are none */
+	size_t holders_offset;	 /* likewise */
+	size_t links_offset;	 /* everything before the links starts out zeroed */
 	size_t storage_offset;
 	size_t stride; /* of the storage */
 	size_t size;
@@ -71,6 +113,10 @@ struct page_format {
 
 /* The options have been resolved. */
 INTERNAL struct page_format page_format_for(const hantab_options *options);
+
+/* Frees what replaces have allocated for the slots of a page that has no entry left. */
+INTERNAL void page_free_attachments(const struct page_format *format, struct slot *slots,
+				    struct memory *memory);
 
 /* The least memory_size for a heapless table with these options. */
 static inline size_t options_least_memory(const hantab_options *options)
@@ -86,6 +132,13 @@ static inline size_t options_least_memory(const hantab_options *options)
 static inline bool options_defer_reuse(const hantab_options *options)
 {
 	return options->destructor || options->value_size;
+}
+
+/* Only old values that have a destructor need their holders counted. */
+static inline bool options_count_holders(const hantab_options *options)
+{
+	return (options->flags & HANTAB_REFS_KEEP_ONE_VALUE) && options->destructor &&
+	       !options->value_size;
 }
 
 #endif

@@ -1,20 +1,25 @@
 /*
  * A slot's state word, and every transition on it.
  *
- *   63     32 31   30   29      28       27        26          25        24         0
- *   | stamp  | phase | keyed | locked | waiters | replaced | no destructor | references |
+ *   63     32 31   30   29      28       27        26         25     24    0
+ *   | stamp  | phase | keyed | locked | waiters | replaced | pinned | count |
  *
  *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
  *   FREE --prepare--> PENDING --publish--> LIVE
  *                     PENDING --remove, release--> DEAD
  *
- * The stamp advances when a slot leaves FREE. A "hold" is a reference or the entry's lock: either
- * keeps a DEAD slot from being reclaimed.
+ * The stamp advances when a slot leaves FREE. A "hold" keeps a DEAD slot from being reclaimed, and
+ * is a reference, the entry's lock, or a pin. The first two also keep the value that they were
+ * given. A pin is what a replace holds, and keeps no value.
+ *
+ * The count is the number of references. While there are pins it is split, as | pins | references
+ * |. If either part would overflow, pins count as references instead, which errs on the safe side.
  *
  * A slot's "owner" is the one thread that may write to it with plain stores. A thread becomes the
  * owner of a FREE slot by popping it from a free list, and of a DEAD slot by making the atomic step
  * that leaves it DEAD with no hold. Only one step can do that, because a DEAD slot gains no hold
- * once it has none. Every other write is a compare-and-swap that expects the handle's stamp.
+ * once it has none. Any other write to the state is a compare-and-swap that expects the handle's
+ * stamp.
  */
 #ifndef HANTAB_SLOT_H
 #define HANTAB_SLOT_H
@@ -47,13 +52,16 @@ enum phase {
 
 #define PHASE_SHIFT 30
 #define STATE_KEYED (UINT64_C(1) << 29)
+/* A DEAD entry has no key, and uses that bit to say that it was detached or cancelled. */
+#define STATE_NO_DESTRUCTOR STATE_KEYED
 #define STATE_LOCKED (UINT64_C(1) << 28)
 #define STATE_WAITERS (UINT64_C(1) << 27)
-/* A holder may have an older value than the slot's. Cleared with the last hold. */
+/* A holder may have an older value than the slot's. Cleared once no hold keeps a value. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
-#define STATE_NO_DESTRUCTOR (UINT64_C(1) << 25)
-#ifndef STATE_REFERENCES
-#define STATE_REFERENCES ((UINT64_C(1) << 25) - 1)
+#define STATE_PINNED (UINT64_C(1) << 25)
+#ifndef STATE_COUNT
+#define STATE_COUNT ((UINT64_C(1) << 25) - 1)
+#define ONE_PIN (UINT64_C(1) << 12)
 #endif
 
 /* How a call names an entry. Once an entry has a key, only the key may change it. */
@@ -65,7 +73,8 @@ enum access {
 
 enum hold {
 	HOLD_REFERENCE,
-	HOLD_LOCK
+	HOLD_LOCK,
+	HOLD_PIN
 };
 
 /* A shrink marks each FREE slot that it owns with the list that it came from, in two flag bits. */
@@ -106,19 +115,30 @@ HOT_PATH uint64_t state_with_phase(uint64_t state, enum phase phase)
 	return (state & ~state_make(0, PHASE_LIVE)) | state_make(0, phase);
 }
 
-HOT_PATH uint32_t state_references(uint64_t state)
-{
-	return (uint32_t)(state & STATE_REFERENCES);
-}
-
 HOT_PATH bool state_has(uint64_t state, uint64_t flags)
 {
 	return (state & flags) != 0;
 }
 
+HOT_PATH uint32_t state_references(uint64_t state)
+{
+	return (uint32_t)(state & (state_has(state, STATE_PINNED) ? ONE_PIN - 1 : STATE_COUNT));
+}
+
 HOT_PATH bool state_is_held(uint64_t state)
 {
-	return state_has(state, STATE_REFERENCES | STATE_LOCKED);
+	return state_has(state, STATE_COUNT | STATE_LOCKED);
+}
+
+HOT_PATH bool state_keeps_value(uint64_t state)
+{
+	return state_references(state) > 0 || state_has(state, STATE_LOCKED);
+}
+
+/* Was the entry detached, or cancelled before it was published? */
+HOT_PATH bool state_skips_destructor(uint64_t state)
+{
+	return state_phase(state) == PHASE_DEAD && state_has(state, STATE_NO_DESTRUCTOR);
 }
 
 HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
@@ -134,7 +154,7 @@ HOT_PATH bool state_is_live(uint64_t state, uint64_t stamp)
  */
 HOT_PATH bool state_is_plain(uint64_t state, uint32_t stamp, uint32_t fewest)
 {
-	return (state & ~STATE_KEYED) - state_make(stamp, PHASE_LIVE) - fewest < STATE_REFERENCES;
+	return (state & ~STATE_KEYED) - state_make(stamp, PHASE_LIVE) - fewest < STATE_COUNT;
 }
 
 /* LIVE or PENDING. They share a bit, so several states can be tested at once by OR-ing them. */
@@ -152,7 +172,7 @@ HOT_PATH bool state_is_reclaimable(uint64_t state)
 /* For a state with a reference: did hantab_prepare make it? The entry may be cancelled. */
 HOT_PATH bool state_is_unpublished(uint64_t state)
 {
-	return state_phase(state) == PHASE_PENDING || state_has(state, STATE_NO_DESTRUCTOR);
+	return state_phase(state) == PHASE_PENDING || state_skips_destructor(state);
 }
 
 HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
@@ -187,9 +207,54 @@ static inline enum mark state_mark(uint64_t state)
 	return state_phase(state) == PHASE_FREE ? (enum mark)(state >> MARK_SHIFT & 3) : MARK_NONE;
 }
 
-HOT_PATH uint64_t state_cancelled(uint64_t state)
+HOT_PATH uint64_t state_without_destructor(uint64_t state)
 {
 	return state_with_phase(state, PHASE_DEAD) | STATE_NO_DESTRUCTOR;
+}
+
+/* ---- Counting holds. Each returns the next state, or the same one if there is no room. ---- */
+
+/* The flag stands in for the pins, to keep hantab_own away from their replaces. */
+static inline uint64_t state_with_pins_as_references(uint64_t state)
+{
+	uint64_t holds = state_references(state) + (state & STATE_COUNT) / ONE_PIN;
+
+	return (state & ~(STATE_PINNED | STATE_COUNT)) | STATE_REPLACED | holds;
+}
+
+HOT_PATH uint64_t state_with_reference(uint64_t state)
+{
+	if (unlikely(state_has(state, STATE_PINNED)) && state_references(state) == ONE_PIN - 1)
+		state = state_with_pins_as_references(state);
+	return state_references(state) < STATE_COUNT ? state + 1 : state;
+}
+
+static inline uint64_t state_with_pin(uint64_t state)
+{
+	uint64_t next;
+
+	if (state_references(state) < ONE_PIN && (state & STATE_COUNT) + ONE_PIN <= STATE_COUNT)
+		return (state | STATE_PINNED) + ONE_PIN;
+	next = state_with_reference(state);
+	return next == state ? state : next | STATE_REPLACED;
+}
+
+HOT_PATH uint64_t state_with_hold(uint64_t state, enum hold hold)
+{
+	if (hold == HOLD_LOCK)
+		return state | STATE_LOCKED;
+	return hold == HOLD_PIN ? state_with_pin(state) : state_with_reference(state);
+}
+
+/* Pins are alike, so it does not matter which of them were counted as references. */
+HOT_PATH uint64_t state_without_hold(uint64_t state, enum hold hold)
+{
+	if (hold == HOLD_LOCK)
+		return state & ~(STATE_LOCKED | STATE_WAITERS);
+	if (hold == HOLD_REFERENCE || !state_has(state, STATE_PINNED))
+		return state - 1;
+	state -= ONE_PIN;
+	return (state & STATE_COUNT) < ONE_PIN ? state & ~STATE_PINNED : state;
 }
 
 /* ---- Reading a slot ---- */
@@ -250,11 +315,12 @@ HOT_PATH void slot_fill(struct slot *slot, uint32_t stamp, void *value)
 	store_release(&slot->state, state_make(stamp, PHASE_LIVE));
 }
 
-/* FREE -> PENDING, with one reference. No other thread reads the value yet, so this is relaxed. */
+/* FREE -> PENDING, with one reference. */
 static inline void slot_prepare(struct slot *slot, uint32_t stamp)
 {
 	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
-	store_relaxed(&slot->state, state_make(stamp, PHASE_PENDING) + 1);
+	/* Release, as in slot_free. */
+	store_release(&slot->state, state_make(stamp, PHASE_PENDING) + 1);
 }
 
 /* DEAD -> FREE. */
@@ -263,8 +329,8 @@ HOT_PATH void slot_free(struct slot *slot, uint32_t stamp)
 	ASSERT(state_is_reclaimable(slot_peek(slot)));
 	ASSERT(state_stamp(slot_peek(slot)) == stamp);
 	/*
-	 * Release, for a shrink that frees the page. Other slots reach it through a free list,
-	 * which orders them, but a retired slot is on no list.
+	 * Release, for slot_state: hantab_wait takes any state after DEAD to mean that the
+	 * destructor has returned. A shrink needs it too, for a retired slot that no list brings.
 	 */
 	store_release(&slot->state, state_make(stamp, PHASE_FREE));
 }
@@ -281,7 +347,8 @@ static inline void slot_mark(struct slot *slot, enum mark mark)
 	uint64_t unmarked = state_make(state_stamp(slot_peek(slot)), PHASE_FREE);
 
 	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
-	store_relaxed(&slot->state, unmarked | (uint64_t)mark << MARK_SHIFT);
+	/* Release, as in slot_free. */
+	store_release(&slot->state, unmarked | (uint64_t)mark << MARK_SHIFT);
 }
 
 /* ---- Transitions by anyone ---- */
@@ -308,19 +375,19 @@ static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void
 HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp, enum access access,
 				 enum hold hold)
 {
-	uint64_t room = hold == HOLD_LOCK ? STATE_LOCKED : STATE_REFERENCES;
-	uint64_t unit = hold == HOLD_LOCK ? STATE_LOCKED : 1;
 	uint64_t state = slot_peek(slot);
+	uint64_t next;
 
 	do {
 		hantab_status status = state_admits(state, stamp, access);
 
 		if (unlikely(status != HANTAB_OK))
 			return status;
-		if (unlikely((state & room) == room))
+		next = state_with_hold(state, hold);
+		if (unlikely(next == state))
 			return HANTAB_EBUSY;
-		/* Acquire, for slot_fill, and for the last holder of the lock in slot_drop_hold. */
-	} while (unlikely(!cas_acquire(&slot->state, &state, state + unit)));
+		/* Acquire, for slot_fill, slot_mark_replaced and the lock's last slot_drop_hold. */
+	} while (unlikely(!cas_acquire(&slot->state, &state, next)));
 	return HANTAB_OK;
 }
 
@@ -334,9 +401,9 @@ static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp)
 			return HANTAB_ESTALE;
 		if (state_is_unpublished(state))
 			return HANTAB_EINVAL;
-		if (state_references(state) == STATE_REFERENCES)
+		if (state_with_reference(state) == state)
 			return HANTAB_EBUSY;
-	} while (!cas_relaxed(&slot->state, &state, state + 1));
+	} while (!cas_relaxed(&slot->state, &state, state_with_reference(state)));
 	return HANTAB_OK;
 }
 
@@ -348,24 +415,25 @@ HOT_PATH bool slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold hold,
 	uint64_t next;
 
 	ASSERT(hold != HOLD_LOCK || state_has(state, STATE_LOCKED));
+	ASSERT(hold != HOLD_PIN || state_has(state, STATE_COUNT));
 	do {
-		if (hold == HOLD_LOCK)
-			next = state & ~(STATE_LOCKED | STATE_WAITERS);
-		else if (likely(state_is_referenced(state, stamp)))
-			next = state - 1;
-		else
+		if (hold == HOLD_REFERENCE && unlikely(!state_is_referenced(state, stamp)))
 			return false;
-		if (!state_is_held(next))
+		next = state_without_hold(state, hold);
+		if (!state_keeps_value(next))
 			next &= ~STATE_REPLACED;
 		if (unlikely(state_phase(next) == PHASE_PENDING))
-			next = state_cancelled(next);
+			next = state_without_destructor(next);
 		/* Release and acquire: every holder's use of the value comes before the owner's. */
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
 	return true;
 }
 
-/* LIVE or PENDING -> DEAD, keeping its holds. */
+/*
+ * LIVE or PENDING -> DEAD, keeping its holds. If it has any, the caller gets a reference too, so
+ * that it can count the entry as deferred before anybody counts it as reclaimed.
+ */
 HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access access,
 				 struct change *change)
 {
@@ -376,11 +444,13 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 		hantab_status status = state_admits(state, stamp, access);
 
 		if (likely(status == HANTAB_OK))
-			next = state_with_phase(state, PHASE_DEAD);
+			next = state_with_phase(state & ~STATE_KEYED, PHASE_DEAD);
 		else if (status == HANTAB_EPENDING)
-			next = state_cancelled(state);
+			next = state_without_destructor(state);
 		else
 			return status;
+		if (state_is_held(state))
+			next = state_with_reference(next);
 		/* As in slot_drop_hold: the remover's use of the value precedes the owner's too. */
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
@@ -439,7 +509,7 @@ static inline hantab_status slot_detach(struct slot *slot, uint64_t stamp, enum 
 			return status;
 		if (state_is_held(state))
 			return HANTAB_EBUSY;
-		next = state_cancelled(state) + keep_reference;
+		next = state_without_destructor(state) + keep_reference;
 		/* Acquire, for slot_fill and slot_drop_hold. */
 	} while (!cas_acquire(&slot->state, &state, next));
 	*change = (struct change){ state, next };
@@ -459,7 +529,7 @@ static inline hantab_status slot_add_key(struct slot *slot, uint64_t stamp)
 
 		if (status != HANTAB_OK)
 			return status;
-		if (state_has(state, STATE_LOCKED | STATE_REPLACED))
+		if (state_has(state, STATE_LOCKED | STATE_REPLACED | STATE_PINNED))
 			return HANTAB_EBUSY;
 		/* Acquire, for slot_fill and slot_drop_hold. */
 	} while (!cas_acquire(&slot->state, &state, state | STATE_KEYED));
@@ -467,41 +537,56 @@ static inline hantab_status slot_add_key(struct slot *slot, uint64_t stamp)
 }
 
 /*
- * Swaps the value of a LIVE entry, and marks it as replaced. The caller holds a reference; without
- * one the slot could be reused first, and the swap would hit another entry.
+ * Returns the old value. The caller holds a pin; without one the slot could be reused first, and
+ * the swap would hit another entry.
  */
-static inline hantab_status slot_swap_value(struct slot *slot, uint64_t stamp, void **value)
+static inline void *slot_swap_value(struct slot *slot, void *value)
+{
+	ASSERT(state_has(slot_peek(slot), STATE_COUNT));
+	/*
+	 * Release, for slot_value. No acquire is needed, since the old value is only passed on to
+	 * the destructor. Its writer dropped its own pin inside a section, and the destructor runs
+	 * after a grace period that waits for that section.
+	 */
+	return (void *)swap_release(&slot->value, (uintptr_t)value);
+}
+
+/* After a swap. If some hold may have the old value, sets STATE_REPLACED and returns true. */
+static inline bool slot_mark_replaced(struct slot *slot)
 {
 	uint64_t state = slot_peek(slot);
 
-	ASSERT(state_is_referenced(state, stamp));
-	do {
-		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
-
-		if (status != HANTAB_OK)
-			return status;
-	} while (!cas_relaxed(&slot->state, &state, state | STATE_REPLACED));
 	/*
-	 * Release, for slot_value. No acquire is needed, since the old value is only passed on to
-	 * the destructor. Its writer dropped its own reference inside a section, and the destructor
-	 * runs after a grace period that waits for that section.
+	 * It writes even if nothing changes. Release, for slot_hold: a later hold gets the new
+	 * value. Acquire, for slot_drop_hold: earlier ones have finished with the old.
 	 */
-	*value = (void *)swap_release(&slot->value, (uintptr_t)*value);
-	return HANTAB_OK;
+	while (!cas_acq_rel(&slot->state, &state,
+			    state_keeps_value(state) ? state | STATE_REPLACED : state))
+		continue;
+	return state_keeps_value(state);
 }
 
-/* Asks the lock's holder for a wake-up. False if it is unlocked. The caller has a reference. */
-static inline bool slot_await_unlock(struct slot *slot)
+/*
+ * Asks the lock's holder to wake one sleeper when it unlocks. Returns the new state, or zero if the
+ * entry is not locked. The caller has a reference.
+ */
+static inline uint64_t slot_request_wakeup(struct slot *slot)
 {
 	uint64_t state = slot_peek(slot);
 
 	ASSERT(state_references(state) > 0);
 	do {
 		if (!state_has(state, STATE_LOCKED))
-			return false;
-		/* Release, for slot_drop_hold: the futex word changes after the caller read it. */
-	} while (!cas_release(&slot->state, &state, state | STATE_WAITERS));
-	return true;
+			return 0;
+	} while (!cas_relaxed(&slot->state, &state, state | STATE_WAITERS));
+	return state | STATE_WAITERS;
+}
+
+/* The low half of the state, on which threads sleep while they wait for the lock. */
+static inline _Atomic uint32_t *slot_futex(struct slot *slot)
+{
+	return (_Atomic uint32_t *)(uintptr_t)&slot->state +
+	       (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
 #endif

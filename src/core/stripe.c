@@ -3,6 +3,7 @@
 #include "../sys/atomics.h"
 #include "../sys/memory.h"
 #include "../sys/os.h"
+#include "../sys/rcu.h"
 #include "../sys/thread.h"
 #include "page.h"
 #include "stack.h"
@@ -53,8 +54,10 @@ SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)
 	uint32_t count = stripes_count(stripes);
 	uint32_t number = this_thread()->number;
 
-	if (number == UNNUMBERED)
+	if (number == UNNUMBERED) {
+		rcu_register();
 		number = thread_claim_number();
+	}
 	if (count == 0)
 		return (struct stripe_ref){ NULL, false };
 	return (struct stripe_ref){ &stripes->array[number & (count - 1)], number >= count };
@@ -71,28 +74,4 @@ size_t counter_sum(const struct stripes *stripes, enum counter counter)
 		sum += load_acquire(&stripes->array[i].shared_counts[counter]);
 	}
 	return sum;
-}
-
-/* While writers are active, a sum can include an entry's removal but not its insert. */
-static size_t at_least_zero(size_t sum)
-{
-	return sum > PTRDIFF_MAX ? 0 : sum;
-}
-
-size_t count_live(const struct stripes *stripes)
-{
-	return at_least_zero(counter_sum(stripes, COUNTER_LIVE));
-}
-
-size_t count_uncollected(const struct stripes *stripes)
-{
-	/* Read first, so that a race makes the result too high and never too low. */
-	size_t reclaimed = counter_sum(stripes, COUNTER_RECLAIMED);
-
-	return at_least_zero(counter_sum(stripes, COUNTER_DEFERRED) - reclaimed);
-}
-
-size_t count_backlog(const struct stripes *stripes)
-{
-	return at_least_zero(count_uncollected(stripes) - counter_sum(stripes, COUNTER_HELD));
 }

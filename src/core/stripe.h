@@ -44,6 +44,9 @@ struct stripe {
 	_Atomic size_t own_counts[COUNTERS];
 
 	_Alignas(CACHE_LINE) _Atomic size_t shared_counts[COUNTERS];
+	_Atomic bool has_waiters; /* see progress.h */
+	_Atomic uint32_t
+		batch_steps; /* odd while a batch of slots is on its way to the free stack */
 	/* Under the table's reclaim lock. */
 	struct queue queues[STAGES];
 	struct slot_mask current; /* ready, and dequeued so that later slots cannot overtake */
@@ -86,8 +89,7 @@ HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_
 {
 	_Atomic size_t *own = &mine.stripe->own_counts[counter];
 
-	/* Release, for counter_sum: whoever counts a slot as reclaimed finds it on the free list.
-	 */
+	/* Release, for counter_sum: a slot that is counted as reclaimed is on the free list. */
 	if (unlikely(mine.is_shared))
 		add_release(&mine.stripe->shared_counts[counter], (size_t)change);
 	else
@@ -96,10 +98,5 @@ HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_
 
 /* Adds up the stripes, modulo SIZE_MAX + 1. They are not read at one instant. */
 INTERNAL size_t counter_sum(const struct stripes *stripes, enum counter counter);
-
-INTERNAL size_t count_live(const struct stripes *stripes);
-INTERNAL size_t count_uncollected(const struct stripes *stripes);
-/* The uncollected entries that wait only for readers or for their destructors. */
-INTERNAL size_t count_backlog(const struct stripes *stripes);
 
 #endif

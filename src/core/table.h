@@ -29,6 +29,7 @@
 
 #include "../sys/atomics.h"
 #include "../sys/base.h"
+#include "../sys/event.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
@@ -40,21 +41,17 @@
 
 #define NAME_SIZE 64
 
-/* The address of a struct record, or one more than the index of a spare slot. Zero is none. */
-typedef uintptr_t record_id;
+struct wakeup;
 
-/* A value that a replace has displaced. See reclaim/old_value.h. */
-struct record {
-	record_id next;
-	void *value;
-	hantab_handle handle;
-};
-
+/* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
 	_Atomic record_id fresh;
-	_Atomic size_t allocated;
+	_Atomic size_t displaced;
+	_Atomic size_t destroyed;
+	_Atomic size_t held;
+	_Atomic bool must_recheck; /* a hold on one of the parked has ended */
 	/* Under the reclaim lock. */
-	record_id parked;
+	record_id parked; /* only in a heapless table */
 	record_id waiting;
 	record_id ready;
 	record_id last_ready;
@@ -87,8 +84,9 @@ struct hantab {
 	bool rotates;					    /* HANTAB_REUSE_WRAP */
 	bool defers_reuse;				    /* dead slots wait for a grace period */
 	bool uses_worker;
-	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */
-	bool poisons;	/* reclaimed copies, for AddressSanitizer */
+	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
+	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
+	bool counts_holders; /* see reclaim/holders.h */
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */
@@ -99,17 +97,19 @@ struct hantab {
 		/* The slots in this range have a page, but have not been put on the free list. */
 		uint32_t next_index;
 		uint32_t end_index;
-		uint32_t first_gap; /* no page below this one is waiting to be restored */
 		bool is_shrinking;
 		_Atomic bool finished;
 		_Atomic uint32_t capacity;
 	} growth;
-	struct mutex shrink_lock; /* taken before the growth lock; never held for readers either */
+	struct mutex shrink_lock; /* never held while waiting for readers */
 	_Atomic uint32_t retired;
 	struct memory memory;
 
-	/* When an insert last saw COUNTER_RECLAIMED change, and to what. */
 	struct {
+		/* The range within which the limit on the backlog follows the capacity. */
+		uint64_t lowest_limit;
+		uint64_t highest_limit;
+		/* When a writer last saw count_reclaimed change, and to what. */
 		_Alignas(8) _Atomic uint64_t moved_at;
 		_Atomic size_t reclaimed;
 	} throttle;
@@ -117,6 +117,8 @@ struct hantab {
 	struct {
 		struct mutex lock;
 		_Atomic(const void *) latest_misuse;
+		struct list node;	 /* among the tables of api/watchdog.c, under its lock */
+		bool has_reported_holds; /* under the reclaim lock */
 	} debug;
 
 	_Alignas(CACHE_LINE) struct {
@@ -124,18 +126,25 @@ struct hantab {
 		uint32_t next_source; /* the stripe to drain next; the last number is the old values
 				       */
 		uint32_t orphans_sought_in; /* a fork generation */
+		uint64_t target; /* the grace period that the waiting values need; zero if none */
+		uint64_t gathers;
 		size_t destructors_run;
 		struct draining draining;
 	} reclaim;
+	struct event progress;
+
 	struct old_values old_values;
+	struct mutex replace_lock; /* only if it counts holders */
 
 	struct {
 		/* See wakeup.h. */
+		struct wakeup *wakeup; /* null unless it uses a worker */
 		_Atomic bool is_requested;
 		struct hantab *next_request;
-		/* Under the worker's lock. */
-		struct list node;	/* among the tables that have work */
-		struct list membership; /* among all that it serves */
+		/* Under the workers' lock. */
+		bool is_owed_answer;
+		struct list node;	/* among its worker's tables that have work */
+		struct list membership; /* among all tables that have a worker */
 	} work;
 };
 

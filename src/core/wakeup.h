@@ -1,34 +1,34 @@
 /*
- * How a remove wakes the worker, the library's thread in reclaim/worker.c, without taking a lock.
+ * How a remove wakes a worker, the thread in reclaim/worker.c, without taking a lock.
  *
- * A table that has new dead slots pushes itself on a stack of requests, unless it is there already.
- * Whoever finds that stack empty changes a futex word and wakes the worker. The worker reads the
- * word before it takes the requests, and sleeps only while the word is unchanged, so no request is
- * missed.
+ * A table that has something new to reclaim pushes itself on its worker's stack of requests, unless
+ * it has an unanswered request already. Whoever finds that stack empty signals the worker.
  */
 #ifndef HANTAB_WAKEUP_H
 #define HANTAB_WAKEUP_H
 
 #include "../sys/base.h"
+#include "../sys/event.h"
 
-/* The table has something to reclaim. Does nothing if the table does not use the worker. */
+/* The part of a worker that other threads use. Starts out zeroed. */
+struct wakeup {
+	_Atomic(hantab *) requests;
+	struct event work;	  /* ends its sleep, and makes it watch its time slice */
+	struct event hurry;	  /* ends its pause between rounds */
+	_Atomic bool is_draining; /* it is running destructors; a hint */
+};
+
+/* The table has something new to reclaim. Tells its worker, if it has one, and its waiters. */
 INTERNAL void wakeup_request(hantab *table);
 
-/* Is the worker running destructors? A hint. */
-INTERNAL bool worker_is_draining(void);
+/* A thread is waiting for the worker, which should not pause. */
+INTERNAL void wakeup_hurry(struct wakeup *wakeup);
 
 /* ---- For the worker ---- */
 
-/* Takes all requests, and returns the first of their tables. */
-INTERNAL hantab *wakeup_take_requests(void);
-/* Lets a table that was taken make a new request, and returns the next one. */
-INTERNAL hantab *wakeup_acknowledge(hantab *table);
-
-/* Read this before looking for work, and pass it to wakeup_wait if there is none. */
-INTERNAL uint32_t wakeup_sequence(void);
-INTERNAL void wakeup_wait(uint32_t sequence);
-INTERNAL void wakeup_signal(void);
-
-INTERNAL void worker_set_draining(bool is_draining);
+/* Takes all requests, and returns the first of their tables. next_request leads to the others. */
+INTERNAL hantab *wakeup_take_requests(struct wakeup *wakeup);
+/* Answers a request that was taken, just before gathering. The table may then make another. */
+INTERNAL void wakeup_answer(hantab *table);
 
 #endif

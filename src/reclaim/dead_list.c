@@ -7,6 +7,7 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
+#include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/rcu.h"
 
@@ -93,12 +94,8 @@ bool dead_list_gather(const hantab *table, struct stripe *stripe, enum stage sta
 
 void dead_list_promote(const hantab *table, struct stripe *stripe)
 {
-	if (stripe->queues[STAGE_WAITING].first == NO_INDEX)
-		return;
-	fork_block();
 	while (stripe->queues[STAGE_WAITING].first != NO_INDEX)
 		enqueue(table, stripe, STAGE_READY, dequeue(table, stripe, STAGE_WAITING));
-	fork_unblock();
 }
 
 /* The removers wrote these slots last, most likely on another processor. */
@@ -127,59 +124,60 @@ void dead_list_refill_current(const hantab *table, struct stripe *stripe)
 
 /* ---- Bitmaps that a fork has orphaned ---- */
 
-static void adopt_orphan(const hantab *table, struct stripe *stripe, uint32_t start)
+/*
+ * Moves *start up to the next bitmap that has newly dead slots, and returns it, or null. Those
+ * slots keep its page from being dropped.
+ */
+static struct dead_bitmap *find_bitmap_with_dead(const struct directory *directory, uint64_t *start)
 {
-	fork_block();
-	enqueue(table, stripe, STAGE_WAITING, take_dead(bitmap_at(table, start), start));
-	fork_unblock();
-}
-
-/* Returns the bitmap if it has newly dead slots, which also keep its page from being dropped. */
-static struct dead_bitmap *bitmap_with_dead(const struct directory *directory, uint32_t start)
-{
-	struct dead_bitmap *bitmap = NULL;
-	struct slot_ref first;
+	uint32_t limit = directory_limit(directory);
+	struct dead_bitmap *found = NULL;
 
 	rcu_enter();
-	first = (struct slot_ref){ directory_slot(directory, start), start };
-	if (!directory_is_placeholder(first.slot) &&
-	    load_relaxed(&bitmap_of(directory, first)->dead))
-		bitmap = bitmap_of(directory, first);
+	while (*start < limit &&
+	       (*start = directory_skip_absent(directory, (uint32_t)*start)) < limit) {
+		struct slot_ref first = { directory_slot(directory, (uint32_t)*start),
+					  (uint32_t)*start };
+
+		if (!directory_is_placeholder(first.slot) &&
+		    load_relaxed(&bitmap_of(directory, first)->dead)) {
+			found = bitmap_of(directory, first);
+			break;
+		}
+		*start += bitmap_position(directory, NO_INDEX) + 1;
+	}
 	rcu_leave();
-	return bitmap;
+	return found;
 }
 
-bool dead_list_gather_orphans(hantab *table)
+void dead_list_gather_orphans(hantab *table)
 {
 	const struct directory *directory = &table->directory;
 	uint32_t step = bitmap_position(directory, NO_INDEX) + 1;
-	uint64_t limit = directory_limit(directory);
+	struct dead_bitmap *bitmap;
 	bool any = false;
 
 	if (likely(table->reclaim.orphans_sought_in == fork_generation()) || !table->defers_reuse)
-		return false;
+		return;
 	table->reclaim.orphans_sought_in = fork_generation();
-	for (uint64_t start = 0; start < limit; start += step) {
-		struct dead_bitmap *bitmap = bitmap_with_dead(directory, (uint32_t)start);
-
-		if (bitmap)
-			any = bitmap->may_be_orphan = true;
-	}
+	for (uint64_t start = 0; (bitmap = find_bitmap_with_dead(directory, &start)); start += step)
+		any = bitmap->may_be_orphan = true;
 	if (!any)
-		return false;
+		return;
 
 	/*
 	 * A remover in this process pushes its bitmap before its section ends, and gathering the
 	 * bitmap clears the flag. So a bitmap that is still flagged after that is an orphan.
 	 */
-	rcu_wait_for_readers();
+	grace_wait();
+	fork_block();
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
 		dead_list_gather(table, &table->stripes.array[i], STAGE_WAITING);
-	for (uint64_t start = 0; start < limit; start += step) {
-		const struct dead_bitmap *bitmap = bitmap_with_dead(directory, (uint32_t)start);
-
-		if (bitmap && bitmap->may_be_orphan)
-			adopt_orphan(table, table->stripes.array, (uint32_t)start);
+	for (uint64_t start = 0; (bitmap = find_bitmap_with_dead(directory, &start));
+	     start += step) {
+		if (bitmap->may_be_orphan)
+			enqueue(table, table->stripes.array, STAGE_WAITING,
+				take_dead(bitmap, (uint32_t)start));
 	}
-	return true;
+	fork_unblock();
 }

@@ -2,19 +2,20 @@
  * The lists on which dead slots wait for a grace period and for their destructors.
  *
  * The lists do not link slots but bitmaps, each of which covers 64 neighbours (struct dead_bitmap).
- * So slots are freed in index order, whatever the order of their removal. A list of slots would
- * shuffle them a little more at each reuse, until every insert missed the cache.
+ * So neighbours are freed in index order, whatever the order of their removal. A list of slots
+ * would shuffle them a little more at each reuse, until every insert missed the cache.
  *
  * Each stripe has a lock-free stack of bitmaps with newly dead slots, and a queue for each later
  * stage, under the reclaim lock. A bitmap has a word of bits for each of the three, and is on a
- * list exactly while that word is not zero. A DEAD slot keeps its page from being dropped, so a
- * listed bitmap needs no section.
+ * list while that word is not zero. A DEAD slot keeps its page from being dropped, so a listed
+ * bitmap needs no section.
  *
- * There is one exception. A remover first sets its bit, and then pushes the bitmap if that bit was
- * the first. In between, other removers can add bits that no gather would find. Both steps are
- * inside one section, so reclaim_all closes the gap by gathering again after its grace period. In a
- * forked child the second step may never come, which leaves the bitmap an "orphan" that would
- * swallow every later remove among its slots. The child searches for those once.
+ * A bitmap with dead slots can briefly be on no list, because a remover first sets its bit, and
+ * then pushes the bitmap if that bit was the first. In between, other removers can add bits that no
+ * gather would find. Both steps are inside one section, so reclaim_catch_up closes the gap by
+ * gathering after a grace period. In a forked child the second step may never come, which leaves
+ * the bitmap an "orphan" that would swallow every later remove among its slots. The child searches
+ * for those once.
  */
 #ifndef HANTAB_DEAD_LIST_H
 #define HANTAB_DEAD_LIST_H
@@ -59,11 +60,11 @@ INTERNAL bool dead_list_gather(const hantab *table, struct stripe *stripe, enum 
 
 /*
  * Outside any section. Does nothing unless there has been a fork since the last call. Then it reads
- * every bitmap, and may wait for readers. Did it queue any slot?
+ * every bitmap, and may wait for readers.
  */
-INTERNAL bool dead_list_gather_orphans(hantab *table);
+INTERNAL void dead_list_gather_orphans(hantab *table);
 
-/* Moves the waiting queue to the end of the ready one. */
+/* Moves the waiting queue to the end of the ready one. Forks are blocked. */
 INTERNAL void dead_list_promote(const hantab *table, struct stripe *stripe);
 
 static inline bool dead_list_has_ready(const struct stripe *stripe)

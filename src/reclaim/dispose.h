@@ -11,6 +11,7 @@
 #include "../alloc/free_list.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
+#include "../core/progress.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
@@ -19,7 +20,9 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
+#include "../sys/thread.h"
 #include "dead_list.h"
+#include "old_value.h"
 
 /* DEAD -> FREE. False if that was its last generation: then it is retired, and on no list. */
 HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
@@ -41,14 +44,15 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 
 HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
+	this_thread()->has_left_work = true;
 	if (dead_list_push(table, mine, dead))
 		wakeup_request(table);
 }
 
-/* For a slot that this step has made the caller own: may readers still be using it? */
+/* The caller has just become the slot's owner. May readers still be using the slot? */
 HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
 {
-	if (likely(!state_has(change.after, STATE_NO_DESTRUCTOR)))
+	if (likely(!state_skips_destructor(change.after)))
 		return table->defers_reuse;
 	/*
 	 * The entry was detached or cancelled. Readers never saw a cancelled entry, and have their
@@ -87,7 +91,7 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 
 	ASSERT(rcu_in_section());
 	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
-		wakeup_request(table);
+		old_value_unpark(table, at);
 	if (likely(!state_is_reclaimable(change.after)))
 		return;
 	mine = own_stripe(&table->stripes);
@@ -100,11 +104,13 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 		return;
 	}
 	dispose_now(table, mine, at, state_stamp(change.after));
-	if (was_deferred)
+	if (was_deferred) {
 		counter_add(mine, COUNTER_RECLAIMED, 1);
+		progress_notify(table, mine.stripe);
+	}
 }
 
-/* ---- Taking and dropping a hold: a reference or the lock. Both open their own section. ---- */
+/* ---- Taking and dropping a hold. Both open their own section. ---- */
 
 HOT_PATH hantab_status hold_take(const hantab *table, hantab_handle handle, enum access access,
 				 enum hold hold, struct entry *entry)
@@ -129,6 +135,15 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 		dispose_released(table, entry->at, change);
 	rcu_leave();
 	return change.before;
+}
+
+/* After slot_kill. Disposes of the slot, and drops the reference that it may have taken. */
+HOT_PATH void dispose_removed(hantab *table, struct slot_ref dead, struct change change)
+{
+	dispose_killed(table, dead, change);
+	if (unlikely(state_has(change.before ^ change.after, STATE_COUNT | STATE_PINNED)))
+		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) },
+			  HOLD_REFERENCE);
 }
 
 #endif

@@ -1,149 +1,216 @@
 #include "old_value.h"
 
-#include "../alloc/alloc.h"
-#include "../alloc/free_list.h"
+#include "../core/directory.h"
 #include "../core/entry.h"
+#include "../core/layout.h"
+#include "../core/page.h"
 #include "../core/slot.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
 #include "../core/table.h"
+#include "../core/wakeup.h"
 #include "../sys/atomics.h"
 #include "../sys/memory.h"
 #include "../sys/rcu.h"
+#include "record.h"
 
-static bool uses_slots(const hantab *table)
+/* Records that the caller owns, linked from first to last. Empty when zeroed. */
+struct records {
+	record_id first;
+	record_id last;
+	size_t count;
+};
+
+static void records_prepend(const hantab *table, struct records *records, record_id id)
 {
-	return memory_is_heapless(&table->memory);
+	record_set_next(table, id, records->first);
+	records->first = id;
+	if (records->count++ == 0)
+		records->last = id;
 }
 
-/* The slot stays FREE, and keeps its generation. */
-static struct slot_ref spare_slot(const hantab *table, record_id id)
+/* These stacks are only ever emptied whole, so they need no tag. Was it empty? */
+static bool push_records(const hantab *table, _Atomic record_id *stack, struct records records)
 {
-	return slot_at(table, (uint32_t)(id - 1));
-}
+	record_id earlier = load_relaxed(stack);
 
-static struct record read_record(const hantab *table, record_id id)
-{
-	struct slot_ref spare;
-
-	if (!uses_slots(table))
-		return *(const struct record *)id;
-	spare = spare_slot(table, id);
-	return (struct record){ load_relaxed(link_beside(&table->directory, spare)),
-				slot_value(spare.slot),
-				*(const hantab_handle *)storage_of(table, spare) };
-}
-
-static void write_record(const hantab *table, record_id id, struct record record)
-{
-	struct slot_ref spare;
-
-	if (!uses_slots(table)) {
-		*(struct record *)id = record;
-		return;
-	}
-	spare = spare_slot(table, id);
-	store_relaxed(link_beside(&table->directory, spare), (uint32_t)record.next);
-	slot_set_value(spare.slot, (uintptr_t)record.value);
-	*(hantab_handle *)storage_of(table, spare) = record.handle;
-}
-
-hantab_status old_value_reserve(hantab *table, record_id *record)
-{
-	struct slot_ref spare;
-	hantab_status status;
-
-	if (!uses_slots(table)) {
-		*record = (record_id)memory_allocate(&table->memory, sizeof(struct record),
-						     _Alignof(struct record));
-		return *record ? HANTAB_OK : HANTAB_ENOMEM;
-	}
-	status = alloc_slot(table, &spare);
-	if (status == HANTAB_OK)
-		*record = (record_id)spare.index + 1;
-	return status;
-}
-
-void old_value_unreserve(hantab *table, record_id record)
-{
-	if (uses_slots(table))
-		free_list_push(table, own_stripe(&table->stripes).stripe,
-			       chain_of(spare_slot(table, record)));
-	else
-		memory_free(&table->memory, (void *)record, sizeof(struct record));
-}
-
-/* Only spare slots go in the stripes' counters, which inserts read as slots on their way back. */
-static void count_record(hantab *table, enum counter counter)
-{
-	if (uses_slots(table))
-		counter_add(own_stripe(&table->stripes), counter, 1);
-	else
-		add_relaxed(&table->old_values.allocated,
-			    counter == COUNTER_DEFERRED ? 1 : SIZE_MAX);
-}
-
-void old_value_add(hantab *table, record_id record, void *value, hantab_handle handle)
-{
-	record_id earlier = load_relaxed(&table->old_values.fresh);
-
-	count_record(table, COUNTER_DEFERRED);
-	/* Release, for old_value_gather. */
+	/*
+	 * For take_records. Release: the taker sees the records. Acquire: if the taker came first,
+	 * we see the flag that it had cleared.
+	 */
 	do
-		write_record(table, record, (struct record){ earlier, value, handle });
-	while (!cas_release(&table->old_values.fresh, &earlier, record));
+		record_set_next(table, records.last, earlier);
+	while (!cas_acq_rel(stack, &earlier, records.first));
+	return !earlier;
 }
 
-static void set_next(const hantab *table, record_id id, record_id next)
+static record_id take_records(_Atomic record_id *stack)
 {
-	struct record record = read_record(table, id);
-
-	record.next = next;
-	write_record(table, id, record);
+	return swap_acq_rel(stack, 0);
 }
 
-static void move_first(const hantab *table, record_id *from, record_id *to)
+static void submit(hantab *table, struct records records)
 {
-	record_id id = *from;
-
-	*from = read_record(table, id).next;
-	set_next(table, id, *to);
-	*to = id;
+	if (records.count > 0 && push_records(table, &table->old_values.fresh, records))
+		wakeup_request(table);
 }
 
+void old_value_submit(hantab *table, record_id id)
+{
+	submit(table, (struct records){ id, id, 1 });
+}
+
+/* The slot may have another entry by now, so each record is judged by its own stamp. */
 static bool may_be_held(const hantab *table, record_id id)
 {
 	struct entry entry;
 	uint64_t state = 0;
 
 	rcu_enter();
-	if (entry_locate(table, read_record(table, id).handle, &entry))
+	if (entry_locate(table, record_read(table, id).handle, &entry))
 		state = slot_state(entry.at.slot);
 	rcu_leave();
 	return state_may_hold_old_value(state, entry.stamp);
 }
 
-static void sort_out(hantab *table, record_id list)
+/* Moves a list's records to the front of one of two others, which reverses their order. */
+static void sort_out(const hantab *table, record_id list, struct records *held,
+		     struct records *released)
 {
-	struct old_values *lists = &table->old_values;
-
-	while (list)
-		move_first(table, &list,
-			   may_be_held(table, list) ? &lists->parked : &lists->waiting);
+	for (record_id next; list; list = next) {
+		next = record_read(table, list).next;
+		records_prepend(table, may_be_held(table, list) ? held : released, list);
+	}
 }
 
-bool old_value_gather(hantab *table)
+/* ---- A parked list for each slot ---- */
+
+static bool allocate_parked_lists(hantab *table, struct dead_bitmap *bitmap)
+{
+	struct parked_lists *lists;
+	struct parked_lists *none = NULL;
+
+	if (load_relaxed(&bitmap->parked))
+		return true;
+	lists = memory_allocate(&table->memory, sizeof *lists, _Alignof(struct parked_lists));
+	if (!lists)
+		return false;
+	*lists = (struct parked_lists){ { 0 } };
+	/* Release, for parked_list_of. */
+	while (!none) {
+		if (cas_release(&bitmap->parked, &none, lists))
+			return true;
+	}
+	memory_free(&table->memory, lists, sizeof *lists);
+	return true;
+}
+
+/* Null if no slot near this one has been replaced. */
+static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at)
+{
+	struct parked_lists *lists = load_acquire(&bitmap_of(&table->directory, at)->parked);
+
+	return lists ? &lists->heads[bitmap_position(&table->directory, at.index)] : NULL;
+}
+
+/* Returns false if the holds ended first. The caller must then empty the list. */
+static bool park(hantab *table, struct slot_ref at, struct records records)
+{
+	uint64_t stamp = layout_stamp(&table->layout, record_read(table, records.first).handle);
+
+	push_records(table, parked_list_of(table, at), records);
+	return state_may_hold_old_value(slot_state(at.slot), stamp);
+}
+
+static void empty_parked_list(hantab *table, struct slot_ref at)
+{
+	_Atomic record_id *list = parked_list_of(table, at);
+
+	while (list) {
+		struct records held = { 0 };
+		struct records released = { 0 };
+
+		sort_out(table, take_records(list), &held, &released);
+		add_relaxed(&table->old_values.held, -released.count);
+		submit(table, released);
+		/* Another replace may have set the flag again, for holds that came later. */
+		if (held.count == 0 || park(table, at, held))
+			return;
+	}
+}
+
+hantab_status old_value_reserve(hantab *table, struct slot_ref at, record_id *id)
+{
+	if (!uses_spare_slots(table) && !table->counts_holders &&
+	    !allocate_parked_lists(table, bitmap_of(&table->directory, at)))
+		return HANTAB_ENOMEM;
+	return record_allocate(table, id);
+}
+
+void old_value_add(hantab *table, struct slot_ref at, record_id id, void *value,
+		   hantab_handle handle)
+{
+	ASSERT(rcu_in_section());
+	record_write(table, id, (struct record){ 0, value, handle });
+	add_relaxed(&table->old_values.displaced, 1);
+	if (!slot_mark_replaced(at.slot) || uses_spare_slots(table)) {
+		old_value_submit(table, id);
+		return;
+	}
+	add_relaxed(&table->old_values.held, 1);
+	if (!park(table, at, (struct records){ id, id, 1 }))
+		empty_parked_list(table, at);
+}
+
+SLOW_PATH void old_value_unpark(hantab *table, struct slot_ref at)
+{
+	ASSERT(rcu_in_section());
+	if (!uses_spare_slots(table)) {
+		empty_parked_list(table, at);
+		return;
+	}
+	/* Release, for gather_spare_slots: it sees the flag clear. */
+	swap_release(&table->old_values.must_recheck, true);
+	wakeup_request(table);
+}
+
+/* ---- From fresh to ready ---- */
+
+static record_id reverse_records(const hantab *table, record_id list)
+{
+	struct records reversed = { 0 };
+
+	for (record_id next; list; list = next) {
+		next = record_read(table, list).next;
+		records_prepend(table, &reversed, list);
+	}
+	return reversed.first;
+}
+
+/* Both lists end up with the values of later gathers first, each gather's in order of age. */
+static record_id gather_spare_slots(hantab *table)
 {
 	struct old_values *lists = &table->old_values;
-	record_id parked = lists->parked;
-	record_id waiting = lists->waiting;
+	struct records held = { lists->parked, 0, load_relaxed(&lists->held) };
+	struct records released = { 0 };
 
-	lists->parked = 0;
-	sort_out(table, parked);
-	/* Acquire, for old_value_add. */
-	if (load_relaxed(&lists->fresh))
-		sort_out(table, swap_acquire(&lists->fresh, 0));
-	return lists->waiting != waiting;
+	if (swap_acquire(&lists->must_recheck, false)) {
+		held = (struct records){ 0 };
+		sort_out(table, reverse_records(table, lists->parked), &held, &released);
+	}
+	sort_out(table, take_records(&lists->fresh), &held, &released);
+	lists->parked = held.first;
+	store_relaxed(&lists->held, held.count);
+	return released.first;
+}
+
+void old_value_gather(hantab *table)
+{
+	struct old_values *lists = &table->old_values;
+
+	ASSERT(!lists->waiting);
+	if (uses_spare_slots(table))
+		lists->waiting = gather_spare_slots(table);
+	else if (load_relaxed(&lists->fresh))
+		lists->waiting = reverse_records(table, take_records(&lists->fresh));
 }
 
 /* Appends, because with slow polling the values at the end of the list would never be reached. */
@@ -154,30 +221,30 @@ void old_value_promote(hantab *table)
 	if (!lists->waiting)
 		return;
 	if (lists->ready)
-		set_next(table, lists->last_ready, lists->waiting);
+		record_set_next(table, lists->last_ready, lists->waiting);
 	else
 		lists->ready = lists->waiting;
-	for (; lists->waiting; lists->waiting = read_record(table, lists->waiting).next)
+	for (; lists->waiting; lists->waiting = record_read(table, lists->waiting).next)
 		lists->last_ready = lists->waiting;
 }
 
-record_id old_value_take(hantab *table, void **value, hantab_handle *handle)
+record_id old_value_take(hantab *table, struct record *record)
 {
 	record_id id = table->old_values.ready;
-	struct record record = read_record(table, id);
 
-	table->old_values.ready = record.next;
-	*value = record.value;
-	*handle = record.handle;
+	ASSERT(id);
+	*record = record_read(table, id);
+	table->old_values.ready = record->next;
 	return id;
 }
 
-record_id old_value_destroyed(hantab *table, record_id record)
+record_id old_value_destroyed(hantab *table, record_id id)
 {
-	if (uses_slots(table)) {
-		old_value_unreserve(table, record);
-		record = 0;
+	if (uses_spare_slots(table)) {
+		record_free(table, id);
+		id = 0;
 	}
-	count_record(table, COUNTER_RECLAIMED);
-	return record;
+	/* Release, for count_reclaimed: the destructor has returned, and a spare slot is free. */
+	add_release(&table->old_values.destroyed, 1);
+	return id;
 }

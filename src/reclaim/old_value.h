@@ -1,32 +1,54 @@
 /*
- * Values that a replace has displaced, on their way to the destructor:
+ * Values that a replace has displaced, on their way to the destructor. Each has a record
+ * (record.h):
  *
- *   fresh --> parked --(the entry has been without a hold)--> waiting --(a grace period)--> ready
+ *   parked --(no hold keeps it)--> fresh --gather--> waiting --(a grace period)--> ready
  *
  * A holder of the entry may have been given the old value, so it must outlive the holds as well as
- * the readers. Replace sets STATE_REPLACED, which only the end of the last hold clears. The old
- * value stays parked until that flag is seen clear.
+ * the readers. A replace that finds such a hold sets STATE_REPLACED, and parks the record on a list
+ * of that slot's. The step that drops the last of those holds clears the flag, and its thread moves
+ * the list on. So a moment without a hold is enough, and nobody looks at a value while it is
+ * parked.
  *
- * Each old value has a record, which is allocated, or in a heapless table is a spare slot. All but
- * the first three functions need the table's reclaim lock.
+ * A record leaves a parked list only when a thread has taken it off and has then seen the flag
+ * clear. No record is stranded, because whoever puts one on looks at the flag afterwards. Either
+ * that thread sees the flag clear and moves the list on itself, or the thread that clears it finds
+ * the record.
+ *
+ * A heapless table has no room for those lists, and the order in which its spare slots come back
+ * decides the handles that it issues. So all its records go to the fresh list, and a gather parks
+ * those whose flag is set, on one list for the table.
  */
 #ifndef HANTAB_OLD_VALUE_H
 #define HANTAB_OLD_VALUE_H
 
-#include "../core/table.h"
+#include "../core/page.h"
+#include "../core/slot.h"
 #include "../sys/base.h"
 
-INTERNAL hantab_status old_value_reserve(hantab *table, record_id *record);
-INTERNAL void old_value_unreserve(hantab *table, record_id record);
-/* Call this before the replace drops its reference, since that is what wakes the worker. */
-INTERNAL void old_value_add(hantab *table, record_id record, void *value, hantab_handle handle);
+/* ---- For a replace, which holds a pin ---- */
 
-INTERNAL bool old_value_gather(hantab *table);
+/* Allocates all that old_value_add will need. */
+INTERNAL hantab_status old_value_reserve(hantab *table, struct slot_ref at, record_id *id);
+/* Inside a section, after the swap. */
+INTERNAL void old_value_add(hantab *table, struct slot_ref at, record_id id, void *value,
+			    hantab_handle handle);
+
+/* ---- For those who drop a hold, inside a section ---- */
+
+/* After the step that cleared STATE_REPLACED. */
+INTERNAL void old_value_unpark(hantab *table, struct slot_ref at);
+/* Puts one record that no hold keeps on the fresh list. */
+INTERNAL void old_value_submit(hantab *table, record_id id);
+
+/* ---- Under the reclaim lock ---- */
+
+INTERNAL void old_value_gather(hantab *table);
 INTERNAL void old_value_promote(hantab *table);
 
 /* Takes the first of those that are ready. Call old_value_destroyed after its destructor. */
-INTERNAL record_id old_value_take(hantab *table, void **value, hantab_handle *handle);
-/* This never calls the allocator. It returns an allocated record, for old_value_unreserve. */
-INTERNAL record_id old_value_destroyed(hantab *table, record_id record);
+INTERNAL record_id old_value_take(hantab *table, struct record *record);
+/* This never calls the allocator. It returns the record if that must still be freed. */
+INTERNAL record_id old_value_destroyed(hantab *table, record_id id);
 
 #endif

@@ -3,23 +3,25 @@
  *
  * A remove makes its entry DEAD with one compare-and-swap. If the entry has a hold, nothing more
  * happens until the last one is dropped. The thread whose step leaves the slot DEAD with no hold
- * owns the slot, and disposes of it (dispose.h). In a pointer table with no destructor it frees the
- * slot at once. Otherwise readers may still be using the value, so it puts the slot on a dead list
+ * owns the slot, and disposes of it (dispose.h). It frees the slot at once if no reader can need
+ * it, as in a pointer table with no destructor. Otherwise it puts the slot on a dead list
  * (dead_list.h) and wakes the worker. This file has the remaining steps:
  *
  *   dead --gather--> waiting --a grace period, then promote--> ready --drain--> free
  *
  * Draining runs the destructor and pushes the slot on a free stack. A value that a replace
  * displaced takes the same steps on lists of its own (old_value.h). The steps are normally run by
- * the library's thread (worker.c), and otherwise by collect, poll and destroy.
+ * the library's thread (worker.c), and otherwise by collect, poll, wait and destroy.
  *
  * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
  * only that step's thread puts the slot on a list.
  *
  * Nobody can see a value when it is destroyed. No hold exists, and each was dropped with release
  * ordering that the owner's step acquired. A reader that found the entry LIVE did so in a section
- * that began before the slot was gathered, and the grace period waits for that section. A section
- * that begins later finds the entry DEAD.
+ * that began before the slot was gathered. Each gather notes the next grace period to start, which
+ * waits for that section, and nothing is promoted until it has ended. A section that begins later
+ * finds the entry DEAD. Destroy alone skips that grace period, after it has seen the last reader
+ * out.
  *
  * Every step runs under the table's reclaim lock, and leaves its results in the table and not on a
  * thread's stack. So a table's destructors never overlap, and whoever holds the lock can reach all
@@ -32,48 +34,103 @@
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/page.h"
+#include "../core/progress.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
+#include "../sys/event.h"
+#include "../sys/grace.h"
 #include "../sys/lock.h"
+#include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "../sys/thread.h"
 #include "dead_list.h"
 #include "dispose.h"
 #include "old_value.h"
+#include "record.h"
 
 #define OLD_VALUES_PER_BATCH 256U
 
-struct gathered reclaim_gather(hantab *table)
+uint64_t reclaim_gather(hantab *table)
 {
-	struct gathered gathered = { .any = dead_list_gather_orphans(table) };
-	uint32_t stripes = stripes_count(&table->stripes);
+	bool any;
 
+	if (table->reclaim.target)
+		return table->reclaim.target;
+	dead_list_gather_orphans(table);
 	fork_block();
-	gathered.any |= old_value_gather(table);
-	fork_unblock();
-	for (uint32_t i = 0; i < stripes; i++) {
+	old_value_gather(table);
+	any = table->old_values.waiting != 0;
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
 		struct stripe *stripe = &table->stripes.array[i];
 
-		if (dead_list_gather(table, stripe, STAGE_WAITING)) {
-			gathered.any = true;
-			gathered.on_own_stripe |= stripe == own_stripe(&table->stripes).stripe;
-		}
+		dead_list_gather(table, stripe, STAGE_WAITING);
+		any |= stripe->queues[STAGE_WAITING].first != NO_INDEX;
 	}
-	return gathered;
+	table->reclaim.target = any ? grace_target() : 0;
+	table->reclaim.gathers++;
+	fork_unblock();
+	return table->reclaim.target;
 }
 
 void reclaim_promote(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 
+	if (!table->reclaim.target || !grace_has_passed(table->reclaim.target))
+		return;
 	fork_block();
 	old_value_promote(table);
-	fork_unblock();
 	for (uint32_t i = 0; i < stripes; i++)
 		dead_list_promote(table, &table->stripes.array[i]);
+	table->reclaim.target = 0;
+	fork_unblock();
+	/* Waiters run this table's destructors themselves. */
+	if (table->is_polled)
+		progress_notify(table, table->stripes.array);
+}
+
+static uint64_t promote_and_gather(hantab *table)
+{
+	reclaim_promote(table);
+	return reclaim_gather(table);
+}
+
+static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
+{
+	if (use == SHARE_LOCK)
+		mutex_unlock(&table->reclaim.lock);
+	grace_wait_until(target);
+	if (use == SHARE_LOCK)
+		mutex_lock(&table->reclaim.lock);
+}
+
+/*
+ * A remove that has returned may have set its bit in a bitmap that another thread has yet to push.
+ * That thread is inside a section, so only a gather after a grace period is sure to find the slot.
+ * The gather before it is a shortcut, which usually leaves the later one nothing to wait for.
+ */
+void reclaim_catch_up(hantab *table, enum lock_use use)
+{
+	uint64_t complete_gather;
+	uint64_t target;
+
+	promote_and_gather(table);
+	wait_for_readers(table, grace_target(), use);
+	complete_gather = table->reclaim.gathers + 1;
+	/* A gather that comes later still shows that the complete one has been promoted. */
+	while ((target = promote_and_gather(table)) && table->reclaim.gathers <= complete_gather)
+		wait_for_readers(table, target, use);
+}
+
+HOT_PATH bool slice_has_ended(struct slice *slice)
+{
+	if (slice->deadline == NO_DEADLINE ||
+	    (slice->event && likely(!event_has_changed(slice->event, slice->seen))))
+		return false;
+	return slice->is_over = os_now() >= slice->deadline;
 }
 
 /* Between these two, the thread may run the table's destructors. */
@@ -112,16 +169,14 @@ static struct slot_ref lowest_slot(struct slot_ref first, uint64_t slots)
  * Runs the destructors of some of the current slots. Each slot leaves the mask before its
  * destructor runs, so that a child forked meanwhile runs exactly the remaining ones.
  */
-static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slots)
+static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slots,
+			  struct slice *slice)
 {
 	struct slot_ref first = slot_at(table, current->start);
 	struct destructor_frame frame;
 	size_t destroyed = 0;
 
-	/*
-	 * Most destructors free their pointer. Copies are adjacent, so the processor prefetches
-	 * them.
-	 */
+	/* Most destructors free their pointer. Copies are adjacent, and need no help. */
 	for (uint64_t rest = stores_copies(table) ? 0 : slots; rest; rest &= rest - 1)
 		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
 	begin_destructors(table, &frame);
@@ -131,12 +186,14 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 
 		ASSERT(state_is_reclaimable(state));
 		current->slots &= current->slots - 1;
-		if (unlikely(state_has(state, STATE_NO_DESTRUCTOR)))
+		if (unlikely(state_skips_destructor(state)))
 			continue;
 		table->destructor(slot_value(dead.slot),
 				  layout_handle(&table->layout, dead.index, state_stamp(state)),
 				  table->context);
 		destroyed++;
+		if (slice_has_ended(slice))
+			break;
 	}
 	end_destructors(table, &frame, destroyed);
 }
@@ -163,26 +220,29 @@ static size_t free_slots(hantab *table, struct slot_mask spent, struct chain *ch
 static size_t finish_batch(hantab *table)
 {
 	struct draining *draining = &table->reclaim.draining;
-	const struct slot_mask *current = &draining->stripe->current;
+	struct stripe *stripe = draining->stripe;
+	const struct slot_mask *current = &stripe->current;
 	struct chain chain = { 0 };
 	size_t count = 0;
 
 	fork_block();
+	add_relaxed(&stripe->batch_steps, 1);
 	for (uint32_t i = 0; i < draining->count; i++) {
 		struct slot_mask spent = draining->masks[i];
 
-		/* After a fork, some may still be waiting for their destructors. */
+		/* Some are still waiting for their destructors if a slice or a fork cut in. */
 		if (spent.start == current->start)
 			spent.slots &= ~current->slots;
 		count += free_slots(table, spent, &chain);
 	}
 	draining->count = 0;
-	/*
-	 * They go to the stripe whose thread removed them, which is the most likely to want them.
-	 */
-	free_list_push(table, draining->stripe, chain);
-	counter_add(own_stripe(&table->stripes), COUNTER_RECLAIMED, (ptrdiff_t)count);
+	/* They go to the stripe that queued them, whose thread most likely wants them. */
+	free_list_push(table, stripe, chain);
+	counter_add((struct stripe_ref){ stripe, true }, COUNTER_RECLAIMED, (ptrdiff_t)count);
+	/* Release, for wait_for_batches. */
+	add_release(&stripe->batch_steps, 1);
 	fork_unblock();
+	progress_notify(table, stripe);
 	return count;
 }
 
@@ -206,15 +266,16 @@ static uint64_t extend_batch(hantab *table, struct stripe *stripe, size_t most)
 }
 
 /* Reclaims one batch of at most limit slots, and returns how many. */
-static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit)
+static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
 {
 	const struct draining *draining = &table->reclaim.draining;
 
-	while (limit > 0 && draining->count < BITMAPS_PER_BATCH && dead_list_has_ready(stripe)) {
+	while (limit > 0 && !slice->is_over && draining->count < BITMAPS_PER_BATCH &&
+	       dead_list_has_ready(stripe)) {
 		uint64_t slots = extend_batch(table, stripe, limit);
 
 		if (table->destructor)
-			destroy_slots(table, &stripe->current, slots);
+			destroy_slots(table, &stripe->current, slots, slice);
 		else
 			stripe->current.slots &= ~slots;
 		limit -= (size_t)__builtin_popcountll(slots);
@@ -235,26 +296,30 @@ static void finish_old_value(hantab *table)
 	 * child that is forked just now leaks this record.
 	 */
 	if (allocated)
-		old_value_unreserve(table, allocated);
+		record_free(table, allocated);
 }
 
-static size_t drain_old_values(hantab *table, size_t limit)
+static size_t drain_old_values(hantab *table, size_t limit, struct slice *slice)
 {
 	struct destructor_frame frame;
 	size_t count = 0;
 
 	begin_destructors(table, &frame);
-	for (; count < min_u64(limit, OLD_VALUES_PER_BATCH) && table->old_values.ready; count++) {
-		hantab_handle handle;
-		void *value;
+	while (count < min_u64(limit, OLD_VALUES_PER_BATCH) && table->old_values.ready) {
+		struct record record;
 
 		fork_block();
-		table->reclaim.draining.old_value = old_value_take(table, &value, &handle);
+		table->reclaim.draining.old_value = old_value_take(table, &record);
 		fork_unblock();
-		table->destructor(value, handle, table->context);
+		table->destructor(record.value, record.handle, table->context);
 		finish_old_value(table);
+		count++;
+		if (slice_has_ended(slice))
+			break;
 	}
 	end_destructors(table, &frame, count);
+	if (count > 0)
+		progress_notify(table, table->stripes.array);
 	return count;
 }
 
@@ -267,7 +332,7 @@ static void drain_after_fork(hantab *table)
 		finish_old_value(table);
 }
 
-size_t reclaim_drain(hantab *table, size_t limit)
+size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 	size_t count = 0;
@@ -278,12 +343,12 @@ size_t reclaim_drain(hantab *table, size_t limit)
 	 * Serve the stripes and the old values in rotation, resuming where the last call stopped,
 	 * so that none is starved. Stop once all of them have nothing.
 	 */
-	for (uint32_t idle = 0; idle <= stripes && count < limit;) {
+	for (uint32_t idle = 0; idle <= stripes && count < limit && !slice->is_over;) {
 		uint32_t source = table->reclaim.next_source % (stripes + 1);
-		size_t drained =
-			source == stripes
-				? drain_old_values(table, limit - count)
-				: drain_stripe(table, &table->stripes.array[source], limit - count);
+		size_t drained = source == stripes
+					 ? drain_old_values(table, limit - count, slice)
+					 : drain_stripe(table, &table->stripes.array[source],
+							limit - count, slice);
 
 		table->reclaim.next_source = source + 1;
 		count += drained;
@@ -298,7 +363,7 @@ void reclaim_without_readers(hantab *table)
 
 	while (stripe &&
 	       (dead_list_gather(table, stripe, STAGE_READY) || dead_list_has_ready(stripe)))
-		drain_stripe(table, stripe, SIZE_MAX);
+		drain_stripe(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
 }
 
 bool reclaim_has_ready(const hantab *table)
@@ -310,18 +375,4 @@ bool reclaim_has_ready(const hantab *table)
 			return true;
 	}
 	return table->old_values.ready != 0;
-}
-
-bool reclaim_all(hantab *table)
-{
-	reclaim_gather(table);
-	rcu_wait_for_readers();
-	/*
-	 * A remove that had returned may have set its bit in a bitmap that another thread had not
-	 * yet pushed. That thread was inside a section, so it has pushed it by now.
-	 */
-	if (reclaim_gather(table).any)
-		rcu_wait_for_readers();
-	reclaim_promote(table);
-	return reclaim_drain(table, SIZE_MAX) > 0;
 }

@@ -3,23 +3,43 @@
 #define HANTAB_RECLAIM_H
 
 #include "../sys/base.h"
+#include "../sys/event.h"
+#include "../sys/os.h"
 
-struct gathered {
-	bool any;
-	bool on_own_stripe; /* if so, the caller's own destructors may have removed them */
-};
-
-/* Queues the newly dead slots and old values, to wait for a grace period. */
-INTERNAL struct gathered reclaim_gather(hantab *table);
-
-/*
- * Makes all that is waiting ready. There must have been a grace period, or a fork, since the last
- * gather.
- */
+/* If the waiting values have had their grace period, makes them ready. */
 INTERNAL void reclaim_promote(hantab *table);
 
+/*
+ * Queues the newly dead slots and old values, unless earlier ones are still waiting. Returns the
+ * grace period that the waiting values need, or zero if there are none.
+ */
+INTERNAL uint64_t reclaim_gather(hantab *table);
+
+/* What to do with the reclaim lock during a wait for readers. */
+enum lock_use {
+	KEEP_LOCK,
+	SHARE_LOCK /* drop it, so that other callers can wait for the same grace period */
+};
+
+/*
+ * Makes ready every value whose remove and last release have returned. It always waits for readers,
+ * and up to three times if other threads are removing.
+ */
+INTERNAL void reclaim_catch_up(hantab *table, enum lock_use use);
+
+/* A limit on the time spent in destructors. The one that is running always finishes. */
+struct slice {
+	uint64_t deadline;
+	/* If set, the deadline counts only once this event has changed. That saves clock reads. */
+	const struct event *event;
+	uint32_t seen;
+	bool is_over;
+};
+
+#define UNLIMITED_SLICE (&(struct slice){ .deadline = NO_DEADLINE })
+
 /* Outside any section. Destroys and frees at most limit ready values, and returns how many. */
-INTERNAL size_t reclaim_drain(hantab *table, size_t limit);
+INTERNAL size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice);
 
 INTERNAL bool reclaim_has_ready(const hantab *table);
 
@@ -28,11 +48,5 @@ INTERNAL bool reclaim_has_ready(const hantab *table);
  * destructors remove in turn, with no grace period.
  */
 INTERNAL void reclaim_without_readers(hantab *table);
-
-/*
- * Runs all the steps, and returns whether there was anything to reclaim. It always waits for
- * readers, and does so a second time if other threads are removing.
- */
-INTERNAL bool reclaim_all(hantab *table);
 
 #endif

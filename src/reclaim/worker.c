@@ -1,263 +1,307 @@
 /*
- * The worker runs in rounds. A round visits each table that has work, and ends with one grace
- * period for all of them. A visit promotes what the last round gathered, drains it, and gathers
- * anew. Under load the worker pauses before a gather and not after it, so that gathered slots never
- * wait longer than their grace period.
+ * A worker runs in rounds. A round visits each table that has work, and ends with one grace period
+ * for all of them. A visit promotes what the last round gathered, drains it for at most a time
+ * slice, and gathers anew. Under load the worker pauses before a gather and not after it, so that
+ * gathered slots never wait longer than their grace period.
  *
  * The worker must not use a table that is being destroyed. So it takes the table's reclaim lock
- * while it still holds its own lock, which keeps the table listed. Destroy takes the two in the
- * other order, so the worker only tries the reclaim lock, and comes back later if it is taken.
+ * while it still holds the workers' lock, which keeps the table listed. Destroy takes the two in
+ * the other order, so the worker only tries the reclaim lock, and comes back later if it is taken.
  */
 #include "worker.h"
 
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../sys/atomics.h"
+#include "../sys/event.h"
+#include "../sys/grace.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
+#include "../sys/memory.h"
 #include "../sys/os.h"
-#include "../sys/rcu.h"
+#include "../sys/service.h"
 #include "../sys/thread.h"
 #include "reclaim.h"
 
-/* How long one table's destructors may run while other tables wait. */
+/* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
-#define MOST_BETWEEN_CLOCK_READS 1024U
+/* Slots are freed after each step. Steps start small, so that slow destructors hold none back. */
+#define LARGEST_DRAIN_STEP 1024U
 /* A grace period interrupts every running thread, so under load they are spaced out. */
 #define ROUND_INTERVAL MILLISECOND
 /* After this many values in a round, a pause would only let inserts run out of slots. */
 #define LARGE_ROUND 16384U
 
-static struct {
-	/* Keeps a fork away from the worker's registration, which liburcu does not guard. */
-	struct mutex start_lock;
-
-	struct mutex lock; /* never held during a callback or a wait */
-	struct list due;   /* tables for the next round */
+struct worker {
+	struct wakeup wakeup;
+	/* Under the workers' lock. */
+	struct service service;
+	struct list due; /* tables for the next round */
 	struct list visiting;
-	struct list members;
-	bool is_running;
-	pthread_t thread;
-	uintptr_t thread_id; /* tells the current thread from one that is still stopping */
-} worker = { .start_lock = MUTEX_INITIALIZER,
-	     .lock = MUTEX_INITIALIZER,
-	     .due = { &worker.due, &worker.due },
-	     .visiting = { &worker.visiting, &worker.visiting },
-	     .members = { &worker.members, &worker.members } };
+	size_t table_count;
+};
+
+/* Never held during a callback or a wait. */
+static struct mutex workers_lock = MUTEX_INITIALIZER;
+static struct list served_tables = { &served_tables, &served_tables };
+static struct worker shared_worker = {
+	.due = { &shared_worker.due, &shared_worker.due },
+	.visiting = { &shared_worker.visiting, &shared_worker.visiting },
+};
+
+static struct worker *worker_of(const hantab *table)
+{
+	return CONTAINER_OF(table->work.wakeup, struct worker, wakeup);
+}
 
 struct round {
+	struct worker *worker;
+	uint32_t work_seen; /* the event, from before the requests were taken */
 	bool may_gather;
-	bool gathered;
-	bool urgent; /* work is left, and a pause would not make its batch larger */
+	bool has_several_tables;
+	bool is_urgent;	 /* work is left, and a pause would not make its batch larger */
+	uint64_t target; /* the grace period that the round's tables need, or zero */
 	size_t drained;
 };
 
-static void accept_requests(void)
+static void accept_requests(struct worker *worker)
 {
-	hantab *next;
-
-	for (hantab *table = wakeup_take_requests(); table; table = next) {
-		next = wakeup_acknowledge(table);
+	for (hantab *table = wakeup_take_requests(&worker->wakeup); table;
+	     table = table->work.next_request) {
+		table->work.is_owed_answer = true;
 		if (list_is_alone(&table->work.node))
-			list_move_to_end(&worker.due, &table->work.node);
+			list_move_to_end(&worker->due, &table->work.node);
 	}
 }
 
-/* Drains for one time slice. Returns true if nothing ready is left. */
+/*
+ * Returns true if nothing ready is left. Reading the clock costs as much as a cheap destructor, so
+ * it is done only while somebody else wants the worker.
+ */
 static bool drain_for_a_slice(hantab *table, struct round *round)
 {
-	uint64_t deadline = os_now() + TIME_SLICE;
+	struct wakeup *wakeup = &round->worker->wakeup;
+	struct slice slice = { .deadline = os_now() + TIME_SLICE,
+			       .event = round->has_several_tables ? NULL : &wakeup->work,
+			       .seen = round->work_seen };
 
-	worker_set_draining(true);
-	for (size_t step = 1;; step = (size_t)min_u64(2 * step, MOST_BETWEEN_CLOCK_READS)) {
-		size_t count = reclaim_drain(table, step);
+	this_thread()->has_left_work = false;
+	store_relaxed(&wakeup->is_draining, true);
+	for (size_t step = 1;; step = (size_t)min_u64(2 * step, LARGEST_DRAIN_STEP)) {
+		size_t count = reclaim_drain(table, step, &slice);
 
 		round->drained += count;
-		if (count < step || os_now() >= deadline)
+		if (count < step || os_now() >= slice.deadline)
 			break;
 	}
-	worker_set_draining(false);
+	store_relaxed(&wakeup->is_draining, false);
+	/* A chain of destructors, each removing the next entry, needs a round for every link. */
+	round->is_urgent |= this_thread()->has_left_work;
 	return !reclaim_has_ready(table);
 }
 
 /* Does the table need another visit? */
-static bool visit(hantab *table, struct round *round)
+static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 {
-	struct gathered gathered;
+	uint64_t target;
 
 	reclaim_promote(table);
 	if (!table->is_polled && !drain_for_a_slice(table, round)) {
-		round->urgent = true;
+		round->is_urgent = true;
 		return true;
 	}
-	if (!round->may_gather)
+	if (!round->may_gather && !round->is_urgent)
 		return true;
-	gathered = reclaim_gather(table);
-	round->gathered |= gathered.any;
-	/* A chain of destructors, each removing the next entry, needs a round for every link. */
-	round->urgent |= gathered.on_own_stripe;
-	return gathered.any;
+	/* A collect has gathered these. What died since must wait for the next visit. */
+	if (table->reclaim.target) {
+		round->target = max_u64(round->target, table->reclaim.target);
+		return true;
+	}
+	if (*is_owed_answer)
+		wakeup_answer(table);
+	*is_owed_answer = false;
+	target = reclaim_gather(table);
+	round->target = max_u64(round->target, target);
+	return target != 0;
 }
 
-/* Call with the worker's lock held. It is dropped during each visit. */
-static struct round run_round(bool may_gather)
+/* Call with the workers' lock held. It is dropped during each visit. */
+static void run_round(struct round *round)
 {
-	struct round round = { .may_gather = may_gather };
+	struct worker *worker = round->worker;
 
-	while (!list_is_alone(&worker.due))
-		list_move_to_end(&worker.visiting, worker.due.next);
-	while (!list_is_alone(&worker.visiting)) {
-		hantab *table = LIST_OWNER(worker.visiting.next, hantab, work.node);
+	while (!list_is_alone(&worker->due))
+		list_move_to_end(&worker->visiting, worker->due.next);
+	round->has_several_tables = worker->visiting.next != worker->visiting.previous;
+	while (!list_is_alone(&worker->visiting)) {
+		hantab *table = CONTAINER_OF(worker->visiting.next, hantab, work.node);
+		bool is_owed_answer = table->work.is_owed_answer;
 		bool unfinished;
 
 		if (!mutex_try_lock(&table->reclaim.lock)) {
-			list_move_to_end(&worker.due, &table->work.node);
+			list_move_to_end(&worker->due, &table->work.node);
 			continue;
 		}
-		/*
-		 * Unlisted during the visit, so that a request accepted meanwhile lists it again.
-		 */
+		/* Unlisted meanwhile, so that a request that is accepted lists it again. */
 		list_remove(&table->work.node);
-		mutex_unlock(&worker.lock);
-		unfinished = visit(table, &round);
-		mutex_lock(&worker.lock);
+		table->work.is_owed_answer = false;
+		mutex_unlock(&workers_lock);
+		unfinished = visit(table, round, &is_owed_answer);
+		mutex_lock(&workers_lock);
+		table->work.is_owed_answer |= is_owed_answer;
 		if (unfinished)
-			list_move_to_end(&worker.due, &table->work.node);
+			list_move_to_end(&worker->due, &table->work.node);
 		mutex_unlock(&table->reclaim.lock);
 	}
-	return round;
 }
 
 struct pace {
 	bool may_gather;
+	uint32_t hurry_seen;
 	uint64_t next_gather;
 };
 
 /* The pause also keeps the worker from spinning on a table whose reclaim lock is taken. */
-static struct pace wait_for_next_round(struct round round, uint64_t next_gather)
+static void wait_for_next_round(const struct round *round, struct pace *pace)
 {
-	uint64_t now = os_now();
+	struct event *hurry = &round->worker->wakeup.hurry;
 
-	if (round.gathered) {
+	if (round->target) {
 		wait_for_preempted_writers();
-		rcu_wait_for_readers();
-	} else if (!round.urgent && round.drained < LARGE_ROUND && now < next_gather) {
-		os_sleep(next_gather - now);
+		grace_wait_until(round->target);
+	} else if (!round->is_urgent && round->drained < LARGE_ROUND) {
+		if (!event_has_changed(hurry, pace->hurry_seen) && os_now() < pace->next_gather)
+			event_wait(hurry, pace->hurry_seen, pace->next_gather);
+		pace->hurry_seen = event_read(hurry);
 	}
-	return (struct pace){ !round.gathered || round.urgent, os_now() + ROUND_INTERVAL };
+	pace->may_gather = !round->target;
+	pace->next_gather = os_now() + ROUND_INTERVAL;
 }
 
-static void *worker_main(void *thread_id)
+static void *worker_main(void *arg)
 {
-	struct pace pace = { .may_gather = true };
+	struct worker *worker = arg;
+	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
-	os_thread_name("hantab-reclaim");
-	mutex_lock(&worker.start_lock);
-	rcu_register();
-	mutex_unlock(&worker.start_lock);
+	service_begin("hantab-reclaim");
+	/* With a shared number, its destructors' removes take the path that sets has_left_work. */
+	this_thread()->number = 2 * UNIQUE_THREAD_NUMBERS - 1;
 	for (;;) {
-		uint32_t sequence = wakeup_sequence();
-		struct round round;
-		bool idle;
+		struct round round = { .worker = worker,
+				       .work_seen = event_read(&worker->wakeup.work),
+				       .may_gather = pace.may_gather };
+		bool is_idle;
 
-		mutex_lock(&worker.lock);
-		if (worker.thread_id != (uintptr_t)thread_id)
+		mutex_lock(&workers_lock);
+		if (!service_continues(&worker->service))
 			break;
-		accept_requests();
-		round = run_round(pace.may_gather);
-		idle = list_is_alone(&worker.due);
-		mutex_unlock(&worker.lock);
+		accept_requests(worker);
+		run_round(&round);
+		is_idle = list_is_alone(&worker->due);
+		mutex_unlock(&workers_lock);
 
-		if (idle && !round.gathered)
-			wakeup_wait(sequence);
+		if (is_idle)
+			event_wait(&worker->wakeup.work, round.work_seen, NO_DEADLINE);
 		else
-			pace = wait_for_next_round(round, pace.next_gather);
+			wait_for_next_round(&round, &pace);
 	}
-	mutex_unlock(&worker.lock);
+	mutex_unlock(&workers_lock);
 	return NULL;
 }
 
-static bool ensure_running(void)
+static struct worker *allocate_worker(hantab *table)
 {
-	if (!worker.is_running)
-		worker.is_running =
-			os_thread_start(&worker.thread, worker_main, (void *)worker.thread_id);
-	return worker.is_running;
+	struct worker *worker =
+		memory_allocate(&table->memory, sizeof *worker, _Alignof(struct worker));
+
+	if (worker) {
+		*worker = (struct worker){ 0 };
+		list_init(&worker->due);
+		list_init(&worker->visiting);
+	}
+	return worker;
 }
 
-bool worker_add_table(hantab *table)
+static void free_worker(hantab *table, struct worker *worker)
 {
+	if (worker != &shared_worker)
+		memory_free(&table->memory, worker, sizeof *worker);
+}
+
+bool worker_add_table(hantab *table, bool has_own_thread)
+{
+	struct worker *worker = has_own_thread ? allocate_worker(table) : &shared_worker;
 	bool is_running;
 
+	if (!worker)
+		return false;
+	table->work.wakeup = &worker->wakeup;
 	list_init(&table->work.node);
 	list_init(&table->work.membership);
-	mutex_lock(&worker.lock);
-	is_running = ensure_running();
-	if (is_running)
-		list_move_to_end(&worker.members, &table->work.membership);
-	mutex_unlock(&worker.lock);
+	mutex_lock(&workers_lock);
+	is_running = service_start(&worker->service, worker_main, worker);
+	if (is_running) {
+		list_move_to_end(&served_tables, &table->work.membership);
+		worker->table_count++;
+	}
+	mutex_unlock(&workers_lock);
+	if (!is_running)
+		free_worker(table, worker);
 	return is_running;
 }
 
 void worker_remove_table(hantab *table)
 {
-	pthread_t thread;
-	bool must_stop;
+	struct worker *worker = worker_of(table);
+	struct service stopped = { 0 };
 
-	mutex_lock(&worker.lock);
+	mutex_lock(&workers_lock);
 	/* This makes the other requesting tables due. Their requests wake the worker anyway. */
-	accept_requests();
+	accept_requests(worker);
 	list_remove(&table->work.node);
 	list_remove(&table->work.membership);
-	thread = worker.thread;
-	must_stop = worker.is_running && list_is_alone(&worker.members);
-	if (must_stop) {
-		worker.is_running = false;
-		worker.thread_id++;
-	}
-	mutex_unlock(&worker.lock);
+	/* The caller is not that worker, which runs destructors only while it has a table. */
+	if (--worker->table_count == 0)
+		stopped = service_stop(&worker->service);
+	mutex_unlock(&workers_lock);
 
-	/* The caller is not the worker, which runs destructors only while it has a table. */
-	if (must_stop) {
-		wakeup_signal();
-		os_thread_join(thread);
-	}
+	if (stopped.is_running)
+		wakeup_hurry(&worker->wakeup);
+	service_join(stopped);
+	free_worker(table, worker);
 }
 
-void worker_block_start(void)
+void workers_before_fork(void)
 {
-	mutex_lock(&worker.start_lock);
+	mutex_lock(&workers_lock);
 }
 
-void worker_before_fork(void)
+void workers_after_fork_in_parent(void)
 {
-	mutex_lock(&worker.lock);
+	mutex_unlock(&workers_lock);
 }
 
-void worker_after_fork_in_parent(void)
+void workers_after_fork_in_child(void)
 {
-	mutex_unlock(&worker.lock);
-	mutex_unlock(&worker.start_lock);
-}
+	struct list *node;
 
-void worker_after_fork_in_child(void)
-{
-	mutex_lock(&worker.lock);
-	/*
-	 * The fork may have cut any request or visit short, so every table is due. No grace period
-	 * is owed, because the child has no readers.
-	 */
-	wakeup_take_requests();
-	worker_set_draining(false);
-	for (struct list *node = worker.members.next; node != &worker.members; node = node->next) {
-		hantab *table = LIST_OWNER(node, hantab, work.membership);
+	mutex_lock(&workers_lock);
+	/* The fork may have cut any request or visit short, so every table is due. */
+	for (node = served_tables.next; node != &served_tables; node = node->next) {
+		hantab *table = CONTAINER_OF(node, hantab, work.membership);
+		struct worker *worker = worker_of(table);
 
+		worker->wakeup = (struct wakeup){ 0 };
+		worker->service = (struct service){ 0 };
 		store_relaxed(&table->work.is_requested, false);
-		list_move_to_end(&worker.due, &table->work.node);
+		table->work.is_owed_answer = false;
+		list_move_to_end(&worker->due, &table->work.node);
 	}
-	worker.is_running = false;
-	/* If this fails, collect still works, and the next new table tries again. */
-	if (!list_is_alone(&worker.members))
-		ensure_running();
-	mutex_unlock(&worker.lock);
+	/* If a thread cannot start, collect still works. */
+	for (node = served_tables.next; node != &served_tables; node = node->next) {
+		struct worker *worker = worker_of(CONTAINER_OF(node, hantab, work.membership));
+
+		service_start(&worker->service, worker_main, worker);
+	}
+	mutex_unlock(&workers_lock);
 }

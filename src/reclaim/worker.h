@@ -1,24 +1,22 @@
 /*
- * The worker: the library's thread. There is one for the process, asleep unless a table has asked
- * for it (core/wakeup.h). It starts with the first table that needs it, and is joined when the last
- * of them is destroyed.
+ * A worker is a library thread that reclaims for some tables, and sleeps unless one has asked for
+ * it (core/wakeup.h). A table with HANTAB_OWN_THREAD has a worker to itself. All others share one,
+ * which starts with the first of them and is joined when the last is destroyed.
  */
 #ifndef HANTAB_WORKER_H
 #define HANTAB_WORKER_H
 
 #include "../sys/base.h"
 
-/* False if the thread cannot be started. */
-INTERNAL bool worker_add_table(hantab *table);
+/* False if there is no memory or thread for it. */
+INTERNAL bool worker_add_table(hantab *table, bool has_own_thread);
 
 /* The caller holds the table's reclaim lock. No wakeup_request may be under way or follow. */
 INTERNAL void worker_remove_table(hantab *table);
 
-/* Call both before a fork: the first before liburcu takes its locks, the second after. */
-INTERNAL void worker_block_start(void);
-INTERNAL void worker_before_fork(void);
-INTERNAL void worker_after_fork_in_parent(void);
-/* Starts a new thread, if there are tables for it. */
-INTERNAL void worker_after_fork_in_child(void);
+INTERNAL void workers_before_fork(void);
+INTERNAL void workers_after_fork_in_parent(void);
+/* Starts new threads for the tables that the child has. */
+INTERNAL void workers_after_fork_in_child(void);
 
 #endif

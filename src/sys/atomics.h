@@ -43,6 +43,7 @@
 #define add_acq_rel(word, value) \
 	acquiring(word,          \
 		  releasing(word, atomic_fetch_add_explicit(word, value, memory_order_acq_rel)))
+#define or_relaxed(word, bits) atomic_fetch_or_explicit(word, bits, memory_order_relaxed)
 #define swap_acquire(word, value) \
 	acquiring(word, atomic_exchange_explicit(word, value, memory_order_acquire))
 #define swap_release(word, value) \

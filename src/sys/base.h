@@ -37,6 +37,8 @@
 #define ASSERT(condition) assert(condition)
 #endif
 
+#define CONTAINER_OF(pointer, type, member) ((type *)((uintptr_t)(pointer)-offsetof(type, member)))
+
 /* Ends a list of slots. This is why a table has at most 2^32 - 1 of them. */
 #define NO_INDEX UINT32_MAX
 

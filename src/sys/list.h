@@ -9,8 +9,6 @@ struct list {
 	struct list *previous;
 };
 
-#define LIST_OWNER(node, type, member) ((type *)((uintptr_t)(node)-offsetof(type, member)))
-
 static inline void list_init(struct list *node)
 {
 	node->next = node;

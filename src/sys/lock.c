@@ -1,6 +1,7 @@
 #include "lock.h"
 
 #include "atomics.h"
+#include "os.h"
 #include "rcu.h"
 
 /* Changes only while the process has a single thread. */
@@ -40,6 +41,22 @@ void mutex_lock(struct mutex *mutex)
 bool mutex_try_lock(struct mutex *mutex)
 {
 	return pthread_mutex_trylock(renewed(mutex)) == 0;
+}
+
+bool mutex_lock_until(struct mutex *mutex, uint64_t deadline)
+{
+	struct timespec left;
+	struct timespec end;
+
+	if (deadline == NO_DEADLINE)
+		return pthread_mutex_lock(renewed(mutex)) == 0;
+	left = os_time_until(deadline);
+	/* The only clock that every C library's timed lock can use. */
+	clock_gettime(CLOCK_REALTIME, &end);
+	end.tv_nsec += left.tv_nsec;
+	end.tv_sec += left.tv_sec + end.tv_nsec / (long)SECOND;
+	end.tv_nsec %= (long)SECOND;
+	return pthread_mutex_timedlock(renewed(mutex), &end) == 0;
 }
 
 void mutex_unlock(struct mutex *mutex)

@@ -31,6 +31,8 @@ INTERNAL void mutex_init(struct mutex *mutex);
 INTERNAL void mutex_finish(struct mutex *mutex);
 INTERNAL void mutex_lock(struct mutex *mutex);
 INTERNAL bool mutex_try_lock(struct mutex *mutex);
+/* False if the deadline came first. */
+INTERNAL bool mutex_lock_until(struct mutex *mutex, uint64_t deadline);
 INTERNAL void mutex_unlock(struct mutex *mutex);
 
 /* The fork lock, shared. Calls may nest, and do not exclude other threads. */

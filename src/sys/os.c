@@ -1,34 +1,42 @@
 #include "os.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "atomics.h"
 
-#define SECOND (1000 * MILLISECOND)
+#define DAY (86400 * SECOND)
 
-static void futex(_Atomic uint32_t *word, int operation, uint32_t argument)
+static void futex(_Atomic uint32_t *word, int operation, uint32_t argument, const long *timeout)
 {
 	int saved_errno = errno;
 
-	syscall(SYS_futex, word, operation, argument, NULL, NULL, 0);
+	syscall(SYS_futex, word, operation, argument, timeout, NULL, 0);
 	errno = saved_errno;
 }
 
-void os_wait(_Atomic uint32_t *word, uint32_t seen)
+void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline)
 {
-	futex(word, FUTEX_WAIT_PRIVATE, seen);
+	struct timespec left;
+
+	if (deadline == NO_DEADLINE) {
+		futex(word, FUTEX_WAIT_PRIVATE, seen, NULL);
+		return;
+	}
+	left = os_time_until(deadline);
+	/* The system call takes two longs, whatever the C library's time_t is. */
+	futex(word, FUTEX_WAIT_PRIVATE, seen, (long[]){ (long)left.tv_sec, left.tv_nsec });
 }
 
-void os_wake(_Atomic uint32_t *word)
+void os_wake(_Atomic uint32_t *word, int threads)
 {
-	futex(word, FUTEX_WAKE_PRIVATE, INT_MAX);
+	futex(word, FUTEX_WAKE_PRIVATE, (uint32_t)threads, NULL);
 }
 
 uint64_t os_now(void)
@@ -39,13 +47,24 @@ uint64_t os_now(void)
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
+static struct timespec timespec_of(uint64_t duration)
+{
+	return (struct timespec){ .tv_sec = (time_t)(duration / SECOND),
+				  .tv_nsec = (long)(duration % SECOND) };
+}
+
 void os_sleep(uint64_t duration)
 {
-	struct timespec span = { (time_t)(duration / SECOND), (long)(duration % SECOND) };
+	struct timespec span = timespec_of(duration);
 	int cancel = os_defer_cancel();
 
 	clock_nanosleep(CLOCK_MONOTONIC, 0, &span, NULL);
 	os_restore_cancel(cancel);
+}
+
+struct timespec os_time_until(uint64_t deadline)
+{
+	return timespec_of(min_u64(deadline - min_u64(os_now(), deadline), DAY));
 }
 
 unsigned os_processor_count(void)
@@ -80,14 +99,29 @@ bool os_thread_start(pthread_t *thread, void *(*run)(void *), void *arg)
 	return error == 0;
 }
 
-void os_thread_name(const char *name)
+pid_t os_thread_id(void)
 {
-	prctl(PR_SET_NAME, name);
+	return (pid_t)syscall(SYS_gettid);
 }
 
-void os_thread_join(pthread_t thread)
+struct thread_name os_thread_name(pid_t id)
 {
-	pthread_join(thread, NULL);
+	struct thread_name name = { "" };
+	int cancel = os_defer_cancel();
+	char path[64];
+	int file;
+
+	(void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", id);
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file >= 0) {
+		ssize_t length = read(file, name.text, sizeof name.text);
+
+		/* The last byte is a newline. */
+		name.text[length > 0 ? length - 1 : 0] = '\0';
+		close(file);
+	}
+	os_restore_cancel(cancel);
+	return name;
 }
 
 int os_defer_cancel(void)

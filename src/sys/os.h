@@ -3,26 +3,40 @@
 #define HANTAB_OS_H
 
 #include <pthread.h>
+#include <sys/types.h>
+#include <time.h>
 
 #include "base.h"
 
 #define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+#define NO_DEADLINE UINT64_MAX
 
-/* Sleeps unless *word differs from seen. May return early. */
-INTERNAL void os_wait(_Atomic uint32_t *word, uint32_t seen);
-/* Wakes all who sleep on word. Takes no lock. */
-INTERNAL void os_wake(_Atomic uint32_t *word);
+/* Sleeps until the deadline, unless *word differs from seen. May return early. */
+INTERNAL void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline);
+/* Wakes at most this many of the threads that sleep on word. Takes no lock. */
+INTERNAL void os_wake(_Atomic uint32_t *word, int threads);
 
 /* Times are in nanoseconds, on the monotonic clock. Neither call is a cancellation point. */
 INTERNAL uint64_t os_now(void);
 INTERNAL void os_sleep(uint64_t duration);
+/* The time left, but at most a day, which fits every platform's time_t. */
+INTERNAL struct timespec os_time_until(uint64_t deadline);
 
 INTERNAL unsigned os_processor_count(void);
 
 /* The new thread blocks the host's signals. */
 INTERNAL bool os_thread_start(pthread_t *thread, void *(*run)(void *), void *arg);
-INTERNAL void os_thread_name(const char *name);
-INTERNAL void os_thread_join(pthread_t thread);
+
+/* The kernel's ID of the calling thread. */
+INTERNAL pid_t os_thread_id(void);
+
+struct thread_name {
+	char text[16];
+};
+
+/* Of any thread of this process. Empty if /proc does not say. */
+INTERNAL struct thread_name os_thread_name(pid_t id);
 
 /* Disables cancellation, which would abandon a lock or a batch of destructors. */
 INTERNAL int os_defer_cancel(void);

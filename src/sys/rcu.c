@@ -7,6 +7,7 @@
 #include "config.h"
 #include "os.h"
 #include "sanitizer.h"
+#include "thread.h"
 
 static unsigned long *const no_counter;
 FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = { .reader = &no_counter };
@@ -21,8 +22,13 @@ static char grace_token;
  * liburcu unregisters a thread in an exit hook, but later hooks and signal handlers may still open
  * sections. Registering again could deadlock, since a signal can arrive while liburcu's hook holds
  * its lock. So these late sections are counted here, and a grace period waits for them too.
+ *
+ * There are two counts, and new sections use the current one. A grace period waits for a count only
+ * while it is not current, so a stream of late sections cannot keep it from reaching zero.
  */
-static _Atomic uint32_t late_sections;
+static _Atomic uint32_t late_sections[2];
+static _Atomic uint32_t current_late_count;
+static FAST_THREAD_LOCAL uint32_t own_late_count;
 static FAST_THREAD_LOCAL uint32_t own_late_sections;
 static FAST_THREAD_LOCAL bool has_registered;
 
@@ -42,8 +48,18 @@ static bool is_exiting(void)
 	return has_registered && !urcu_bp_reader;
 }
 
-static void open_inline_sections(void)
+/* A section copies the phase bit when it opens, and a grace period flips it. */
+bool rcu_seems_awaited(const unsigned long *counter)
 {
+	unsigned long count = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	unsigned long period = __atomic_load_n(&urcu_bp_gp, __ATOMIC_RELAXED);
+
+	return (count & HANTAB_NESTING_MASK_) && ((count ^ period) & (HANTAB_NESTING_MASK_ + 1));
+}
+
+static void use_reader_counter(void)
+{
+	thread_add_reader(urcu_bp_reader);
 	if (!urcu_bp_has_sys_membarrier || tsan_present())
 		return;
 	hantab_inline_self.period = &urcu_bp_gp;
@@ -57,7 +73,13 @@ static bool is_exiting(void)
 	return false;
 }
 
-static void open_inline_sections(void)
+bool rcu_seems_awaited(const unsigned long *counter)
+{
+	(void)counter;
+	return false;
+}
+
+static void use_reader_counter(void)
 {
 }
 #endif
@@ -69,7 +91,7 @@ void rcu_register(void)
 	urcu_bp_register_thread();
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	has_registered = true;
-	open_inline_sections();
+	use_reader_counter();
 }
 
 SLOW_PATH void rcu_enter_slowly(void)
@@ -79,10 +101,14 @@ SLOW_PATH void rcu_enter_slowly(void)
 		urcu_bp_read_lock();
 		return;
 	}
+	if (own_late_sections == 0)
+		own_late_count = load_relaxed(&current_late_count);
 	own_late_sections++;
-	add_relaxed(&late_sections, 1);
+	/* From here on a signal handler's section leaves own_late_count alone. */
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	add_relaxed(&late_sections[own_late_count], 1);
 	/*
-	 * Pairs with the fence in rcu_wait_for_readers: it sees our count, or we see its removals.
+	 * Pairs with the fence in rcu_synchronize: it sees our count, or we see its removals.
 	 */
 	ck_pr_fence_memory();
 }
@@ -97,8 +123,9 @@ SLOW_PATH void rcu_leave_slowly(void)
 		urcu_bp_read_unlock();
 		return;
 	}
-	/* Release, for rcu_wait_for_readers. */
-	add_release(&late_sections, UINT32_MAX);
+	/* Release, for wait_for_late_sections. */
+	add_release(&late_sections[own_late_count], UINT32_MAX);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	own_late_sections--;
 }
 
@@ -108,12 +135,22 @@ bool rcu_in_section(void)
 	return own_late_sections > 0 || (!is_exiting() && urcu_bp_read_ongoing());
 }
 
-void rcu_wait_for_readers(void)
+static void wait_for_late_sections(uint32_t count)
 {
+	while (load_acquire(&late_sections[count]) > 0)
+		os_sleep(MILLISECOND);
+}
+
+void rcu_synchronize(void)
+{
+	uint32_t current = load_relaxed(&current_late_count);
+
 	urcu_bp_synchronize_rcu();
 	ck_pr_fence_memory();
-	while (load_acquire(&late_sections) > 0)
-		os_sleep(MILLISECOND);
+	/* A section may have chosen its count just before the last grace period changed over. */
+	wait_for_late_sections(!current);
+	store_relaxed(&current_late_count, !current);
+	wait_for_late_sections(current);
 	tsan_acquire(&grace_token);
 }
 
@@ -129,6 +166,7 @@ void rcu_after_fork_in_parent(void)
 
 void rcu_after_fork_in_child(void)
 {
-	store_relaxed(&late_sections, 0);
+	store_relaxed(&late_sections[0], 0);
+	store_relaxed(&late_sections[1], 0);
 	urcu_bp_after_fork_child();
 }

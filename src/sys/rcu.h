@@ -1,6 +1,5 @@
 /*
- * Read sections and grace periods. A grace period ends once every section that was open at its
- * start has closed, so whatever was unreachable before it can be freed after it.
+ * Read sections, and the wait for them. Use grace.h for that wait.
  *
  * They come from liburcu's "bulletproof" flavour, which registers threads by itself. That makes it
  * the only flavour that a library can share with its host.
@@ -58,8 +57,11 @@ static inline bool rcu_seems_in_section(const unsigned long *counter)
 	return __atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_;
 }
 
-/* Returns once every section that had begun has ended. Never call it inside one. */
-INTERNAL void rcu_wait_for_readers(void);
+/* Is that thread in a section that a grace period under way is waiting for? Also a hint. */
+INTERNAL bool rcu_seems_awaited(const unsigned long *counter);
+
+/* Returns once every section that had begun has ended. One thread at a time may call it. */
+INTERNAL void rcu_synchronize(void);
 
 /* Registers the thread with liburcu now, as its first section would. This takes a mutex. */
 INTERNAL void rcu_register(void);

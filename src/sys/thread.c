@@ -3,71 +3,75 @@
 #include <pthread.h>
 
 #include "atomics.h"
-#include "os.h"
-#include "rcu.h"
-
-#ifndef PREEMPTION_PAUSES
-#define PREEMPTION_PAUSES 12
-#endif
-#define PREEMPTION_PAUSE (MILLISECOND / 50)
-/* A writer that is running is seen outside its section well within this many reads. */
-#define COUNTER_READS 64
+#include "readers.h"
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
 
 static _Atomic uint32_t number_taken[UNIQUE_THREAD_NUMBERS];
-/* By thread number. Never cleared, since liburcu does not free an exited thread's counter. */
-static _Atomic(const unsigned long *) reader_counters[UNIQUE_THREAD_NUMBERS];
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
-static void give_number_back(void *taken)
+/* Later exit hooks may still call the library. They get a number that may be shared. */
+static void on_thread_exit(void *state)
 {
-	/* Later exit hooks may still call the library. They get a number that may be shared. */
-	this_thread()->number += UNIQUE_THREAD_NUMBERS;
+	struct thread_state *self = state;
+	uint32_t number = self->number;
+
+	if (self->reader)
+		readers_remove(self->reader);
+	self->reader = NULL;
+	if (number >= UNIQUE_THREAD_NUMBERS)
+		return;
+	self->number += UNIQUE_THREAD_NUMBERS;
 	/* Release, for claim_number: the number's next holder continues this thread's counters. */
-	store_release((_Atomic uint32_t *)taken, 0);
+	store_release(&number_taken[number], 0);
 }
 
 /* At load time, because glibc stores the first keys of a process without allocating. */
 __attribute__((constructor)) static void create_exit_key(void)
 {
-	have_exit_key = pthread_key_create(&exit_key, give_number_back) == 0;
+	have_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+/* False if the thread's exit would go unnoticed. */
+static bool watch_for_exit(void)
+{
+	return have_exit_key && pthread_setspecific(exit_key, this_thread()) == 0;
 }
 
 static uint32_t claim_number(void)
 {
 	static _Atomic uint32_t overflow_count;
+	uint32_t available = watch_for_exit() ? UNIQUE_THREAD_NUMBERS : 0;
 
-	for (uint32_t number = 0; have_exit_key && number < UNIQUE_THREAD_NUMBERS; number++) {
-		_Atomic uint32_t *taken = &number_taken[number];
-
-		if (load_relaxed(taken) || swap_acquire(taken, 1))
-			continue;
-		if (pthread_setspecific(exit_key, (void *)taken) == 0)
+	for (uint32_t number = 0; number < available; number++) {
+		if (!load_relaxed(&number_taken[number]) && !swap_acquire(&number_taken[number], 1))
 			return number;
-		store_release(taken, 0);
-		break;
 	}
 	return UNIQUE_THREAD_NUMBERS + add_relaxed(&overflow_count, 1) % UNIQUE_THREAD_NUMBERS;
 }
 
 uint32_t thread_claim_number(void)
 {
-	uint32_t number = claim_number();
+	struct thread_state *self = this_thread();
 
-	this_thread()->number = number;
-	if (number < UNIQUE_THREAD_NUMBERS) {
-		rcu_register();
-		store_relaxed(&reader_counters[number], hantab_inline_counter());
-	}
-	return number;
+	self->number = claim_number();
+	if (self->reader)
+		store_relaxed(&self->reader->is_writer, true);
+	return self->number;
+}
+
+void thread_add_reader(const unsigned long *counter)
+{
+	if (watch_for_exit())
+		this_thread()->reader = readers_add(counter);
 }
 
 void thread_forget_others(void)
 {
 	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++)
 		store_relaxed(&number_taken[number], number == this_thread()->number);
+	readers_forget_others(this_thread()->reader);
 }
 
 bool thread_in_callback(void)
@@ -83,36 +87,4 @@ bool thread_in_destructor_of(const hantab *table)
 			return true;
 	}
 	return false;
-}
-
-bool thread_may_wait(void)
-{
-	return !thread_in_callback() && !rcu_in_section();
-}
-
-static bool seems_preempted(const unsigned long *counter)
-{
-	for (int reads = 0; reads < COUNTER_READS; reads++) {
-		if (!rcu_seems_in_section(counter))
-			return false;
-		ck_pr_stall();
-	}
-	return true;
-}
-
-static bool any_writer_seems_preempted(void)
-{
-	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++) {
-		const unsigned long *counter = load_relaxed(&reader_counters[number]);
-
-		if (counter && seems_preempted(counter))
-			return true;
-	}
-	return false;
-}
-
-void wait_for_preempted_writers(void)
-{
-	for (int pauses = 0; pauses < PREEMPTION_PAUSES && any_writer_seems_preempted(); pauses++)
-		os_sleep(PREEMPTION_PAUSE);
 }

@@ -3,6 +3,7 @@
 #define HANTAB_THREAD_H
 
 #include "base.h"
+#include "readers.h"
 
 /* Threads are numbered, to choose their stripes. Only numbers below this one are never shared. */
 #define UNIQUE_THREAD_NUMBERS 256U
@@ -16,8 +17,10 @@ struct destructor_frame {
 
 struct thread_state {
 	uint32_t number;
-	bool is_modifying; /* inside the callback of a modify */
+	bool is_modifying;  /* inside the callback of a modify */
+	bool has_left_work; /* it has left a value to be reclaimed, outside the fast path */
 	const struct destructor_frame *destructors;
+	struct known_reader *reader;
 };
 
 extern FAST_THREAD_LOCAL struct thread_state hantab_this_thread
@@ -31,23 +34,13 @@ HOT_PATH struct thread_state *this_thread(void)
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
 INTERNAL uint32_t thread_claim_number(void);
 
-/* In a forked child: frees the numbers of the threads that exist only in the parent. */
+/* Lists the thread among the readers, until it exits. */
+INTERNAL void thread_add_reader(const unsigned long *counter);
+
+/* In a forked child: forgets the threads that exist only in the parent. */
 INTERNAL void thread_forget_others(void);
 
 INTERNAL bool thread_in_callback(void);
 INTERNAL bool thread_in_destructor_of(const hantab *table);
-
-/* May this thread wait for readers? Inside a section or a callback it could wait for itself. */
-INTERNAL bool thread_may_wait(void);
-
-/*
- * Chooses a good moment for a grace period. It affects speed only, and gives up after a
- * millisecond.
- *
- * A busy writer is inside a section most of the time. If the caller has just preempted one, liburcu
- * would find it there and sleep for 10 ms. So this looks at the writers' counters first, and while
- * one stays inside its section, sleeps briefly to let it run.
- */
-INTERNAL void wait_for_preempted_writers(void);
 
 #endif

@@ -69,7 +69,7 @@ START_TEST(damaged_states_are_noticed)
 	assert_flip_noticed(LIVE, STATE_LOCKED, "locked");
 	assert_flip_noticed(LIVE, STATE_WAITERS, "locked");
 	assert_flip_noticed(LIVE, STATE_REPLACED, "replaced");
-	assert_flip_noticed(LIVE, STATE_NO_DESTRUCTOR, "cancelled");
+	assert_flip_noticed(LIVE, STATE_PINNED, "pinned");
 	assert_flip_noticed(LIVE, UINT64_C(1) << 63, "stamp");
 	assert_flip_noticed(LIVE, state_make(0, PHASE_LIVE), "each usable free slot");
 	assert_flip_noticed(PENDING, 1, "pending");
@@ -112,11 +112,13 @@ START_TEST(misended_queue_is_noticed)
 	struct stripe *stripe = busy_stripe();
 
 	/* As a gather would leave it. */
+	table->reclaim.target = 2;
 	stripe->dead = NO_INDEX;
 	stripe->queues[STAGE_WAITING] = (struct queue){ 0, 0 };
 	first_bitmap()->slots[STAGE_WAITING] = atomic_exchange(&first_bitmap()->dead, 0);
 	first_bitmap()->next[STAGE_WAITING] = NO_INDEX;
 	assert_noticed(stripe->queues[STAGE_WAITING].last, BITMAP_SLOTS, "last bitmap");
+	assert_noticed(table->reclaim.target, 0, "no grace period");
 }
 END_TEST
 
@@ -127,6 +129,7 @@ START_TEST(wrong_counts_are_noticed)
 	assert_noticed(busy_stripe()->shared_counts[COUNTER_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
 	assert_noticed(table->reclaim.draining.count, 1, "destructors");
+	assert_noticed(table->old_values.held, 1, "held replaced values");
 	assert_noticed(table->retired, 1, "retired");
 	assert_noticed(table->directory.limit, UINT32_MAX, "limit");
 	assert_noticed(table->directory.inline_limit, 1, "inline");
@@ -144,7 +147,7 @@ START_TEST(damage_around_an_absent_page_is_noticed)
 	assert_ok(hantab_shrink(table));
 	ck_assert_uint_eq(capacity(), 0);
 	assert_noticed(table->retired, 0, "retired");
-	assert_noticed(table->growth.first_gap, 1, "overlook");
+	assert_noticed(table->directory.array->summary[1], PAGE_PRESENT, "summary");
 	assert_noticed(table->growth.end_index, UINT32_C(1) << table->directory.shift,
 		       "open for growth");
 	assert_noticed(table->reserve.head, 1, "does not exist");

@@ -66,6 +66,9 @@ hantab_options generate_options(struct generator *generator)
 	options.flags |= one_in(generator, 3) ? HANTAB_MANUAL_COLLECT : 0;
 	options.flags |= one_in(generator, 3) ? HANTAB_NO_THREAD : 0;
 	options.flags |= one_in(generator, 5) ? HANTAB_DEBUG : 0;
+	options.flags |= one_in(generator, 3) ? HANTAB_REFS_KEEP_ONE_VALUE : 0;
+	if (!(options.flags & HANTAB_NO_THREAD) && one_in(generator, 4))
+		options.flags |= HANTAB_OWN_THREAD;
 	return options;
 }
 
@@ -126,6 +129,8 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 	case MODEL_RELEASE:
 		call->handle = holdings->ref->handle;
 		call->prepared = call->handle && generator->prepared[ref];
+		if (call->operation != MODEL_PUBLISH)
+			call->values[0] = (model_value)(uintptr_t)holdings->ref->value;
 		if (call->operation == MODEL_REF_READ)
 			return model->stores_copies && call->handle && !call->prepared;
 		if (call->operation != MODEL_REF_COPY)
@@ -195,7 +200,12 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		call->number = random_below(&generator->random, model->max_capacity + 2);
 		return true;
 	case MODEL_STAT:
-		call->number = random_below(&generator->random, HANTAB_STAT_BYTES + 2);
+		call->number = random_below(&generator->random, HANTAB_STAT_REFERENCED + 2);
+		return true;
+	case MODEL_WAIT:
+	case MODEL_WAIT_ALL:
+		if (!one_in(generator, 3))
+			call->number = model_wait_would_end(model, call) ? HANTAB_FOREVER : 1;
 		return true;
 	case MODEL_CLEAR:
 		return one_in(generator, 3);

@@ -112,8 +112,13 @@ static void allow_for_attempt(struct leeway *leeway, const struct model *model,
 		leeway->statistic_error += slots;
 	} else if (other->operation == MODEL_INSERT_MANY) {
 		leeway->in_transit += other->number;
+	} else if ((other->operation == MODEL_WAIT || other->operation == MODEL_WAIT_ALL) &&
+		   other->number > 0) {
+		leeway->during_collect = true;
+		leeway->in_transit += model->heapless && model->has_destructor;
 	} else if (other->operation == MODEL_ACQUIRE) {
 		leeway->entry_is_held |= other->handle == call->handle;
+		leeway->contended |= slot_bit(model, other->handle);
 	}
 }
 
@@ -252,13 +257,15 @@ static const char *judge_own(const struct step *step)
 
 static const char *step_with_hold(struct step *step)
 {
+	bool is_pin = step->call->operation == MODEL_REPLACE;
+
 	step->is_last = step->number == 2;
 	if (step->number == 1)
 		return judge(step, step->call, step->result);
 	if (step->number == 0)
-		*step->tally = model_hold(step->model, step->call->handle);
+		*step->tally = model_hold(step->model, step->call->handle, is_pin);
 	else if (*step->tally)
-		model_let_go(step->model, step->call->handle);
+		model_let_go(step->model, step->call->handle, is_pin);
 	return *step->tally || step->result->status != HANTAB_OK ? NULL : "the entry is not live";
 }
 
@@ -352,6 +359,10 @@ static const char *step_of_overlapped_call(struct step *step)
 		if (succeeded && call->number > 1)
 			return step_of_insert_many(step);
 		break;
+	case MODEL_WAIT_ALL:
+		if (succeeded && step->leeway->contended)
+			return model_collect_except(step->model, step->leeway->contended);
+		break;
 	case MODEL_COLLECT:
 		if (succeeded && !call->in_section)
 			return model_collect_except(step->model, step->leeway->contended);
@@ -397,6 +408,8 @@ static bool only_looks(const struct history_event *event)
 	enum model_operation operation = event->call.operation;
 
 	if (event->is_destructor || holds_entry(operation) || operation == MODEL_DESTROY)
+		return false;
+	if (operation == MODEL_WAIT || operation == MODEL_WAIT_ALL)
 		return false;
 	return event->result.status != HANTAB_OK || operation == MODEL_GET ||
 	       operation == MODEL_NEXT || operation == MODEL_AT || operation == MODEL_CONTAINS ||
@@ -487,6 +500,7 @@ static bool find_order(struct search *search, const struct model *start,
 	for (uint32_t i = 0; i < history->count; i++)
 		search->leeways[i] = leeway_of(search, start, i);
 	position.model.dense = false;
+	position.model.is_concurrent = true;
 	return can_finish(search, &position);
 }
 
@@ -524,7 +538,7 @@ static void print_event(FILE *stream, const struct history_event *event)
 {
 	static const char *const statuses[] = { "OK",	  "ESTALE",  "EUNKNOWN", "EPENDING",
 						"EFULL",  "EAGAIN",  "ENOMEM",	 "EBUSY",
-						"EOWNED", "EDEADLK", "EINVAL" };
+						"EOWNED", "EDEADLK", "EINVAL",	 "ETIMEDOUT" };
 	const struct model_result *result = &event->result;
 
 	if (!event->is_destructor)
@@ -539,7 +553,7 @@ static void print_event(FILE *stream, const struct history_event *event)
 	if (event->is_destructor)
 		return;
 	fprintf(stream, " -> %s",
-		(unsigned)result->status <= HANTAB_EINVAL ? statuses[result->status] : "?");
+		(unsigned)result->status <= HANTAB_ETIMEDOUT ? statuses[result->status] : "?");
 	print_fields(stream, result->number, result->handles, result->values);
 }
 

@@ -8,13 +8,14 @@
  *    not fit without the slots that such calls have in hand. A heapless table's replace and
  *    collect have a spare slot in hand likewise.
  * 2. modify, key_modify, copy_out and replace hold the entry from before their step until after
- *    it, as a reference does: take, key_take and detach get EBUSY, and the slot stays in use.
- *    own may get EBUSY too. An acquire causes EBUSY from before the step that reads its value.
+ *    it: take, key_take and detach get EBUSY, and the slot stays in use. own may get EBUSY too.
+ *    Only replace keeps no old value. An acquire causes EBUSY from before the step that reads its
+ * value.
  * 3. clear and next visit one slot at a time, in order. get_many looks up, and insert_many
  *    publishes, one entry at a time, in order.
  * 4. count and stat may be off by as much as the overlapping calls change them.
  * 5. collect frees one slot at a time, and promises nothing for an entry that an overlapping call
- *    changes or holds.
+ *    changes or holds. Nor does wait_all.
  *
  * Uses no heap and no global state.
  */

@@ -116,13 +116,45 @@ static bool is_replaced_in(const struct model *model, const struct model_replace
 
 static void settle(struct model *model, struct model_slot *slot)
 {
-	if (slot->references > 0)
-		return;
-	slot->replaced = false;
-	for (uint32_t i = 0; i < model->replaced_count; i++)
-		model->replaced[i].unreferenced |= is_replaced_in(model, &model->replaced[i], slot);
-	if (slot->phase == MODEL_DEAD && !slot->needs_grace)
+	bool is_kept = slot->references > slot->pins;
+
+	slot->replaced &= is_kept;
+	for (uint32_t i = 0; i < model->replaced_count; i++) {
+		struct model_replaced *old = &model->replaced[i];
+
+		if (is_replaced_in(model, old, slot))
+			old->unreferenced |= model->keeps_one_value ? old->holders == 0 : !is_kept;
+	}
+	if (slot->references == 0 && slot->phase == MODEL_DEAD && !slot->needs_grace)
 		free_slot(slot);
+}
+
+/* Only a table that keeps one value goes by these counts. */
+static void count_holder(struct model *model, struct model_slot *slot, model_value value,
+			 int change)
+{
+	uint16_t *holders = &slot->holders;
+
+	for (uint32_t i = 0; i < model->replaced_count; i++) {
+		struct model_replaced *old = &model->replaced[i];
+
+		if (is_replaced_in(model, old, slot) && old->value == value)
+			holders = &old->holders;
+	}
+	if (model->keeps_one_value && (change > 0 || *holders > 0))
+		*holders += change;
+}
+
+static bool may_be_kept(const struct model *model, const struct model_replaced *old)
+{
+	const struct model_slot *slot = &model->slots[old->index];
+
+	/* An acquire that overlapped the replace can keep the old value, and yet get the new. */
+	if (model->is_concurrent && !model->keeps_one_value)
+		return is_replaced_in(model, old, slot) && slot->references > 0;
+	/* A heapless table keeps it until a collect finds the entry without a reference. */
+	return model->heapless ? is_replaced_in(model, old, slot) && slot->replaced
+			       : !old->unreferenced;
 }
 
 enum ending {
@@ -145,6 +177,7 @@ static void end_entry(struct model *model, struct model_slot *slot, enum ending 
 
 struct census {
 	uint32_t live, references;
+	uint32_t kept, perhaps_kept;	       /* uncollected values that wait for a reference */
 	uint32_t available, perhaps_available; /* free and not retired */
 	uint32_t dead, surely_dead, returning; /* returning: dead, and not to be retired */
 	uint32_t retired, perhaps_retired;
@@ -163,6 +196,7 @@ static struct census take_census(struct model *model)
 
 		census.live += slot->phase == MODEL_LIVE;
 		census.references += slot->references;
+		census.kept += dead && slot->references > 0;
 		census.available += vacant && !spent;
 		census.perhaps_available += may_be_free(model, slot) && !spent;
 		census.dead += dead;
@@ -171,6 +205,11 @@ static struct census take_census(struct model *model)
 		census.retired += vacant && spent;
 		census.perhaps_retired += may_be_free(model, slot) && spent;
 		census.freed_available |= vacant && !spent && slot->uses > 0;
+	}
+	census.perhaps_kept = census.kept;
+	for (uint32_t i = 0; i < model->replaced_count; i++) {
+		census.kept += !model->heapless && !model->replaced[i].unreferenced;
+		census.perhaps_kept += model->heapless || may_be_kept(model, &model->replaced[i]);
 	}
 	return census;
 }
@@ -191,6 +230,8 @@ static bool is_invalid(const struct model *model, const struct model_call *call)
 		return model->stores_copies;
 	case MODEL_INSERT_COPY:
 		return !model->stores_copies;
+	case MODEL_WAIT:
+		return !model->stores_copies && !model->has_destructor;
 	case MODEL_PUBLISH:
 		return !call->prepared;
 	case MODEL_REF_COPY:
@@ -200,11 +241,19 @@ static bool is_invalid(const struct model *model, const struct model_call *call)
 	}
 }
 
-static bool waits(enum model_operation operation)
+static bool sleeps_for_values(const struct model_call *call)
 {
+	return (call->operation == MODEL_WAIT || call->operation == MODEL_WAIT_ALL) &&
+	       call->number > 0;
+}
+
+static bool waits(const struct model_call *call)
+{
+	enum model_operation operation = call->operation;
+
 	return operation == MODEL_TAKE || operation == MODEL_KEY_TAKE ||
 	       operation == MODEL_COLLECT || operation == MODEL_SHRINK ||
-	       operation == MODEL_DESTROY;
+	       operation == MODEL_DESTROY || sleeps_for_values(call);
 }
 
 static hantab_status refusal_of_change(struct model *model, const struct model_call *call)
@@ -230,7 +279,7 @@ static hantab_status refusal(struct model *model, const struct model_call *call)
 
 	if (call->malformed || is_invalid(model, call))
 		return HANTAB_EINVAL;
-	if (call->in_section && waits(call->operation))
+	if (call->in_section && waits(call))
 		return HANTAB_EDEADLK;
 	switch (call->operation) {
 	case MODEL_STATUS_OF:
@@ -250,6 +299,8 @@ static hantab_status refusal(struct model *model, const struct model_call *call)
 	case MODEL_KEY_REMOVE:
 	case MODEL_KEY_TAKE:
 		return refusal_of_change(model, call);
+	case MODEL_WAIT:
+		return status == HANTAB_OK || status == HANTAB_EPENDING ? HANTAB_EBUSY : HANTAB_OK;
 	case MODEL_RESERVE:
 		return call->number > model->max_capacity ? HANTAB_EFULL : HANTAB_OK;
 	default:
@@ -359,7 +410,9 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 		model->replaced[model->replaced_count++] =
 			(struct model_replaced){ .index = (uint32_t)(slot - model->slots),
 						 .uses = slot->uses,
-						 .value = slot->value };
+						 .value = slot->value,
+						 .holders = slot->holders };
+		slot->holders = 0;
 	}
 	slot->replaced |= value != slot->value;
 	slot->value = value;
@@ -373,10 +426,8 @@ const char *model_collect_except(struct model *model, uint32_t contended)
 {
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
 		const struct model_replaced *old = &model->replaced[i];
-		const struct model_slot *slot = &model->slots[old->index];
 
-		REQUIRE(contended >> old->index & 1 ||
-				(is_replaced_in(model, old, slot) && slot->replaced),
+		REQUIRE(contended >> old->index & 1 || may_be_kept(model, old),
 			"left a replaced value undestroyed");
 	}
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
@@ -392,6 +443,65 @@ const char *model_collect_except(struct model *model, uint32_t contended)
 	if (!contended)
 		model->unsettled = 0;
 	return NULL;
+}
+
+static bool is_collected_by_hand(const struct model *model)
+{
+	return !model->has_thread || (model->manual && model->has_destructor);
+}
+
+bool model_wait_would_end(const struct model *model, const struct model_call *call)
+{
+	struct model copy = *model;
+	const struct model_slot *slot = slot_of(&copy, call->handle);
+	struct census census = take_census(&copy);
+
+	if (call->operation == MODEL_WAIT)
+		return !slot || slot->phase != MODEL_DEAD || slot->references == 0;
+	for (uint32_t i = 0; i < model->replaced_count; i++)
+		census.kept += may_be_kept(model, &model->replaced[i]);
+	return census.kept == 0;
+}
+
+/* What must hold of a slot when a wait for it gets OK. */
+static const char *finish_waiting(struct model *model, struct model_slot *slot)
+{
+	if (slot->phase != MODEL_DEAD)
+		return NULL;
+	REQUIRE(may_be_free(model, slot), "a wait ended before its value did");
+	free_slot(slot);
+	model->unsettled += model->has_thread;
+	return NULL;
+}
+
+static const char *judge_wait(struct model *model, const struct model_call *call,
+			      hantab_status status)
+{
+	struct model_slot *slot = slot_of(model, call->handle);
+	struct census census = take_census(model);
+	const char *broken = NULL;
+
+	if (call->operation == MODEL_WAIT && status == HANTAB_EUNKNOWN)
+		return status_of(model, call->handle) == status ? NULL
+								: "an issued handle is unknown";
+	for (struct model_slot *any = model->slots; any < end_of_slots(model); any++)
+		any->perhaps_free |= call->number > 0 && is_reclaimable(any);
+	if (status == HANTAB_ETIMEDOUT) {
+		bool is_left = call->operation == MODEL_WAIT
+				       ? slot && slot->phase == MODEL_DEAD
+				       : census.dead + model->replaced_count + model->unsettled > 0;
+
+		REQUIRE(call->number != HANTAB_FOREVER, "timed out with no timeout");
+		return is_left || model->in_transit ? NULL : "timed out with nothing to wait for";
+	}
+	REQUIRE(status == HANTAB_OK, "failed with no reason to");
+	if (call->operation == MODEL_WAIT)
+		return slot ? finish_waiting(model, slot) : NULL;
+	REQUIRE(model->replaced_count == 0, "a wait ended before a replaced value did");
+	for (slot = model->slots; !broken && slot < end_of_slots(model); slot++)
+		broken = finish_waiting(model, slot);
+	model->unsettled = 0;
+	return broken;
 }
 
 /* The slots share one page, which can go only if none is in use. */
@@ -439,7 +549,8 @@ static bool may_run_destructors(const struct model *model, const struct model_ca
 	if (inside->in_section)
 		return false;
 	return inside->operation == MODEL_COLLECT || inside->operation == MODEL_DESTROY ||
-	       (inside->operation == MODEL_POLL && model->has_thread);
+	       (inside->operation == MODEL_POLL && model->has_thread) ||
+	       (sleeps_for_values(inside) && is_collected_by_hand(model));
 }
 
 const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
@@ -575,10 +686,12 @@ static void answer_for_entry(struct model *model, struct model_slot *slot,
 	case MODEL_ACQUIRE:
 		report(model, slot, answer);
 		slot->references++;
+		count_holder(model, slot, slot->value, 1);
 		break;
 	case MODEL_REF_COPY:
 		answer->handles[0] = call->handle;
 		slot->references++;
+		count_holder(model, slot, call->values[0], 1);
 		break;
 	case MODEL_PUBLISH:
 		slot->phase = MODEL_LIVE;
@@ -589,6 +702,7 @@ static void answer_for_entry(struct model *model, struct model_slot *slot,
 		if (slot->phase == MODEL_PENDING)
 			end_entry(model, slot, DESTROYED);
 		slot->references--;
+		count_holder(model, slot, call->values[0], -1);
 		settle(model, slot);
 		break;
 	case MODEL_MODIFY:
@@ -641,6 +755,8 @@ static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t
 		       seen <= census.dead + model->replaced_count + model->unsettled;
 	case HANTAB_STAT_RETIRED:
 		return seen >= census.retired && seen <= census.perhaps_retired;
+	case HANTAB_STAT_REFERENCED:
+		return seen >= census.kept && seen <= census.perhaps_kept;
 	case HANTAB_STAT_BYTES:
 		return model->heapless || seen > 0;
 	default:
@@ -675,6 +791,9 @@ static const char *judge(struct model *model, const struct model_call *call,
 	case MODEL_REPLACE:
 		return replace(model, slot_of(model, call->handle), call->values[0],
 			       result->status);
+	case MODEL_WAIT:
+	case MODEL_WAIT_ALL:
+		return judge_wait(model, call, result->status);
 	case MODEL_DESTROY:
 		return destroy(model, result->status);
 	default:
@@ -710,20 +829,23 @@ const char *model_step(struct model *model, const struct model_call *call,
 	return broken;
 }
 
-bool model_hold(struct model *model, hantab_handle handle)
+bool model_hold(struct model *model, hantab_handle handle, bool is_pin)
 {
 	struct model_slot *slot = live_slot(model, handle);
 
-	if (slot)
+	if (slot) {
 		slot->references++;
+		slot->pins += is_pin;
+	}
 	return slot != NULL;
 }
 
-void model_let_go(struct model *model, hantab_handle handle)
+void model_let_go(struct model *model, hantab_handle handle, bool is_pin)
 {
 	struct model_slot *slot = &model->slots[model_index(model, handle)];
 
 	slot->references--;
+	slot->pins -= is_pin;
 	settle(model, slot);
 }
 
@@ -742,6 +864,7 @@ void model_init(struct model *model, const hantab_options *options)
 		.has_thread = !options->memory && !(options->flags & HANTAB_NO_THREAD),
 		.manual = options->flags & HANTAB_MANUAL_COLLECT,
 		.heapless = options->memory != NULL,
+		.keeps_one_value = options->flags & HANTAB_REFS_KEEP_ONE_VALUE,
 		.dense = options->reuse != HANTAB_REUSE_WRAP,
 	};
 	if (model->max_capacity == 0)

@@ -27,7 +27,7 @@ enum {
 	X(GET_MANY) X(NEXT) X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF) \
 	X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ) X(RELEASE) \
 	X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE) \
-	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY)
+	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY) X(WAIT) X(WAIT_ALL)
 /* clang-format on */
 
 /* Each is the function of that name. REF_READ looks at a copy through a reference. */
@@ -45,9 +45,9 @@ typedef uint32_t model_value;
 struct model_call {
 	enum model_operation operation;
 	hantab_handle handle; /* also a reference's, a key's, or a cursor's last; zero if zeroed */
-	uint64_t number;      /* a count, capacity, index, limit or statistic */
+	uint64_t number;      /* a count, capacity, index, limit, statistic or timeout */
 	hantab_handle handles[MODEL_BATCH]; /* GET_MANY */
-	model_value values[MODEL_BATCH];    /* to be stored */
+	model_value values[MODEL_BATCH];    /* to be stored; RELEASE, REF_COPY: the reference's */
 	bool prepared;			    /* the reference came from prepare */
 	bool malformed; /* has the wrong size, or publishes a pointer in a value table */
 	bool in_section;
@@ -70,7 +70,9 @@ enum model_phase {
 struct model_slot {
 	uint32_t uses; /* handles issued, or skipped by a shrink */
 	model_value value;
-	uint16_t references;
+	uint16_t references; /* with the pins */
+	uint16_t pins;	     /* of replaces under way, which keep no value */
+	uint16_t holders;    /* references to the current value */
 	uint8_t phase;
 	bool owned;
 	bool replaced; /* and referenced ever since */
@@ -83,7 +85,8 @@ struct model_slot {
 struct model_replaced {
 	uint32_t index, uses; /* its entry */
 	model_value value;
-	uint32_t unreferenced; /* whether the entry has had no reference since */
+	uint16_t unreferenced; /* whether no reference keeps it any longer */
+	uint16_t holders;
 };
 
 /* Holds no pointer and no padding: copy it by assignment, and compare or hash its bytes. */
@@ -95,11 +98,13 @@ struct model {
 	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
 	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
 	uint32_t replaced_count;
-	bool stores_copies, has_destructor, has_thread, manual, heapless;
+	bool stores_copies, has_destructor, has_thread, manual, heapless, keeps_one_value;
+	bool is_concurrent; /* a race may have kept a replaced value for a later reference */
 	/* Freed slots go before new ones. Clear it if several threads use the table. */
 	bool dense;
 	bool destroyed;
 	uint8_t in_transit; /* free slots that overlapping calls may have in hand */
+	uint8_t unused[2];
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -120,11 +125,14 @@ const char *model_step(struct model *model, const struct model_call *call,
 const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
 			   const struct model_call *inside);
 
-/* For calls that overlap others. A hold is a reference; false if the entry is not live. */
-bool model_hold(struct model *model, hantab_handle handle);
-void model_let_go(struct model *model, hantab_handle handle);
+/* For calls that overlap others. A hold is a reference or a pin; false if the entry is not live. */
+bool model_hold(struct model *model, hantab_handle handle, bool is_pin);
+void model_let_go(struct model *model, hantab_handle handle, bool is_pin);
 /* A collect that may or may not deal with the slots in this mask. It can leave a change behind. */
 const char *model_collect_except(struct model *model, uint32_t contended);
+
+/* Would this WAIT or WAIT_ALL return with no timeout, and no other call? */
+bool model_wait_would_end(const struct model *model, const struct model_call *call);
 
 /* Destroyed, and every value with it. */
 bool model_is_finished(const struct model *model);

@@ -236,6 +236,10 @@ static hantab_status dispatch(const struct subject *subject, const struct model_
 		break;
 	case MODEL_DESTROY:
 		return hantab_destroy(table);
+	case MODEL_WAIT:
+		return hantab_wait(table, call->handle, call->number);
+	case MODEL_WAIT_ALL:
+		return hantab_wait_all(table, call->number);
 	case MODEL_OPERATION_COUNT:
 		return HANTAB_EINVAL;
 	}

@@ -149,6 +149,7 @@ static void start(struct run *run)
 		options->memory_size = HANTAB_MEMORY_SIZE(
 			options->max_capacity, options->value_size, options->value_align);
 		options->memory = malloc(options->memory_size);
+		options->flags &= ~(uint32_t)(HANTAB_OWN_THREAD | HANTAB_REFS_KEEP_ONE_VALUE);
 	}
 	run->subject = (struct subject){ .value_size = options->value_size,
 					 .value_align = options->value_align };
@@ -162,7 +163,10 @@ static void finish(struct run *run)
 	for (size_t i = 0; i < HELD_REFS; i++) {
 		hantab_ref *ref = &run->generator.refs[i];
 
-		step(run, &(struct model_call){ .operation = MODEL_RELEASE, .handle = ref->handle },
+		step(run,
+		     &(struct model_call){ .operation = MODEL_RELEASE,
+					   .handle = ref->handle,
+					   .values = { (model_value)(uintptr_t)ref->value } },
 		     &(struct holdings){ .ref = ref });
 	}
 	step(run, &(struct model_call){ .operation = MODEL_DESTROY }, &(struct holdings){ 0 });

@@ -99,7 +99,8 @@ static enum model_operation choose_operation(struct actor *actor)
 		MODEL_CLEAR,	MODEL_REPLACE, MODEL_REPLACE, MODEL_GET,	 MODEL_GET,
 		MODEL_GET_MANY, MODEL_NEXT,    MODEL_AT,      MODEL_STATUS_OF,	 MODEL_COUNT,
 		MODEL_STAT,	MODEL_ACQUIRE, MODEL_ACQUIRE, MODEL_MODIFY,	 MODEL_COPY_OUT,
-		MODEL_OWN,	MODEL_COLLECT, MODEL_POLL,    MODEL_SHRINK,	 MODEL_RESERVE
+		MODEL_OWN,	MODEL_COLLECT, MODEL_POLL,    MODEL_SHRINK,	 MODEL_RESERVE,
+		MODEL_WAIT,	MODEL_WAIT_ALL
 	};
 	static const enum model_operation with_key[] = { MODEL_KEY_MODIFY, MODEL_KEY_REMOVE,
 							 MODEL_KEY_TAKE };
@@ -160,6 +161,10 @@ static struct model_call choose_call(struct actor *actor)
 	case MODEL_POLL:
 	case MODEL_RESERVE:
 		call.number = random_below(&generator->random, MOST_SLOTS);
+		break;
+	case MODEL_WAIT:
+	case MODEL_WAIT_ALL:
+		call.number = random_below(&generator->random, 2) * 50 * NS_PER_US;
 		break;
 	case MODEL_PREPARE:
 	case MODEL_ACQUIRE:

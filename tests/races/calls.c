@@ -296,11 +296,17 @@ hantab_status acquire(hantab_handle handle, hantab_ref *ref)
 		      .values = { value_of(ref->value) });
 }
 
+/* Only where the model needs it, since other scenarios write to the value meanwhile. */
+static model_value value_held_by(const hantab_ref *ref)
+{
+	return run.scenario->options.flags & HANTAB_REFS_KEEP_ONE_VALUE ? value_of(ref->value) : 0;
+}
+
 hantab_status ref_copy(const hantab_ref *ref, hantab_ref *copy)
 {
 	hantab_status status;
 
-	CALL(REF_COPY, .handle = ref->handle);
+	CALL(REF_COPY, .handle = ref->handle, .values = { value_held_by(ref) });
 	status = hantab_ref_copy(ref, copy);
 	return RETURN(.status = status, .handles = { copy->handle });
 }
@@ -312,7 +318,7 @@ void release(hantab_ref *ref)
 	if (!ref->table)
 		return;
 	(void)payload->changes;
-	CALL(RELEASE, .handle = ref->handle);
+	CALL(RELEASE, .handle = ref->handle, .values = { value_held_by(ref) });
 	hantab_release(ref);
 	RETURN(.status = HANTAB_OK);
 }
@@ -385,6 +391,18 @@ hantab_status collect(void)
 {
 	CALL(COLLECT);
 	return RETURN(.status = hantab_collect(run.table));
+}
+
+hantab_status wait_for_entry(hantab_handle handle, uint64_t timeout)
+{
+	CALL(WAIT, .handle = handle, .number = timeout);
+	return RETURN(.status = hantab_wait(run.table, handle, timeout));
+}
+
+hantab_status wait_for_all(uint64_t timeout)
+{
+	CALL(WAIT_ALL, .number = timeout);
+	return RETURN(.status = hantab_wait_all(run.table, timeout));
 }
 
 size_t poll_one(void)

@@ -66,6 +66,8 @@ hantab_status own(hantab_handle handle, hantab_key *key);
 hantab_status key_remove(hantab_key *key); /* writes to the value first */
 
 hantab_status collect(void);
+hantab_status wait_for_entry(hantab_handle handle, uint64_t timeout);
+hantab_status wait_for_all(uint64_t timeout);
 size_t poll_one(void);
 hantab_status shrink(void);
 hantab_status destroy(void);

@@ -10,7 +10,7 @@ races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
 races_groups = allocation controls lookup modify prepare reclaim references replace resize \
-	teardown
+	teardown waits
 races_headers = $(addprefix $(races_dir)/,assertions.h calls.h checker.h explore.h history.h \
 	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
 	../model/linearize.h ../model/model.h)
@@ -22,7 +22,7 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 # Pages of two slots, which are put to use one at a time.
 races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
 	-DSPINS_BEFORE_SLEEP=1 -DPREEMPTION_PAUSES=0 -DSTEAL_BACKOFF=1U \
-	-D'STATE_REFERENCES=UINT64_C(7)'
+	-DREADERS_PER_CHUNK=8 -D'STATE_COUNT=UINT64_C(7)' -D'ONE_PIN=UINT64_C(2)'
 
 # Fixed addresses make a schedule repeat. Fortified longjmp refuses to switch fibers.
 races_flags = -g -fno-pie -U_FORTIFY_SOURCE -D_GNU_SOURCE -Wall -Wextra

@@ -92,7 +92,7 @@ static size_t select_named(const char *name, const struct scenario **selected, s
 	static const struct scenario *const groups[] = {
 		lookup_races,	reference_races,  replace_races, prepare_races,
 		modify_races,	allocation_races, resize_races,	 reclaim_races,
-		teardown_races, controls,	  NULL
+		teardown_races, wait_races,	  controls,	 NULL
 	};
 	size_t before = count;
 

@@ -105,22 +105,45 @@ static bool is_woken(const void *sleeps_on)
 	return *(const uint32_t *const *)sleeps_on == NULL;
 }
 
-/* The real one takes variable arguments, which on Linux are passed as these are. */
-long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t seen)
+static void wake(const uint32_t *word, uint32_t most)
 {
+	for (unsigned thread = 0; thread < MOST_THREADS && most > 0; thread++) {
+		if (world.sleeps_on[thread] == word) {
+			world.sleeps_on[thread] = NULL;
+			most--;
+		}
+	}
+}
+
+/* The time may be up before any other thread has run, unless this one is polling a mutex. */
+static void pass_time(int64_t duration)
+{
+	const struct mutex *polled = world.was_refused[thread_self];
+
+	world.now += duration;
+	world.was_refused[thread_self] = NULL;
+	if (polled)
+		wait_a_while_for(is_unlocked, polled);
+}
+
+/* The real one takes variable arguments, which on Linux are passed as these are. */
+long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t argument,
+		      const long *timeout)
+{
+	if (number == SYS_gettid)
+		return thread_self + 1;
 	if (number == SYS_futex && operation == FUTEX_WAKE_PRIVATE) {
 		memory_step(word, sizeof *word, ATOMIC_WRITE, SITE);
 		trace(SITE, "wake %p", (const void *)word);
-		for (unsigned thread = 0; thread < MOST_THREADS; thread++) {
-			if (world.sleeps_on[thread] == word)
-				world.sleeps_on[thread] = NULL;
-		}
+		wake(word, argument);
 		return 0;
 	}
 	if (number != SYS_futex || operation != FUTEX_WAIT_PRIVATE)
 		fail("system call %ld is not modelled", number);
 	memory_step(word, sizeof *word, ATOMIC_READ, SITE);
-	if (*word == seen) {
+	if (timeout) {
+		pass_time((int64_t)timeout[0] * SECOND + timeout[1]);
+	} else if (*word == argument) {
 		trace(SITE, "sleep on %p", (const void *)word);
 		world.sleeps_on[thread_self] = word;
 		wait_until(is_woken, &world.sleeps_on[thread_self]);
@@ -137,17 +160,11 @@ int modelled_clock_gettime(clockid_t clock, struct timespec *now)
 	return 0;
 }
 
-/* A sleep may be over before any other thread has run, unless it is part of polling a mutex. */
 int modelled_clock_nanosleep(clockid_t clock, int flags, const struct timespec *span)
 {
-	const struct mutex *polled = world.was_refused[thread_self];
-
 	(void)clock;
 	(void)flags;
-	world.now += (int64_t)span->tv_sec * SECOND + span->tv_nsec;
-	world.was_refused[thread_self] = NULL;
-	if (polled)
-		wait_a_while_for(is_unlocked, polled);
+	pass_time((int64_t)span->tv_sec * SECOND + span->tv_nsec);
 	return 0;
 }
 
@@ -160,6 +177,11 @@ int modelled_pthread_create(pthread_t *thread, const void *attributes, void *(*r
 	memory_access(thread, sizeof *thread, PLAIN_WRITE, SITE);
 	*thread = thread_start(run, arg);
 	return 0;
+}
+
+pthread_t modelled_pthread_self(void)
+{
+	return thread_self;
 }
 
 int modelled_pthread_join(pthread_t thread)

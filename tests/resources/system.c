@@ -83,18 +83,28 @@ WRAP(int, pthread_join, (pthread_t thread, void **result))
 }
 
 static _Thread_local void (*interruption)(void);
+static _Thread_local bool has_waited;
 
-void during_next_grace_period(void (*run)(void))
+void after_next_grace_period(void (*run)(void))
 {
 	interruption = run;
+	has_waited = false;
 }
 
 WRAP(void, urcu_bp_synchronize_rcu, (void))
 {
+	__real_urcu_bp_synchronize_rcu();
+	has_waited = true;
+}
+
+/* The library enables cancellation again once it has announced the grace period's end. */
+WRAP(int, pthread_setcancelstate, (int state, int *previous))
+{
 	void (*run)(void) = interruption;
 
-	interruption = NULL;
-	if (run)
+	if (run && has_waited) {
+		interruption = NULL;
 		run();
-	__real_urcu_bp_synchronize_rcu();
+	}
+	return __real_pthread_setcancelstate(state, previous);
 }

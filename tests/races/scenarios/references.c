@@ -1,7 +1,7 @@
 /* Exactly one thread comes to own a dead slot, and only after every use of its value. */
 #include "steps.h"
 
-#define MOST_REFERENCES 7 /* STATE_REFERENCES, as local.mk sets it */
+#define MOST_REFERENCES 7 /* STATE_COUNT, as local.mk sets it */
 #define MORE_THAN_FIT (MOST_REFERENCES + 1)
 
 static hantab_ref second;

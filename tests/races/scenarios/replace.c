@@ -24,6 +24,56 @@ static void hold_and_replace(void)
 	replace_first();
 }
 
+static void replace_another(void)
+{
+	replace(FIRST, 70);
+}
+
+static void release_and_replace_again(void)
+{
+	release_held();
+	hold_first();
+	replace_another();
+	collect_once();
+	release_held();
+}
+
+static void release_and_collect(void)
+{
+	release_held();
+	collect_once();
+}
+
+static void replace_twice_and_collect(void)
+{
+	replace_first();
+	replace_and_collect();
+}
+
+/* With the pin, these references overflow the explorer's small count. */
+static void acquire_twice(void)
+{
+	hantab_ref ref;
+
+	acquire(FIRST, &ref);
+	acquire_and_release();
+	release(&ref);
+}
+
+static void hold_second(void)
+{
+	EXPECT(acquire(SECOND, &held) == HANTAB_OK);
+}
+
+static void replace_second(void)
+{
+	replace(SECOND, 80);
+}
+
+#define ONE_VALUE                                         \
+	.max_capacity = 1, .destructor = destroy_payload, \
+	.flags = HANTAB_NO_THREAD | HANTAB_REFS_KEEP_ONE_VALUE
+
 const struct scenario replace_races[] = {
 	{ "replace-remove-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, replace_first } },
 	{ "replace-remove-collect",
@@ -64,5 +114,58 @@ const struct scenario replace_races[] = {
 	  1,
 	  .racers = { replace_and_collect, replace_first },
 	  .extent = LARGE },
+	{ "replace-park-release",
+	  { COLLECTED(1) },
+	  1,
+	  hold_first,
+	  .racers = { replace_first, release_and_collect } },
+	{ "replace-park-again",
+	  { COLLECTED(1) },
+	  1,
+	  hold_first,
+	  .racers = { replace_first, release_and_replace_again },
+	  .extent = LARGE },
+	{ "replace-acquire",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { replace_and_collect, acquire_and_release } },
+	{ "replace-pin-overflow",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { replace_and_collect, acquire_twice },
+	  .extent = LARGE },
+	{ "replace-neighbours",
+	  { COLLECTED(2) },
+	  2,
+	  hold_second,
+	  .racers = { replace_first, replace_second },
+	  release_held },
+	{ "replace-modify", { COLLECTED(1) }, 1, .racers = { replace_and_collect, modify_first } },
+	{ "heapless-replace-release",
+	  { HEAPLESS },
+	  1,
+	  hold_and_replace,
+	  .racers = { collect_once, release_held } },
+	{ "one-value-acquire",
+	  { ONE_VALUE },
+	  1,
+	  .racers = { replace_and_collect, acquire_and_release } },
+	{ "one-value-acquire-twice-replaced",
+	  { ONE_VALUE },
+	  1,
+	  .racers = { replace_twice_and_collect, acquire_and_release },
+	  .extent = LARGE },
+	{ "one-value-modify", { ONE_VALUE }, 1, .racers = { replace_and_collect, modify_first } },
+	{ "one-value-release",
+	  { ONE_VALUE },
+	  1,
+	  hold_first,
+	  .racers = { replace_and_collect, release_held } },
+	{ "one-value-replace",
+	  { ONE_VALUE },
+	  1,
+	  .racers = { replace_and_collect, replace_first },
+	  .extent = LARGE },
+	{ "one-value-own", { ONE_VALUE }, 1, .racers = { replace_and_collect, own_and_remove } },
 	{ 0 }
 };

@@ -1,0 +1,101 @@
+#include "throttle.h"
+
+#include "../core/counts.h"
+#include "../core/table.h"
+#include "../core/wakeup.h"
+#include "../sys/atomics.h"
+#include "../sys/os.h"
+#include "../sys/thread.h"
+
+/* By default the limit is this long, or this share of the capacity, but never this much memory. */
+#define LONG_BACKLOG 65536U
+#define BACKLOG_SHARE 8U
+#define MOST_BYTES_OF_COPIES (UINT64_C(32) << 20)
+
+#define PAUSE (MILLISECOND / 10)
+#define LONGEST_PAUSE (10 * MILLISECOND)
+/*
+ * Writers stop pausing once nothing has been reclaimed for this long, so that a stalled reader
+ * blocks none of them. The first limit must outlast an ordinary grace period on a busy machine,
+ * which liburcu waits for in steps of 10 ms.
+ */
+#define PATIENCE_WITH_READERS (40 * MILLISECOND)
+#define PATIENCE_WITH_A_DESTRUCTOR (2 * SECOND)
+
+#define REPLACES_PER_FULL_COUNT 64U
+
+void throttle_init(hantab *table, const hantab_options *options)
+{
+	uint64_t limit = options->backlog_limit;
+	uint64_t highest = UINT64_MAX;
+
+	if (options->value_size)
+		highest = max_u64(MOST_BYTES_OF_COPIES / table->directory.format.stride, 1);
+	table->throttle.lowest_limit = limit ? limit : min_u64(LONG_BACKLOG, highest);
+	table->throttle.highest_limit = limit ? limit : highest;
+}
+
+static uint64_t backlog_limit(const hantab *table)
+{
+	uint64_t share = load_relaxed(&table->growth.capacity) / BACKLOG_SHARE;
+
+	return min_u64(max_u64(share, table->throttle.lowest_limit), table->throttle.highest_limit);
+}
+
+/* Racing writers can overwrite each other's updates here, which only moves the end of a pause. */
+static bool is_catching_up(hantab *table)
+{
+	size_t reclaimed = count_reclaimed(table);
+	uint64_t moved_at = load_relaxed(&table->throttle.moved_at);
+	uint64_t now = os_now();
+
+	if (moved_at != 0 && reclaimed == load_relaxed(&table->throttle.reclaimed))
+		return now < moved_at + (load_relaxed(&table->work.wakeup->is_draining)
+						 ? PATIENCE_WITH_A_DESTRUCTOR
+						 : PATIENCE_WITH_READERS);
+	store_relaxed(&table->throttle.moved_at, now);
+	store_relaxed(&table->throttle.reclaimed, reclaimed);
+	return true;
+}
+
+size_t throttle_excess_backlog(hantab *table)
+{
+	size_t backlog;
+
+	/* A pause helps only if a worker runs the destructors, and the caller is not that worker.
+	 */
+	if (!table->uses_worker || table->is_polled || thread_in_callback())
+		return 0;
+	backlog = count_backlog(table);
+	return backlog >= backlog_limit(table) && is_catching_up(table) ? backlog : 0;
+}
+
+bool throttle_pause(hantab *table, uint64_t *deadline)
+{
+	uint64_t now = os_now();
+
+	if (*deadline == 0)
+		*deadline = now + LONGEST_PAUSE;
+	if (now >= *deadline)
+		return false;
+	wakeup_hurry(table->work.wakeup);
+	os_sleep(PAUSE);
+	return true;
+}
+
+/*
+ * Counting the whole backlog reads every writer's stripe, and so slows them all. A replace does
+ * that only now and then, unless the old values alone may be too many.
+ */
+void throttle_replace(hantab *table)
+{
+	const struct old_values *old = &table->old_values;
+	size_t displaced = load_relaxed(&old->displaced);
+	size_t waiting = displaced - load_relaxed(&old->destroyed) - load_relaxed(&old->held);
+	uint64_t deadline = 0;
+
+	if (waiting < table->throttle.lowest_limit && displaced % REPLACES_PER_FULL_COUNT != 0)
+		return;
+	while (throttle_excess_backlog(table) > 0 && throttle_pause(table, &deadline))
+		continue;
+}

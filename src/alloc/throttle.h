@@ -1,0 +1,22 @@
+/*
+ * Push-back. Many writers can outrun the one thread that runs destructors, so the calls that would
+ * make a long backlog take more memory first pause for that thread: a replace, and an insert that
+ * is about to grow the table.
+ */
+#ifndef HANTAB_THROTTLE_H
+#define HANTAB_THROTTLE_H
+
+#include "../sys/base.h"
+
+/* The options have been resolved. */
+INTERNAL void throttle_init(hantab *table, const hantab_options *options);
+
+/* The backlog, if it has reached its limit and a pause could shorten it. Otherwise zero. */
+INTERNAL size_t throttle_excess_backlog(hantab *table);
+
+/* Pauses briefly, unless this call has paused enough. *deadline is zero at the start of a call. */
+INTERNAL bool throttle_pause(hantab *table, uint64_t *deadline);
+
+INTERNAL void throttle_replace(hantab *table);
+
+#endif

@@ -1,0 +1,85 @@
+#include "text.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "../core/slot.h"
+#include "../sys/grace.h"
+#include "../sys/os.h"
+
+#define SHORTEST_STALL (100 * MILLISECOND)
+
+struct text text_begin(char *buffer, size_t size)
+{
+	if (buffer && size > 0)
+		buffer[0] = '\0';
+	return (struct text){ buffer, buffer ? size : 0, 0 };
+}
+
+void text_add(struct text *text, const char *format, ...)
+{
+	size_t room = text->length < text->size ? text->size - text->length : 0;
+	va_list arguments;
+	int added;
+
+	va_start(arguments, format);
+	added = vsnprintf(room ? text->buffer + text->length : NULL, (size_t)min_u64(room, INT_MAX),
+			  format, arguments);
+	va_end(arguments);
+	text->length = (size_t)min_u64((uint64_t)text->length + (unsigned)added, INT_MAX);
+}
+
+int text_length(const struct text *text)
+{
+	return (int)text->length;
+}
+
+void text_make_printable(char *name)
+{
+	for (; *name; name++) {
+		if ((unsigned char)*name < ' ' || *name == '\x7f')
+			*name = '?';
+	}
+}
+
+struct stall {
+	struct text *text;
+	const char *ending;
+	uint64_t duration;
+};
+
+static void add_reader(pid_t id, void *arg)
+{
+	const struct stall *stall = arg;
+	struct thread_name name = os_thread_name(id);
+
+	text_make_printable(name.text);
+	text_add(stall->text, "thread %d \"%s\": waited for %" PRIu64 " ms%s", id, name.text,
+		 stall->duration / MILLISECOND, stall->ending);
+}
+
+void text_add_stalled_readers(struct text *text, const char *ending)
+{
+	/* In this order, so that a grace period which ends in between is not taken for a long one.
+	 */
+	uint64_t now = os_now();
+	uint64_t start = grace_started_at();
+
+	if (start != 0 && now >= start + SHORTEST_STALL)
+		grace_list_awaited(add_reader, &(struct stall){ text, ending, now - start });
+}
+
+void text_add_holds(struct text *text, hantab_handle handle, uint64_t state)
+{
+	static const char *const phases[] = { [PHASE_FREE] = "",
+					      [PHASE_PENDING] = ", prepared",
+					      [PHASE_DEAD] = ", removed",
+					      [PHASE_LIVE] = "" };
+	uint32_t references = state_references(state);
+
+	text_add(text, "handle 0x%" PRIx64 ": %" PRIu32 " reference%s%s%s", handle, references,
+		 references == 1 ? "" : "s", phases[state_phase(state)],
+		 state_has(state, STATE_LOCKED) ? ", locked" : "");
+}

@@ -1,0 +1,100 @@
+#include "watchdog.h"
+
+#include "../core/counts.h"
+#include "../core/table.h"
+#include "../sys/event.h"
+#include "../sys/grace.h"
+#include "../sys/list.h"
+#include "../sys/lock.h"
+#include "../sys/os.h"
+#include "../sys/service.h"
+#include "debug.h"
+
+#define STALL SECOND
+
+static struct {
+	struct mutex lock; /* held during a report, which keeps its table there */
+	struct service service;
+	struct list tables;
+	struct event stop;
+} watchdog = { .lock = MUTEX_INITIALIZER, .tables = { &watchdog.tables, &watchdog.tables } };
+
+/* A stall affects every table, but is reported once: if possible, by one that is waiting for it. */
+static const hantab *choose_table(void)
+{
+	for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
+	     node = node->next) {
+		const hantab *table = CONTAINER_OF(node, hantab, debug.node);
+
+		if (count_uncollected(table) > 0)
+			return table;
+	}
+	return CONTAINER_OF(watchdog.tables.next, hantab, debug.node);
+}
+
+static void *watchdog_main(void *unused)
+{
+	uint64_t reported = 0;
+
+	service_begin("hantab-watchdog");
+	for (;;) {
+		uint32_t seen = event_read(&watchdog.stop);
+		uint64_t start = grace_started_at();
+		uint64_t now = os_now();
+		bool is_new = start != 0 && start != reported;
+
+		mutex_lock(&watchdog.lock);
+		if (!service_continues(&watchdog.service))
+			break;
+		if (is_new && now >= start + STALL) {
+			debug_report_stall(choose_table());
+			reported = start;
+		}
+		mutex_unlock(&watchdog.lock);
+		/* No grace period that starts after this moment can be stalled before then. */
+		event_wait(&watchdog.stop, seen, (is_new ? start : now) + STALL);
+	}
+	mutex_unlock(&watchdog.lock);
+	return unused;
+}
+
+void watchdog_add_table(hantab *table)
+{
+	mutex_lock(&watchdog.lock);
+	list_move_to_end(&watchdog.tables, &table->debug.node);
+	service_start(&watchdog.service, watchdog_main, NULL);
+	mutex_unlock(&watchdog.lock);
+}
+
+void watchdog_remove_table(hantab *table)
+{
+	struct service stopped = { 0 };
+
+	mutex_lock(&watchdog.lock);
+	list_remove(&table->debug.node);
+	if (list_is_alone(&watchdog.tables))
+		stopped = service_stop(&watchdog.service);
+	mutex_unlock(&watchdog.lock);
+	if (stopped.is_running)
+		event_signal(&watchdog.stop);
+	service_join(stopped);
+}
+
+void watchdog_before_fork(void)
+{
+	mutex_lock(&watchdog.lock);
+}
+
+void watchdog_after_fork_in_parent(void)
+{
+	mutex_unlock(&watchdog.lock);
+}
+
+void watchdog_after_fork_in_child(void)
+{
+	mutex_lock(&watchdog.lock);
+	watchdog.service = (struct service){ 0 };
+	if (!list_is_alone(&watchdog.tables))
+		service_start(&watchdog.service, watchdog_main, NULL);
+	mutex_unlock(&watchdog.lock);
+}

@@ -1,0 +1,58 @@
+#include "counts.h"
+
+#include "../sys/atomics.h"
+#include "../sys/memory.h"
+#include "stripe.h"
+#include "table.h"
+
+/* While writers are active, a sum can include a decrement without the increment before it. */
+static size_t at_least_zero(size_t sum)
+{
+	return sum > PTRDIFF_MAX ? 0 : sum;
+}
+
+size_t count_live(const hantab *table)
+{
+	return at_least_zero(counter_sum(&table->stripes, COUNTER_LIVE));
+}
+
+size_t count_reclaimed(const hantab *table)
+{
+	/* Acquire, for old_value_destroyed. */
+	return counter_sum(&table->stripes, COUNTER_RECLAIMED) +
+	       load_acquire(&table->old_values.destroyed);
+}
+
+/*
+ * Both totals only rise, and a value is counted as deferred before it is counted as reclaimed. So
+ * reading the reclaimed first cannot miss a value, even one that a destructor has just removed.
+ */
+size_t count_uncollected(const hantab *table)
+{
+	size_t reclaimed = count_reclaimed(table);
+
+	return counter_sum(&table->stripes, COUNTER_DEFERRED) +
+	       load_relaxed(&table->old_values.displaced) - reclaimed;
+}
+
+size_t count_uncollected_slots(const hantab *table)
+{
+	size_t reclaimed;
+
+	/* Each of its old values has a spare slot. */
+	if (memory_is_heapless(&table->memory))
+		return count_uncollected(table);
+	reclaimed = counter_sum(&table->stripes, COUNTER_RECLAIMED);
+	return counter_sum(&table->stripes, COUNTER_DEFERRED) - reclaimed;
+}
+
+size_t count_held(const hantab *table)
+{
+	return at_least_zero(counter_sum(&table->stripes, COUNTER_HELD) +
+			     load_relaxed(&table->old_values.held));
+}
+
+size_t count_backlog(const hantab *table)
+{
+	return at_least_zero(count_uncollected(table) - count_held(table));
+}

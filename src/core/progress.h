@@ -1,0 +1,43 @@
+/*
+ * How hantab_wait learns that reclaiming has made progress.
+ *
+ * Waiters sleep on one event for the table. Signalling it after every step would make all threads
+ * that release references contend for one word. So a waiter sets a flag on every stripe, and a
+ * thread that has made progress signals only if it finds the flag on its own.
+ *
+ * Both sides swap the flag, so one of them comes first. Either the waiter then sees the progress,
+ * or the other thread sees the flag.
+ */
+#ifndef HANTAB_PROGRESS_H
+#define HANTAB_PROGRESS_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/event.h"
+#include "stripe.h"
+#include "table.h"
+
+/* Call this before testing a condition, and pass the result to progress_wait. */
+static inline uint32_t progress_watch(hantab *table)
+{
+	uint32_t seen = event_read(&table->progress);
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	for (uint32_t i = 0; i < stripes; i++)
+		swap_acq_rel(&table->stripes.array[i].has_waiters, true);
+	return seen;
+}
+
+static inline void progress_wait(hantab *table, uint32_t seen, uint64_t deadline)
+{
+	event_wait(&table->progress, seen, deadline);
+}
+
+/* Any stripe will do. Inside a section or under the reclaim lock, which keep the table there. */
+static inline void progress_notify(hantab *table, struct stripe *stripe)
+{
+	if (swap_acq_rel(&stripe->has_waiters, false))
+		event_signal(&table->progress);
+}
+
+#endif

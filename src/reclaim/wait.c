@@ -1,0 +1,122 @@
+#include "wait.h"
+
+#include "../core/counts.h"
+#include "../core/entry.h"
+#include "../core/progress.h"
+#include "../core/slot.h"
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../core/wakeup.h"
+#include "../sys/atomics.h"
+#include "../sys/grace.h"
+#include "../sys/lock.h"
+#include "../sys/os.h"
+#include "../sys/rcu.h"
+#include "reclaim.h"
+
+enum outlook look_at_entry(const hantab *table, hantab_handle handle)
+{
+	struct entry entry;
+	uint64_t state = 0;
+
+	rcu_enter();
+	if (entry_locate(table, handle, &entry))
+		state = slot_state(entry.at.slot);
+	rcu_leave();
+	if (state_stamp(state) != entry.stamp || state_phase(state) != PHASE_DEAD)
+		return OUTLOOK_DONE;
+	return state_is_held(state) ? OUTLOOK_HELD : OUTLOOK_UNDER_WAY;
+}
+
+enum outlook look_at_table(const hantab *table, hantab_handle handle)
+{
+	size_t uncollected = count_uncollected(table);
+
+	(void)handle;
+	if (uncollected == 0)
+		return OUTLOOK_DONE;
+	return uncollected > count_held(table) ? OUTLOOK_UNDER_WAY : OUTLOOK_HELD;
+}
+
+uint64_t deadline_after(uint64_t timeout)
+{
+	uint64_t now;
+
+	if (timeout == 0)
+		return 0;
+	now = os_now();
+	return now + min_u64(timeout, NO_DEADLINE - now);
+}
+
+/*
+ * For a table whose destructors no worker runs. Returns whether it reclaimed anything. It tries
+ * even if the goal is held, since that hold may belong to a value that is ready.
+ */
+static bool reclaim_by_hand(hantab *table, uint64_t deadline)
+{
+	size_t count;
+
+	if ((table->uses_worker ? !table->is_polled : !table->defers_reuse) ||
+	    !mutex_lock_until(&table->reclaim.lock, deadline))
+		return false;
+	if (!table->uses_worker)
+		reclaim_catch_up(table, SHARE_LOCK);
+	count = reclaim_drain(table, SIZE_MAX, &(struct slice){ .deadline = deadline });
+	mutex_unlock(&table->reclaim.lock);
+	return count > 0;
+}
+
+/*
+ * A slot is FREE a moment before it is on a free stack. This waits for that too, so that the
+ * caller's next insert finds it.
+ */
+static void wait_for_batches(hantab *table, uint64_t deadline)
+{
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
+		_Atomic uint32_t *steps = &table->stripes.array[i].batch_steps;
+		/* Acquire, for finish_batch. */
+		uint32_t first = load_acquire(steps);
+
+		while (first % 2 && os_now() < deadline) {
+			uint32_t seen = progress_watch(table);
+
+			if (load_acquire(steps) != first)
+				break;
+			progress_wait(table, seen, deadline);
+		}
+	}
+}
+
+static bool sleep_until_done(hantab *table, look_function *look, hantab_handle handle,
+			     uint64_t deadline)
+{
+	for (bool has_tried = false;; has_tried = true) {
+		uint32_t seen = progress_watch(table);
+		enum outlook outlook = look(table, handle);
+
+		if (outlook == OUTLOOK_DONE)
+			return true;
+		if (has_tried && os_now() >= deadline)
+			return false;
+		if (outlook == OUTLOOK_UNDER_WAY && table->uses_worker)
+			wakeup_hurry(table->work.wakeup);
+		if (!reclaim_by_hand(table, deadline))
+			progress_wait(table, seen, deadline);
+	}
+}
+
+bool wait_until_done(hantab *table, look_function *look, hantab_handle handle, uint64_t deadline)
+{
+	bool is_done = look(table, handle) == OUTLOOK_DONE;
+	int cancel;
+
+	if (deadline == 0)
+		return is_done;
+	ASSERT(grace_may_wait());
+	cancel = os_defer_cancel();
+	is_done = is_done || sleep_until_done(table, look, handle, deadline);
+	if (is_done)
+		wait_for_batches(table, deadline);
+	os_restore_cancel(cancel);
+	return is_done;
+}

@@ -1,0 +1,164 @@
+/* A wait ends once its values have, and not before. Waits for readers are shared. */
+#include "steps.h"
+
+/* Plain memory that only the wait orders. */
+static bool is_closed;
+
+static void close_payload(void *value, hantab_handle handle, void *context)
+{
+	destroy_payload(value, handle, context);
+	is_closed = true;
+}
+
+#define CLOSING(capacity) .max_capacity = (capacity), .destructor = close_payload
+
+static void wait_for_first(void)
+{
+	if (wait_for_entry(FIRST, HANTAB_FOREVER) == HANTAB_OK)
+		EXPECT(is_closed);
+}
+
+static void ask_about_first(void)
+{
+	if (wait_for_entry(FIRST, 0) == HANTAB_OK)
+		EXPECT(is_closed);
+}
+
+static void remove_wait_and_reuse(void)
+{
+	remove_first();
+	wait_for_first();
+	insert_one();
+}
+
+static void wait_and_reuse(void)
+{
+	wait_for_first();
+	insert_one();
+}
+
+static void wait_for_everything(void)
+{
+	EXPECT(wait_for_all(HANTAB_FOREVER) == HANTAB_OK);
+}
+
+static void replace_and_wait(void)
+{
+	replace_first();
+	wait_for_everything();
+	EXPECT(is_closed);
+}
+
+static void hold_and_remove(void)
+{
+	hold_first();
+	remove_first();
+}
+
+static void hold_and_replace(void)
+{
+	hold_first();
+	replace_first();
+}
+
+static void collect_and_prepare(void)
+{
+	hantab_ref ref;
+
+	collect_once();
+	EXPECT(prepare(&ref) == HANTAB_OK);
+	cancel(&ref);
+}
+
+static void collect_and_shrink(void)
+{
+	collect_once();
+	shrink();
+}
+
+static hantab_ref held_second;
+
+static void hold_both_and_remove_first(void)
+{
+	hold_and_remove();
+	EXPECT(acquire(SECOND, &held_second) == HANTAB_OK);
+}
+
+/* The first entry is still referenced, whatever has been counted of the second. */
+static void release_second_and_ask(void)
+{
+	release(&held_second);
+	EXPECT(wait_for_all(0) == HANTAB_ETIMEDOUT);
+}
+
+static void take_second(void)
+{
+	take(SECOND);
+}
+
+static void get_second(void)
+{
+	get(SECOND);
+}
+
+const struct scenario wait_races[] = {
+	{ "wait-thread", { CLOSING(1) }, 1, .racers = { remove_wait_and_reuse } },
+	{ "wait-own-thread",
+	  { CLOSING(1), .flags = HANTAB_OWN_THREAD },
+	  1,
+	  .racers = { remove_wait_and_reuse } },
+	{ "wait-polled",
+	  { CLOSING(1), .flags = HANTAB_MANUAL_COLLECT },
+	  1,
+	  .racers = { remove_wait_and_reuse },
+	  .extent = LARGE },
+	{ "wait-release",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  hold_and_remove,
+	  .racers = { wait_and_reuse, release_held } },
+	{ "wait-collect",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  remove_first,
+	  .racers = { wait_and_reuse, collect_once },
+	  .extent = LARGE },
+	{ "wait-prepare",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  remove_first,
+	  .racers = { ask_about_first, collect_and_prepare } },
+	{ "wait-shrink",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  remove_first,
+	  .racers = { ask_about_first, collect_and_shrink } },
+	{ "wait-all-release",
+	  { PLAIN(1) },
+	  1,
+	  hold_and_remove,
+	  .racers = { wait_for_everything, release_held } },
+	{ "wait-all-replace", { CLOSING(1) }, 1, .racers = { replace_and_wait } },
+	{ "wait-all-replace-release",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  hold_and_replace,
+	  .racers = { wait_for_everything, release_held } },
+	{ "wait-all-counts",
+	  { PLAIN(2) },
+	  2,
+	  hold_both_and_remove_first,
+	  .racers = { remove_second, release_second_and_ask },
+	  release_held },
+	{ "shared-grace-period",
+	  { PLAIN(2) },
+	  2,
+	  .racers = { take_first, take_second, get_second },
+	  .extent = LARGE },
+	{ "collect-collect-get",
+	  { COLLECTED(1) },
+	  1,
+	  .racers = { collect_once, remove_and_collect, get_first },
+	  .extent = VAST },
+	{ 0 }
+};
