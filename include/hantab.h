@@ -184,10 +184,11 @@ hantab_status hantab_shrink(hantab *table);
 
 /*
  * Returns once a removed entry's references and readers are gone and its destructor has returned;
- * at once for one that ended long ago. The caller's own reference blocks it too. A table that is
- * collected by hand runs destructors here, as in collect. It says nothing of a replaced or detached
- * value. EBUSY for a live or prepared entry; EUNKNOWN as status_of. EINVAL in a pointer table with
- * no destructor, which does not follow its values' readers: use take or collect.
+ * at once for one that ended long ago. The caller's own reference blocks it too, and so may another
+ * destructor of the table that is running. A table that is collected by hand runs destructors here,
+ * as in collect. It says nothing of a replaced or detached value. EBUSY for a live or prepared
+ * entry; EUNKNOWN as status_of. EINVAL in a pointer table with no destructor, which does not follow
+ * its values' readers: use take or collect.
  */
 hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns);
 /*

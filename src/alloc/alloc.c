@@ -70,22 +70,24 @@ static hantab_status confirm_full(const hantab *table, const struct snapshot *fi
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
-/*
- * With HANTAB_REUSE_WRAP, a slot that comes back through a backlog of SHORTEST_ROTATION values has
- * had its rest already. Inserts may then use the resting slots instead of pausing.
- */
 static hantab_status pause_or_grow(hantab *table, const struct snapshot *snapshot,
-				   struct alloc_request *request)
+				   struct alloc_request *request, bool must_pause)
 {
-	size_t backlog = throttle_excess_backlog(table);
+	if (must_pause && throttle_pause(table, &request->end_of_pause))
+		return HANTAB_OK;
+	return grow_if_still_empty(table, snapshot->pops, must_pause ? request->slots : SIZE_MAX);
+}
 
-	if (backlog == 0)
-		return grow_if_still_empty(table, snapshot->pops, SIZE_MAX);
-	if (snapshot->any_resting && backlog >= SHORTEST_ROTATION)
-		free_list_end_rotation(table, snapshot);
-	else if (!throttle_pause(table, &request->end_of_pause))
-		return grow_if_still_empty(table, snapshot->pops, request->slots);
-	return HANTAB_OK;
+/*
+ * With HANTAB_REUSE_WRAP, a rotation that begins with few slots must grow the table to become long,
+ * which a table that is far behind should not do. So it lets a whole rotation's worth of slots come
+ * back first. From then on, a pause would gain nothing.
+ */
+static bool has_slots_for_a_rotation(const hantab *table, const struct snapshot *snapshot)
+{
+	return snapshot->any_resting && load_relaxed(&table->growth.capacity) >=
+						count_live(table) + count_uncollected_slots(table) +
+							(uint64_t)SHORTEST_ROTATION;
 }
 
 /* Called when no slot was found. OK means that the caller should look again. */
@@ -93,15 +95,18 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 {
 	struct snapshot snapshot = free_list_snapshot(table);
 	hantab_status status = HANTAB_EFULL;
+	bool must_pause;
 
 	if (snapshot.any_usable)
 		return HANTAB_OK;
-	if (snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {
+	must_pause = !grow_is_finished(table) && throttle_is_far_behind(table) &&
+		     !has_slots_for_a_rotation(table, &snapshot);
+	if (!must_pause && snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {
 		free_list_end_rotation(table, &snapshot);
 		return HANTAB_OK;
 	}
 	if (!grow_is_finished(table))
-		status = pause_or_grow(table, &snapshot, request);
+		status = pause_or_grow(table, &snapshot, request, must_pause);
 	/* Ending a rotation early is better than failing. */
 	if (status != HANTAB_OK && snapshot.any_resting) {
 		free_list_end_rotation(table, &snapshot);

@@ -58,16 +58,13 @@ static bool is_catching_up(hantab *table)
 	return true;
 }
 
-size_t throttle_excess_backlog(hantab *table)
+bool throttle_is_far_behind(hantab *table)
 {
-	size_t backlog;
-
 	/* A pause helps only if a worker runs the destructors, and the caller is not that worker.
 	 */
 	if (!table->uses_worker || table->is_polled || thread_in_callback())
-		return 0;
-	backlog = count_backlog(table);
-	return backlog >= backlog_limit(table) && is_catching_up(table) ? backlog : 0;
+		return false;
+	return count_backlog(table) >= backlog_limit(table) && is_catching_up(table);
 }
 
 bool throttle_pause(hantab *table, uint64_t *deadline)
@@ -96,6 +93,6 @@ void throttle_replace(hantab *table)
 
 	if (waiting < table->throttle.lowest_limit && displaced % REPLACES_PER_FULL_COUNT != 0)
 		return;
-	while (throttle_excess_backlog(table) > 0 && throttle_pause(table, &deadline))
+	while (throttle_is_far_behind(table) && throttle_pause(table, &deadline))
 		continue;
 }

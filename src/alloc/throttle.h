@@ -11,8 +11,8 @@
 /* The options have been resolved. */
 INTERNAL void throttle_init(hantab *table, const hantab_options *options);
 
-/* The backlog, if it has reached its limit and a pause could shorten it. Otherwise zero. */
-INTERNAL size_t throttle_excess_backlog(hantab *table);
+/* Has the backlog reached its limit, and could a pause shorten it? */
+INTERNAL bool throttle_is_far_behind(hantab *table);
 
 /* Pauses briefly, unless this call has paused enough. *deadline is zero at the start of a call. */
 INTERNAL bool throttle_pause(hantab *table, uint64_t *deadline);

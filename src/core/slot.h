@@ -558,9 +558,10 @@ static inline bool slot_mark_replaced(struct slot *slot)
 
 	/*
 	 * It writes even if nothing changes. Release, for slot_hold: a later hold gets the new
-	 * value. Acquire, for slot_drop_hold: earlier ones have finished with the old.
+	 * value. Earlier holds were dropped inside sections, which the old value's grace period
+	 * waits for.
 	 */
-	while (!cas_acq_rel(&slot->state, &state,
+	while (!cas_release(&slot->state, &state,
 			    state_keeps_value(state) ? state | STATE_REPLACED : state))
 		continue;
 	return state_keeps_value(state);

@@ -114,12 +114,13 @@ bool holders_replace(hantab *table, const struct entry *entry, record_id id, voi
 {
 	struct holders *old = NULL;
 
-	fork_block();
+	/* In this order, or a queue of replaces could keep a fork waiting for good. */
 	mutex_lock(&table->replace_lock);
+	fork_block();
 	if (slot_value(entry->at.slot) != value)
 		old = switch_holders(table, entry, (struct counted_record *)id, value);
-	mutex_unlock(&table->replace_lock);
 	fork_unblock();
+	mutex_unlock(&table->replace_lock);
 	if (!old)
 		return false;
 	/* For hantab_own, which is refused as in any other table. */

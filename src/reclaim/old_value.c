@@ -59,26 +59,9 @@ void old_value_submit(hantab *table, record_id id)
 }
 
 /* The slot may have another entry by now, so each record is judged by its own stamp. */
-static bool may_be_held(const hantab *table, record_id id)
+static bool may_be_held(const hantab *table, struct record record, uint64_t state)
 {
-	struct entry entry;
-	uint64_t state = 0;
-
-	rcu_enter();
-	if (entry_locate(table, record_read(table, id).handle, &entry))
-		state = slot_state(entry.at.slot);
-	rcu_leave();
-	return state_may_hold_old_value(state, entry.stamp);
-}
-
-/* Moves a list's records to the front of one of two others, which reverses their order. */
-static void sort_out(const hantab *table, record_id list, struct records *held,
-		     struct records *released)
-{
-	for (record_id next; list; list = next) {
-		next = record_read(table, list).next;
-		records_prepend(table, may_be_held(table, list) ? held : released, list);
-	}
+	return state_may_hold_old_value(state, layout_stamp(&table->layout, record.handle));
 }
 
 /* ---- A parked list for each slot ---- */
@@ -106,7 +89,8 @@ static bool allocate_parked_lists(hantab *table, struct dead_bitmap *bitmap)
 /* Null if no slot near this one has been replaced. */
 static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at)
 {
-	struct parked_lists *lists = load_acquire(&bitmap_of(&table->directory, at)->parked);
+	struct dead_bitmap *bitmap = bitmap_of(&table->directory, at);
+	struct parked_lists *lists = load_acquire(&bitmap->parked);
 
 	return lists ? &lists->heads[bitmap_position(&table->directory, at.index)] : NULL;
 }
@@ -114,10 +98,10 @@ static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at
 /* Returns false if the holds ended first. The caller must then empty the list. */
 static bool park(hantab *table, struct slot_ref at, struct records records)
 {
-	uint64_t stamp = layout_stamp(&table->layout, record_read(table, records.first).handle);
+	struct record first = record_read(table, records.first);
 
 	push_records(table, parked_list_of(table, at), records);
-	return state_may_hold_old_value(slot_state(at.slot), stamp);
+	return may_be_held(table, first, slot_state(at.slot));
 }
 
 static void empty_parked_list(hantab *table, struct slot_ref at)
@@ -125,10 +109,17 @@ static void empty_parked_list(hantab *table, struct slot_ref at)
 	_Atomic record_id *list = parked_list_of(table, at);
 
 	while (list) {
+		record_id id = take_records(list);
+		/* Read once, or a later replace could claim the rest of a long list. */
+		uint64_t state = slot_state(at.slot);
 		struct records held = { 0 };
 		struct records released = { 0 };
 
-		sort_out(table, take_records(list), &held, &released);
+		for (struct record record; id; id = record.next) {
+			record = record_read(table, id);
+			records_prepend(table,
+					may_be_held(table, record, state) ? &held : &released, id);
+		}
 		add_relaxed(&table->old_values.held, -released.count);
 		submit(table, released);
 		/* Another replace may have set the flag again, for holds that came later. */
@@ -183,6 +174,21 @@ static record_id reverse_records(const hantab *table, record_id list)
 		records_prepend(table, &reversed, list);
 	}
 	return reversed.first;
+}
+
+/* Moves a list's records to the front of one of two others, which reverses their order. */
+static void sort_out(const hantab *table, record_id id, struct records *held,
+		     struct records *released)
+{
+	for (struct record record; id; id = record.next) {
+		struct slot_ref at;
+
+		record = record_read(table, id);
+		at = slot_at(table, layout_index(&table->layout, record.handle));
+		records_prepend(table,
+				may_be_held(table, record, slot_state(at.slot)) ? held : released,
+				id);
+	}
 }
 
 /* Both lists end up with the values of later gathers first, each gather's in order of age. */

@@ -328,8 +328,10 @@ static void drain_after_fork(hantab *table)
 {
 	if (unlikely(table->reclaim.draining.count > 0))
 		finish_batch(table);
-	if (unlikely(table->reclaim.draining.old_value))
+	if (unlikely(table->reclaim.draining.old_value)) {
 		finish_old_value(table);
+		progress_notify(table, table->stripes.array);
+	}
 }
 
 size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)

@@ -174,7 +174,7 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 			event_wait(hurry, pace->hurry_seen, pace->next_gather);
 		pace->hurry_seen = event_read(hurry);
 	}
-	pace->may_gather = !round->target;
+	pace->may_gather = !round->target || round->is_urgent;
 	pace->next_gather = os_now() + ROUND_INTERVAL;
 }
 

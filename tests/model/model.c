@@ -495,6 +495,9 @@ static const char *judge_wait(struct model *model, const struct model_call *call
 		return is_left || model->in_transit ? NULL : "timed out with nothing to wait for";
 	}
 	REQUIRE(status == HANTAB_OK, "failed with no reason to");
+	/* Only a wait that may sleep also sees the slot onto the free list. */
+	if (call->operation == MODEL_WAIT && call->number == 0 && slot && slot->phase == MODEL_DEAD)
+		return may_be_free(model, slot) ? NULL : "a wait ended before its value did";
 	if (call->operation == MODEL_WAIT)
 		return slot ? finish_waiting(model, slot) : NULL;
 	REQUIRE(model->replaced_count == 0, "a wait ended before a replaced value did");

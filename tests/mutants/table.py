@@ -42,8 +42,7 @@ def quick(name: str) -> Scenario:
     return Scenario(name, is_quick=True)
 
 
-WAKEUP = Survives("load buffering: the worker could see the new futex word but not the request")
-WAITER = Survives("load buffering: a waiter could read the wake-up that it has yet to ask for")
+WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
 FORK = Survives("fork: only a child renews a mutex")
 
 # FILE:FUNCTION:OPERATION-WORD:HALF
@@ -76,20 +75,16 @@ ORDERINGS: dict[str, Check] = {
     "dead_list:dead_list_push:cas-dead:release": quick("collect-remove"),
     "grow:growth_unlock:store-finished:release": Scenario("grow-reserve"),
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
-    "old_value:old_value_add:cas-fresh:release": Scenario("replace-collect"),
-    "old_value:old_value_gather:swap-fresh:acquire": Scenario("replace-collect"),
     "lock:mutex_init:store-initialised_in:release": FORK,
     "lock:renewed:load-initialised_in:acquire": FORK,
     "rcu:rcu_leave_slowly:add-late_sections:release": Scenario("exiting-get-take"),
-    "rcu:rcu_wait_for_readers:load-late_sections:acquire": Scenario("exiting-get-take"),
-    "wakeup:wakeup_signal:add-futex:release": WAKEUP,
+    "rcu:wait_for_late_sections:load-late_sections:acquire": Scenario("exiting-get-take"),
     "wakeup:wakeup_request:swap-is_requested:acquire": Scenario("lost-wakeup-after-collect"),
     "wakeup:wakeup_request:swap-is_requested:release": Scenario("lost-wakeup-after-collect"),
     "wakeup:wakeup_request:cas-requests:release": Scenario("lost-wakeup"),
     "wakeup:wakeup_take_requests:swap-requests:acquire": Scenario("lost-wakeup"),
-    "wakeup:wakeup_acknowledge:swap-is_requested:acquire": Scenario("lost-wakeup-after-collect"),
-    "wakeup:wakeup_acknowledge:swap-is_requested:release": Scenario("lost-wakeup-after-collect"),
-    "wakeup:wakeup_sequence:load-futex:acquire": WAKEUP,
+    "wakeup:wakeup_answer:swap-is_requested:acquire": Scenario("lost-wakeup-after-collect"),
+    "wakeup:wakeup_answer:swap-is_requested:release": Scenario("lost-wakeup-after-collect"),
     "slot:slot_state:load-state:acquire": Scenario("insert-get-exported"),
     "slot:slot_value:load-value:acquire": Scenario("get-reuse-exported"),
     "slot:slot_set_value:store-value:release": quick("get-reuse"),
@@ -97,7 +92,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_free:store-state:release": Scenario("retire-shrink-collect"),
     "slot:slot_publish:cas-state:release": Scenario("publish-get"),
     "slot:slot_hold:cas-state:acquire": quick("insert-acquire"),
-    "slot:slot_drop_hold:cas-state:acquire": WAITER,
+    "slot:slot_drop_hold:cas-state:acquire": Scenario("wait-all-two-releases"),
     "slot:slot_drop_hold:cas-state:release": quick("acquire-detach-general"),
     "slot:slot_kill:cas-state:acquire": Scenario("insert-remove"),
     "slot:slot_kill:cas-state:release": Scenario("removes-in-order-general"),
@@ -108,27 +103,56 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_detach:cas-state:acquire": Scenario("acquire-detach"),
     "slot:slot_add_key:cas-state:acquire": Scenario("insert-own"),
     "slot:slot_swap_value:swap-value:release": Scenario("replace-get"),
-    "slot:slot_await_unlock:cas-state:release": WAITER,
     "stack:stack_head:load-head:acquire": quick("push-pop"),
     "stack:stack_push:cas-head:release": quick("push-pop"),
     "stack:stack_try_pop:cas-head:release": Scenario("full-moving-slot"),
     "stack:stack_pop_all:cas-head:acquire": Scenario("push-shrink"),
     "stack:stack_pop_all:cas-head:release": Scenario("insert-at-limit-shrink"),
     "stripe:stripes_allocate:store-count:release": Scenario("grow-grow-first-page"),
-    "stripe:counter_sum:load-own_counts:acquire": Scenario("full-during-collect"),
+    "stripe:counter_sum:load-own_counts:acquire": Scenario("wait-all-two-releases"),
     "stripe:counter_sum:load-shared_counts:acquire": Scenario("full-during-sharer-collect"),
     "stripe:stripes_count:load-count:acquire": Scenario("grow-grow-first-page"),
     "stripe:counter_add:add-shared_counts:release": Scenario("full-during-sharer-collect"),
     "stripe:counter_add:store-own:release": Scenario("full-during-collect"),
-    "thread:give_number_back:store-taken:release": Scenario("thread-number-handover"),
-    "thread:claim_number:swap-taken:acquire": Scenario("thread-number-handover"),
-    "thread:claim_number:store-taken:release":
-        Survives("pthread_setspecific failing: the number passes on its last holder's counts"),
+    "thread:on_thread_exit:store-number_taken:release": Scenario("thread-number-handover"),
+    "thread:claim_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
+    "counts:count_reclaimed:load-destroyed:acquire": Scenario("wait-all-replace"),
+    "old_value:old_value_destroyed:add-destroyed:release": Scenario("wait-all-replace"),
+    "progress:progress_watch:swap-has_waiters:acquire": Scenario("wait-all-release"),
+    "progress:progress_watch:swap-has_waiters:release": WAITER,
+    "progress:progress_notify:swap-has_waiters:acquire": WAITER,
+    "progress:progress_notify:swap-has_waiters:release": Scenario("wait-all-release"),
+    "slot:slot_prepare:store-state:release": Scenario("wait-prepare"),
+    "slot:slot_mark:store-state:release": Scenario("wait-shrink"),
+    "slot:slot_mark_replaced:cas-state:release": Scenario("replace-acquire"),
+    "holders:current_holders:load-current:acquire": Scenario("one-value-acquire"),
+    "holders:holders_join:load-record:acquire": Scenario("one-value-acquire"),
+    "holders:holders_leave:add-count:acquire": Scenario("one-value-release"),
+    "holders:holders_leave:add-count:release": Scenario("one-value-release"),
+    "holders:switch_holders:store-record:release": Scenario("one-value-acquire"),
+    "holders:switch_holders:store-current:release": Scenario("one-value-acquire"),
+    "old_value:push_records:cas-stack:acquire": Scenario("replace-park-release"),
+    "old_value:push_records:cas-stack:release": Scenario("replace-collect"),
+    "old_value:take_records:swap-stack:acquire": Scenario("replace-collect"),
+    "old_value:take_records:swap-stack:release": Scenario("replace-park-release"),
+    "old_value:allocate_parked_lists:cas-parked:release": Scenario("replace-neighbours"),
+    "old_value:parked_list_of:load-parked:acquire": Scenario("replace-neighbours"),
+    "old_value:old_value_unpark:swap-must_recheck:release": Scenario("heapless-replace-release"),
+    "old_value:gather_spare_slots:swap-must_recheck:acquire": Scenario("heapless-replace-release"),
+    "reclaim:finish_batch:add-batch_steps:release": Scenario("wait-thread"),
+    "wait:wait_for_batches:load-steps:acquire": Scenario("wait-thread"),
+    "wait:wait_for_batches:load-steps-2:acquire": Scenario("wait-thread"),
+    "event:event_read:load-word:acquire": Scenario("shared-grace-period"),
+    "event:event_signal:cas-word:release": Scenario("shared-grace-period"),
+    "grace:grace_target:add-sequence:release": Scenario("shared-grace-period"),
+    "grace:grace_has_passed:load-sequence:acquire": Scenario("shared-grace-period"),
+    "grace:run_grace_period:cas-sequence:acquire": Scenario("shared-grace-period"),
+    "grace:run_grace_period:add-sequence:release": Scenario("shared-grace-period"),
 }
 
 
 def no_grace(file: str, function: str) -> Edit:
-    return Edit(file, function, "rcu_wait_for_readers();", ";")
+    return Edit(file, function, "grace_wait();", ";")
 
 
 def never(file: str, function: str, condition: str) -> Edit:
@@ -150,22 +174,23 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("include/hantab_inline.h", "hantab_inline_get",
               "__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state"),
         quick("get-reuse")),
-    "no-grace-in-collect": (
-        Edit("src/reclaim/reclaim.c", "reclaim_all", "rcu_wait_for_readers();\n\t/*", "/*"),
+    "no-grace-period": (
+        Edit("src/sys/grace.c", "run_grace_period", "rcu_synchronize();", ""),
         quick("get-collect")),
     "no-second-gather": (
-        never("src/reclaim/reclaim.c", "reclaim_all", "reclaim_gather(table).any"),
+        Edit("src/reclaim/reclaim.c", "reclaim_catch_up", "gathers + 1", "gathers"),
         quick("collect-unstacked-bitmap")),
-    "no-grace-after-second-gather": (
-        Edit("src/reclaim/reclaim.c", "reclaim_all", ".any)", ".any && false)"),
-        Scenario("collect-late-remove-get")),
-    "no-grace-on-thread": (
-        no_grace("src/reclaim/worker.c", "wait_for_next_round"),
+    "promotes-before-grace-period": (
+        always("src/reclaim/reclaim.c", "reclaim_promote",
+               "grace_has_passed(table->reclaim.target)"),
+        Scenario("collect-collect-get")),
+    "stale-grace-target": (
+        Edit("src/reclaim/reclaim.c", "reclaim_gather", "grace_target()", "2"),
         quick("thread-get")),
     "no-grace-in-take": (no_grace("src/api/remove.c", "take"), quick("get-take")),
     "no-grace-in-shrink": (no_grace("src/api/capacity.c", "hantab_shrink"), quick("walk-shrink")),
     "no-grace-in-destroy": (
-        no_grace("src/api/lifecycle.c", "destroy_values"),
+        Edit("src/api/lifecycle.c", "destroy_values", "reclaim_all(table);", ""),
         quick("destroy-release-tail")),
     "no-generation-floor": (
         Edit("src/core/directory.c", "directory_restore_page", "generations_restore(", "(void)("),
@@ -185,11 +210,47 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/collect.c", "hantab_collect", "os_defer_cancel()", "0"),
         Scenario("cancel-in-collect")),
     "unlock-wakes-nobody": (
-        Edit("src/api/modify.c", "unlock_entry", "os_wake(futex);", ""),
+        Edit("src/api/modify.c", "unlock_entry", "slot), 1)", "slot), 0)"),
         Scenario("modify-sleeper")),
     "old-value-ignores-references": (
-        never("src/reclaim/old_value.c", "sort_out", "may_be_held(table, list)"),
+        never("src/reclaim/old_value.c", "old_value_add", "slot_mark_replaced(at.slot)"),
         Scenario("replace-release-collect")),
+    "joins-running-grace-period": (
+        Edit("src/sys/grace.c", "grace_target", "+ 3", "+ 2"),
+        Scenario("shared-grace-period")),
+    "sleeper-keeps-the-wakeup": (
+        never("src/api/modify.c", "pass_wakeup_on", "state_references(slot_peek(slot)) > 1"),
+        Scenario("modify-two-sleepers")),
+    "sleeper-gives-up-silently": (
+        Edit("src/api/modify.c", "pass_wakeup_on", "slot), 1)", "slot), 0)"),
+        Scenario("modify-two-sleepers-remove")),
+    "parks-without-second-look": (
+        always("src/reclaim/old_value.c", "park",
+               "may_be_held(table, first, slot_state(at.slot))"),
+        Scenario("replace-park-release")),
+    "own-ignores-pins": (
+        Edit("src/core/slot.h", "slot_add_key", " | STATE_PINNED", ""),
+        Scenario("replace-own")),
+    "pins-overflow-into-references": (
+        never("src/core/slot.h", "state_with_reference",
+              "state_references(state) == ONE_PIN - 1"),
+        Scenario("replace-pin-overflow")),
+    "joins-holders-of-another-value": (
+        always("src/reclaim/holders.c", "holders_join", "record->record.value == value"),
+        quick("one-value-acquire")),
+    "joins-closed-holders": (
+        never("src/reclaim/holders.c", "try_to_join", "count & CLOSED"),
+        Scenario("one-value-acquire")),
+    "reclaimed-before-deferred": (
+        never("src/core/slot.h", "slot_kill", "state_is_held(state)"),
+        Scenario("wait-all-counts")),
+    "wait-ends-before-slot-is-listed": (
+        Edit("src/reclaim/wait.c", "wait_until_done", "wait_for_batches(table, deadline)", ""),
+        Scenario("wait-thread")),
+    "release-wakes-no-waiter": (
+        Edit("src/reclaim/dispose.h", "dispose_released", "progress_notify(table, mine.stripe);",
+             ""),
+        Scenario("wait-all-release")),
 
     "fast-path-null-table": (
         never("src/api/remove.c", "hantab_remove", "!table"),
@@ -249,7 +310,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/core/slot.h", "slot_try_release_plain", "stamp, 1)", "stamp, 0)"),
         Suite("references")),
     "fast-path-overflows-references": (
-        Edit("src/core/slot.h", "state_is_plain", "< STATE_REFERENCES", "<= STATE_REFERENCES"),
+        Edit("src/core/slot.h", "state_is_plain", "< STATE_COUNT", "<= STATE_COUNT"),
         Scenario("ref-saturation")),
     "fast-path-releases-replaced-entry": (
         Edit("src/core/slot.h", "state_is_plain", "~STATE_KEYED",

@@ -13,12 +13,16 @@
 #define MOST_SCENARIOS 256
 
 /* Preemptions, and stale reads. */
-static const struct bounds quick[] = {
-	[SMALL] = { 3, 2 }, [STALE] = { 3, 4 }, [LARGE] = { 2, 1 }, [VAST] = { 1, 1 }
-};
-static const struct bounds thorough[] = {
-	[SMALL] = { 5, 4 }, [STALE] = { 5, 8 }, [LARGE] = { 3, 3 }, [VAST] = { 3, 1 }
-};
+static const struct bounds quick[] = { [SMALL] = { 3, 2 },
+				       [STALE] = { 3, 4 },
+				       [LARGE] = { 2, 1 },
+				       [DEEP] = { 3, 1 },
+				       [VAST] = { 1, 1 } };
+static const struct bounds thorough[] = { [SMALL] = { 5, 4 },
+					  [STALE] = { 5, 8 },
+					  [LARGE] = { 3, 3 },
+					  [DEEP] = { 3, 2 },
+					  [VAST] = { 3, 1 } };
 
 static const char usage[] =
 	"Usage: races [OPTION]... [SCENARIO]...\n"

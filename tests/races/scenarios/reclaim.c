@@ -193,6 +193,7 @@ const struct scenario reclaim_races[] = {
 	{ "thread-get",
 	  { THREADED(1) },
 	  1,
+	  collect_once,
 	  .racers = { remove_first, get_first },
 	  all_are_destroyed },
 	{ "thread-reuse",

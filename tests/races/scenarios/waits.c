@@ -24,17 +24,17 @@ static void ask_about_first(void)
 		EXPECT(is_closed);
 }
 
-static void remove_wait_and_reuse(void)
-{
-	remove_first();
-	wait_for_first();
-	insert_one();
-}
-
 static void wait_and_reuse(void)
 {
 	wait_for_first();
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) == 0);
 	insert_one();
+}
+
+static void remove_wait_and_reuse(void)
+{
+	remove_first();
+	wait_and_reuse();
 }
 
 static void wait_for_everything(void)
@@ -61,18 +61,16 @@ static void hold_and_replace(void)
 	replace_first();
 }
 
-static void collect_and_prepare(void)
+static void prepare_if_room(void)
 {
 	hantab_ref ref;
 
-	collect_once();
-	EXPECT(prepare(&ref) == HANTAB_OK);
-	cancel(&ref);
+	if (prepare(&ref) == HANTAB_OK)
+		cancel(&ref);
 }
 
-static void collect_and_shrink(void)
+static void shrink_once(void)
 {
-	collect_once();
 	shrink();
 }
 
@@ -91,14 +89,26 @@ static void release_second_and_ask(void)
 	EXPECT(wait_for_all(0) == HANTAB_ETIMEDOUT);
 }
 
-static void take_second(void)
+static struct payload *first_value;
+
+static void hold_twice_and_remove(void)
 {
-	take(SECOND);
+	hold_first();
+	EXPECT(ref_copy(&held, &held_second) == HANTAB_OK);
+	first_value = held.value;
+	remove_first();
 }
 
-static void get_second(void)
+static void release_second(void)
 {
-	get(SECOND);
+	release(&held_second);
+}
+
+/* With no destructor, the wait is all that orders this after the holders' reads. */
+static void ask_and_write(void)
+{
+	if (wait_for_all(0) == HANTAB_OK)
+		first_value->changes++;
 }
 
 const struct scenario wait_races[] = {
@@ -127,12 +137,14 @@ const struct scenario wait_races[] = {
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  1,
 	  remove_first,
-	  .racers = { ask_about_first, collect_and_prepare } },
+	  .racers = { collect_once, prepare_if_room, ask_about_first },
+	  .extent = LARGE },
 	{ "wait-shrink",
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  1,
 	  remove_first,
-	  .racers = { ask_about_first, collect_and_shrink } },
+	  .racers = { collect_once, shrink_once, ask_about_first },
+	  .extent = LARGE },
 	{ "wait-all-release",
 	  { PLAIN(1) },
 	  1,
@@ -150,11 +162,16 @@ const struct scenario wait_races[] = {
 	  hold_both_and_remove_first,
 	  .racers = { remove_second, release_second_and_ask },
 	  release_held },
+	{ "wait-all-two-releases",
+	  { PLAIN(1) },
+	  1,
+	  hold_twice_and_remove,
+	  .racers = { release_held, release_second, ask_and_write } },
 	{ "shared-grace-period",
-	  { PLAIN(2) },
-	  2,
-	  .racers = { take_first, take_second, get_second },
-	  .extent = LARGE },
+	  { PLAIN(1) },
+	  1,
+	  .racers = { take_first, collect_once, get_first },
+	  .extent = DEEP },
 	{ "collect-collect-get",
 	  { COLLECTED(1) },
 	  1,
