@@ -16,7 +16,7 @@
 static const struct bounds quick[] = { [SMALL] = { 3, 2 },
 				       [STALE] = { 3, 4 },
 				       [LARGE] = { 2, 1 },
-				       [DEEP] = { 3, 1 },
+				       [DEEP] = { 2, 2 },
 				       [VAST] = { 1, 1 } };
 static const struct bounds thorough[] = { [SMALL] = { 5, 4 },
 					  [STALE] = { 5, 8 },

@@ -15,7 +15,7 @@ enum extent {
 	SMALL,
 	STALE, /* small, and about several stale reads in a row */
 	LARGE,
-	DEEP, /* large, and about a fault that takes three preemptions */
+	DEEP, /* large, and about two stale reads */
 	VAST
 };
 
