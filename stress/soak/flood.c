@@ -1,21 +1,21 @@
-/* Threads insert and remove faster than the destructor can follow. */
-#include "soak.h"
+/* Threads end values as fast as they can, and the backlog of those values must level off. */
+#include "flood.h"
+
+#include <stdlib.h>
 
 enum {
-	FLOODERS = 4,
-	MOST_SLOTS = 2000000
+	/* A table this large has run away, and is stopped before it takes the machine's memory. */
+	RUNAWAY_BYTES = 1 << 30
 };
 
-static hantab *table;
 static uint64_t destructor_nanoseconds;
 static atomic_bool over;
-static _Atomic uint64_t removes;
 
 /* A long destructor blocks, and a short one computes. */
 static void destroy_slowly(void *value, hantab_handle handle, void *context)
 {
 	count_destruction(value, handle, context);
-	if (over)
+	if (over || destructor_nanoseconds == 0)
 		return;
 	if (destructor_nanoseconds >= NS_PER_MS) {
 		sleep_nanoseconds(destructor_nanoseconds);
@@ -27,46 +27,88 @@ static void destroy_slowly(void *value, hantab_handle handle, void *context)
 		continue;
 }
 
-static void *flood(void *unused)
+void flood_init(struct flood *flood, const struct variant *variant)
 {
-	uint64_t count = 0;
+	hantab_options options = variant->options;
 
-	for (; !over; count++)
-		require_ok(hantab_remove(table, insert_number(table, 0)));
-	removes += count;
-	return unused;
+	options.destructor = destroy_slowly;
+	destructor_nanoseconds = variant->destructor_nanoseconds;
+	*flood = (struct flood){ .variant = variant, .table = create_table(&options) };
 }
 
-/* Gives up early on a table that has run away, before it takes the machine's memory. */
-static double capacity_after(uint64_t duration)
+static void *keep_flooding(void *arg)
+{
+	struct flooder *flooder = arg;
+
+	for (; !over; flooder->steps++)
+		flooder->step(flooder);
+	hantab_release(&flooder->ref);
+	return NULL;
+}
+
+void flood_start(struct flood *flood, step_function *step)
+{
+	flood->flooders = allocate_lines(flood->variant->flooders, sizeof *flood->flooders);
+	for (unsigned i = 0; i < flood->variant->flooders; i++) {
+		struct flooder *flooder = &flood->flooders[i];
+
+		*flooder = (struct flooder){ .flood = flood, .step = step, .number = i };
+		flooder->thread = start_small_thread(keep_flooding, flooder);
+	}
+}
+
+uint64_t flood_steps(const struct flood *flood)
+{
+	uint64_t steps = 0;
+
+	for (unsigned i = 0; i < flood->variant->flooders; i++)
+		steps += flood->flooders[i].steps;
+	return steps;
+}
+
+/* The mean, because a thread that is preempted inside a section makes the backlog jump. */
+static double mean_backlog(const hantab *table, uint64_t duration)
 {
 	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + duration;
+	unsigned samples = 0;
+	double sum = 0;
 
-	wait_until(nanoseconds(CLOCK_MONOTONIC) >= end || capacity_of(table) > MOST_SLOTS);
-	return capacity_of(table);
+	do {
+		sleep_nanoseconds(NS_PER_MS);
+		sum += (double)hantab_stat(table, HANTAB_STAT_UNCOLLECTED);
+		samples++;
+	} while (nanoseconds(CLOCK_MONOTONIC) < end &&
+		 hantab_stat(table, HANTAB_STAT_BYTES) < RUNAWAY_BYTES);
+	return sum / samples;
 }
 
-void soak_flood(const struct sizes *sizes, const struct variant *variant)
+/*
+ * A backlog that grows steadily is three times as long in the second half as in the first. One that
+ * is still below its level may grow, since a slow machine takes longer to get there. The limit on
+ * the first half catches one that levels off, but far too high.
+ */
+static void show_levelling_off(const struct flood *flood, uint64_t duration)
 {
-	uint64_t half = sizes->flood_milliseconds * NS_PER_MS / 2;
-	uint64_t start = nanoseconds(CLOCK_MONOTONIC);
-	pthread_t threads[FLOODERS];
+	double level = flood->variant->level;
+	double first = mean_backlog(flood->table, duration / 2);
+	double second = mean_backlog(flood->table, duration / 2);
 
-	destructor_nanoseconds = variant->destructor_nanoseconds;
-	table = create_table(&(hantab_options){ .destructor = destroy_slowly });
-	for (unsigned i = 0; i < FLOODERS; i++)
-		threads[i] = start_small_thread(flood, NULL);
-	double midway = capacity_after(half);
-	double final = capacity_after(half);
+	show_at_most("mean backlog in the first half", first, 10 * level);
+	show_at_most("mean backlog in the second half", second,
+		     1.5 * (first > level ? first : level));
+}
 
-	show("seconds", (double)(nanoseconds(CLOCK_MONOTONIC) - start) / 1e9);
-	show("backlog at the end", (double)hantab_stat(table, HANTAB_STAT_UNCOLLECTED));
+void flood_finish(struct flood *flood, const struct sizes *sizes)
+{
+	show_levelling_off(flood, sizes->flood_milliseconds * NS_PER_MS);
+	show("capacity at the end", capacity_of(flood->table));
+	show_at_most("resident MiB at the end", (double)resident_bytes() / (1 << 20),
+		     flood->variant->most_mebibytes);
 	over = true;
-	for (unsigned i = 0; i < FLOODERS; i++)
-		join_thread(threads[i]);
-	show("removes", (double)removes);
-	show("capacity half way", midway);
-	show_at_most("capacity at the end", final, MOST_SLOTS);
-	require_ok(hantab_destroy(table));
-	require(destructions == removes);
+	for (unsigned i = 0; i < flood->variant->flooders; i++)
+		join_thread(flood->flooders[i].thread);
+	show("values removed or replaced", (double)flood_steps(flood));
+	require_ok(hantab_destroy(flood->table));
+	require(destructions == flood->other_values + flood_steps(flood));
+	free(flood->flooders);
 }

@@ -1,11 +1,14 @@
-# make soak takes about four minutes, and soak-quick seconds. SOAK_FLAGS=flood picks scenarios.
+# make soak takes about eleven minutes, and soak-quick seconds. SOAK_FLAGS=flood picks scenarios.
 EXTRA_PROGRAMS += stress/soak/soak
 CLEANFILES += stress/soak/soak$(EXEEXT)
 
 stress_soak_soak_SOURCES = \
 	stress/soak/flood.c \
+	stress/soak/flood.h \
 	stress/soak/footprint.c \
 	stress/soak/main.c \
+	stress/soak/removes.c \
+	stress/soak/replaces.c \
 	stress/soak/shrink.c \
 	stress/soak/soak.h \
 	stress/soak/support.c \

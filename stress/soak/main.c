@@ -7,7 +7,12 @@
 #include <unistd.h>
 
 enum {
-	DEADLINE_SECONDS = 600 /* for each scenario, so that a hang fails */
+	DEADLINE_SECONDS = 600, /* for each scenario, so that a hang fails */
+	DEFAULT_LIMIT = 65536,	/* of a backlog */
+	/* Writers stop pausing while a preempted one stalls the grace period, as in a crowd. */
+	CROWD_LEVEL = 8 * DEFAULT_LIMIT,
+	SMALL_LIMIT = 100,
+	COPIES_LIMIT = (32 << 20) / COPY_SIZE
 };
 
 static const struct sizes full = {
@@ -25,7 +30,7 @@ static const struct sizes quick = {
 	.shrink_entries = 1000000,
 	.footprint_entries = 1000000,
 	.never_reused_entries = 4000000,
-	.flood_milliseconds = 1500,
+	.flood_milliseconds = 1000,
 	.idle_milliseconds = 300,
 	.idle_tables = 10000,
 	.live_threads = 500,
@@ -33,6 +38,9 @@ static const struct sizes quick = {
 };
 
 #define COUNTED .options.destructor = count_destruction
+#define FLOOD(threads, microseconds, level_, mebibytes)                              \
+	.flooders = (threads), .destructor_nanoseconds = NS_PER_US * (microseconds), \
+	.level = (level_), .most_mebibytes = (mebibytes)
 
 static const struct scenario {
 	const char *name;
@@ -49,9 +57,26 @@ static const struct scenario {
 	{ "idle-tables", soak_idle_tables, { COUNTED } },
 	{ "live-threads", soak_live_threads, { COUNTED } },
 	{ .name = "brief-threads", .run = soak_brief_threads },
-	{ "flood-2us", soak_flood, { .destructor_nanoseconds = 2000 } },
-	{ "flood-100us", soak_flood, { .destructor_nanoseconds = 100000 } },
-	{ "flood-50ms", soak_flood, { .destructor_nanoseconds = 50 * NS_PER_MS } },
+	{ "flood-2us", soak_removes, { FLOOD(4, 2, DEFAULT_LIMIT, 32) } },
+	{ "flood-100us", soak_removes, { FLOOD(4, 100, DEFAULT_LIMIT, 32) } },
+	{ "flood-50ms", soak_removes, { FLOOD(4, 50000, DEFAULT_LIMIT, 32) } },
+	{ "flood-copies",
+	  soak_removes,
+	  { FLOOD(4, 500, COPIES_LIMIT, 128), .options.value_size = COPY_SIZE } },
+	{ "flood-small-limit",
+	  soak_removes,
+	  { FLOOD(4, 100, SMALL_LIMIT, 32), .options.backlog_limit = SMALL_LIMIT } },
+	{ "flood-wrap",
+	  soak_removes_after_clear,
+	  { FLOOD(1, 20, CLEARED_ENTRIES, 32), .options.reuse = HANTAB_REUSE_WRAP } },
+	{ "flood-replace-crowd", soak_replaces, { FLOOD(16, 0, CROWD_LEVEL, 128) } },
+	{ "flood-replace-100us", soak_replaces, { FLOOD(4, 100, DEFAULT_LIMIT, 32) } },
+	{ "flood-replace-collect",
+	  soak_replaces_and_collects,
+	  { FLOOD(1, 0, SMALL_LIMIT, 32), .options.flags = HANTAB_NO_THREAD } },
+	{ "flood-replace-hand-over-hand",
+	  soak_replaces_hand_over_hand,
+	  { FLOOD(2, 0, DEFAULT_LIMIT, 128), .options.flags = HANTAB_REFS_KEEP_ONE_VALUE } },
 };
 
 /* A process of its own, so that no scenario can use what another has left in the allocator. */

@@ -11,22 +11,32 @@
 #include "../../tests/common/require.h"
 #include "../../tests/common/threads.h"
 
+enum {
+	COPY_SIZE = 64 * 1024,
+	CLEARED_ENTRIES = 524000
+};
+
 struct sizes {
 	size_t shrink_entries, footprint_entries, never_reused_entries;
 	unsigned flood_milliseconds, idle_milliseconds;
 	unsigned idle_tables, live_threads, brief_threads;
 };
 
-/* One kind of table, or one speed of destructor. */
+/* One kind of table, or of flood. */
 struct variant {
 	hantab_options options;
+	/* The rest is for floods. */
 	uint64_t destructor_nanoseconds;
+	unsigned flooders;
+	unsigned level; /* the backlog that the library should hold it to */
+	unsigned most_mebibytes;
 };
 
 typedef void scenario_function(const struct sizes *sizes, const struct variant *variant);
 scenario_function soak_shrink, soak_never_reused;
 scenario_function soak_footprint, soak_idle_tables;
-scenario_function soak_flood;
+scenario_function soak_removes, soak_removes_after_clear;
+scenario_function soak_replaces, soak_replaces_and_collects, soak_replaces_hand_over_hand;
 scenario_function soak_live_threads, soak_brief_threads;
 
 /* A figure beyond its limit fails the run, once all have been printed. */
