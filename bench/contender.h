@@ -81,11 +81,13 @@ struct contender {
 	bool single_writer;   /* gets a table per thread in workloads that write; no peer either */
 	bool minor;	      /* left out of the large workloads, to save time */
 	bool only_churns;     /* a variant that is the same as another in other workloads */
+	bool only_closes;     /* likewise */
 	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
 	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
 	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */
-	/* These four are optional. */
+	/* These five are optional. */
 	void (*drain)(void *table); /* waits for every deferred destructor */
+	void (*await_destructor)(void *table, uint64_t handle); /* of one removed entry */
 	void (*shrink)(void *table);
 	void (*thread_begin)(void);
 	void (*thread_end)(void);

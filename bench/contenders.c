@@ -5,14 +5,20 @@
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
-	contender_sharded_slab_take, contender_hantab_narrow, contender_tbb, contender_qb_hdb;
+	contender_sharded_slab_take, contender_hantab_narrow, contender_hantab_collect,
+	contender_tbb, contender_qb_hdb;
 
 const struct contender *const contenders[] = {
-	&contender_hantab,	  &contender_hantab_values,
-	&contender_hantab_narrow, &contender_unsynchronised,
-	&contender_mutex,	  &contender_rwlock,
+	&contender_hantab,
+	&contender_hantab_values,
+	&contender_hantab_narrow,
+	&contender_hantab_collect,
+	&contender_unsynchronised,
+	&contender_mutex,
+	&contender_rwlock,
 #ifdef HAVE_SHARDED_SLAB
-	&contender_sharded_slab,  &contender_sharded_slab_take,
+	&contender_sharded_slab,
+	&contender_sharded_slab_take,
 #endif
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,

@@ -5,6 +5,7 @@ CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv bench/results.svg \
 EXTRA_DIST += bench/chart.py
 
 bench_hantab_bench_SOURCES = \
+	bench/closing.c bench/closing.h \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \

@@ -58,6 +58,8 @@ static bool takes_part(const struct trial *trial, const struct options *options)
 	if (!contender->loops[workload->loop] ||
 	    (contender->only_churns && workload->loop != LOOP_CHURN))
 		return false;
+	if (workload->closes ? !contender->await_destructor : contender->only_closes)
+		return false;
 	if (contender->single_writer && workload->shares_table && trial->threads > 1)
 		return false;
 	if (contender->most_entries && total_entries(trial) > contender->most_entries)

@@ -77,6 +77,7 @@ bool series_lacked_cpus(const struct series *series)
 	const struct workload *workload = series->trial.workload;
 
 	return workload->quantity == QUANTITY_TIME && workload->threading != THREADS_CROWD &&
+	       !workload->closes &&
 	       summarise_series(series, FIGURE_CPU).median <
 		       0.9 * summarise_series(series, FIGURE_VALUE).median;
 }

@@ -31,6 +31,7 @@ static const struct target targets[] = {
 	{ "churn", 2, "sharded-slab-take", 0.9 },
 	{ "churn", 2, "mutex", 1.0 / 4 },
 	{ "churn-destructor", 2, "rculfhash", 1.0 / 5 },
+	{ "remove-wait", 1, "hantab-collect", 5 },
 	{ "get", 2, itself, 1.2 },
 	{ "locked-get", 2, itself, 1.2 },
 	{ "get-many", 2, itself, 1.2 },

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "../tests/common/length.h"
+#include "closing.h"
 #include "delay.h"
 #include "fill.h"
 #include "footprint.h"
@@ -55,6 +56,8 @@ const struct workload workloads[] = {
 	{ "sweep-40m", SWEEP(40000000, 3) },
 	{ "delay-median", "from remove to destructor, median", DELAY(50) },
 	{ "delay-p99", "from remove to destructor, 99th percentile", DELAY(99) },
+	{ "remove-wait", "insert + remove + wait, against collect in place of wait",
+	  measure_closing, .loop = LOOP_REMOVE, .lifetime = LIFETIME_COUNTED, .closes = true },
 	{ "get", "get in a held section", LOOKUP(LOOP_GET, THREADS_EACH) },
 	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET, THREADS_EACH) },
 	{ "get-many", "get_many in batches of 64, against single gets",

@@ -46,6 +46,7 @@ struct workload {
 	enum lifetime lifetime;
 	bool entries_per_thread; /* else all threads use the same ones */
 	bool writes;
+	bool closes;	   /* sleeps until each destructor has run */
 	bool shrinks;	   /* of a latency: else the table grows */
 	bool large;	   /* leaves out the minor contenders */
 	bool isolated;	   /* each trial has a process of its own, and need not empty its table */

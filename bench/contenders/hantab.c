@@ -28,9 +28,31 @@ static void *create(const struct table_spec *spec)
 	return create_with((hantab_options){ 0 }, spec->lifetime);
 }
 
+static void await_by_wait(void *table, uint64_t handle)
+{
+	if (hantab_wait(table, handle, HANTAB_FOREVER) != HANTAB_OK)
+		abort();
+}
+
 const struct contender contender_hantab = {
 	.name = "hantab",
 	.create = create,
+	.await_destructor = await_by_wait,
+	LIBRARY_CONTENDER,
+};
+
+static void await_by_collect(void *table, uint64_t handle)
+{
+	(void)handle;
+	drain(table);
+}
+
+/* Does the library thread's work itself, where hantab sleeps until that thread has done it. */
+const struct contender contender_hantab_collect = {
+	.name = "hantab-collect",
+	.only_closes = true,
+	.create = create,
+	.await_destructor = await_by_collect,
 	LIBRARY_CONTENDER,
 };
 
