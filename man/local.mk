@@ -7,6 +7,7 @@ notrans_dist_man3_MANS = \
 	man/hantab_contains.3 \
 	man/hantab_count.3 \
 	man/hantab_create.3 \
+	man/hantab_describe_readers.3 \
 	man/hantab_get.3 \
 	man/hantab_insert.3 \
 	man/hantab_modify.3 \
@@ -15,7 +16,8 @@ notrans_dist_man3_MANS = \
 	man/hantab_remove.3 \
 	man/hantab_reserve.3 \
 	man/hantab_strerror.3 \
-	man/hantab_support_fork.3
+	man/hantab_support_fork.3 \
+	man/hantab_wait.3
 
 EXTRA_DIST += scripts/check-manual
 
