@@ -10,9 +10,11 @@ foreach(request 0.9 1.999 2 0.1...<1.0 2...3)
 endforeach()
 
 find_package(hantab REQUIRED)
-find_package(hantab ${hantab_VERSION} EXACT REQUIRED)
+set(EXPECTED_VERSION ${hantab_VERSION} CACHE STRING "The release that must be found")
+find_package(hantab ${EXPECTED_VERSION} EXACT REQUIRED)
 find_package(hantab 0.9...<2 REQUIRED)
 find_package(hantab 1.0 REQUIRED)
+find_package(hantab 1.1 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(workers ../../examples/workers.c)
