@@ -223,8 +223,8 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  * The handle is dead on return; of racing removers exactly one gets OK. Never allocates or waits.
  *
  * The destructor runs once, after the last reader and reference: on the library's thread, with
- * no further call needed, or in collect, poll or destroy. Destructors of one table never run at
- * the same time. They may insert, remove and look up, in their own table too.
+ * no further call needed, or in collect, poll, wait or destroy. Destructors of one table never run
+ * at the same time. They may insert, remove and look up, in their own table too.
  *
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */

@@ -4,6 +4,7 @@
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../sys/atomics.h"
+#include "../sys/grace.h"
 #include "../sys/os.h"
 #include "../sys/thread.h"
 
@@ -13,11 +14,16 @@
 #define MOST_BYTES_OF_COPIES (UINT64_C(32) << 20)
 
 #define PAUSE (MILLISECOND / 10)
-#define LONGEST_PAUSE (10 * MILLISECOND)
 /*
- * Writers stop pausing once nothing has been reclaimed for this long, so that a stalled reader
- * blocks none of them. The first limit must outlast an ordinary grace period on a busy machine,
- * which liburcu waits for in steps of 10 ms.
+ * A call that has paused this long goes ahead, which lengthens the backlog. So that a flood still
+ * levels off, the time doubles for each further eighth of the limit.
+ */
+#define LONGEST_PAUSE (10 * MILLISECOND)
+#define MOST_DOUBLINGS 8U
+/*
+ * Writers stop pausing once nothing has been reclaimed for this long, so that a stalled reader or
+ * destructor blocks none of them. The first limit must outlast an ordinary grace period on a busy
+ * machine, which liburcu waits for in steps of 10 ms.
  */
 #define PATIENCE_WITH_READERS (40 * MILLISECOND)
 #define PATIENCE_WITH_A_DESTRUCTOR (2 * SECOND)
@@ -42,6 +48,14 @@ static uint64_t backlog_limit(const hantab *table)
 	return min_u64(max_u64(share, table->throttle.lowest_limit), table->throttle.highest_limit);
 }
 
+static uint64_t patience(uint64_t now)
+{
+	uint64_t start = grace_started_at();
+
+	return start != 0 && now >= start + PATIENCE_WITH_READERS ? PATIENCE_WITH_READERS
+								  : PATIENCE_WITH_A_DESTRUCTOR;
+}
+
 /* Racing writers can overwrite each other's updates here, which only moves the end of a pause. */
 static bool is_catching_up(hantab *table)
 {
@@ -50,9 +64,7 @@ static bool is_catching_up(hantab *table)
 	uint64_t now = os_now();
 
 	if (moved_at != 0 && reclaimed == load_relaxed(&table->throttle.reclaimed))
-		return now < moved_at + (load_relaxed(&table->work.wakeup->is_draining)
-						 ? PATIENCE_WITH_A_DESTRUCTOR
-						 : PATIENCE_WITH_READERS);
+		return now < moved_at + patience(now);
 	store_relaxed(&table->throttle.moved_at, now);
 	store_relaxed(&table->throttle.reclaimed, reclaimed);
 	return true;
@@ -67,12 +79,20 @@ bool throttle_is_far_behind(hantab *table)
 	return count_backlog(table) >= backlog_limit(table) && is_catching_up(table);
 }
 
+static uint64_t longest_pause(const hantab *table)
+{
+	uint64_t limit = backlog_limit(table);
+	uint64_t excess = max_u64(count_backlog(table), limit) - limit;
+
+	return LONGEST_PAUSE << min_u64(excess / (limit / BACKLOG_SHARE + 1), MOST_DOUBLINGS);
+}
+
 bool throttle_pause(hantab *table, uint64_t *deadline)
 {
 	uint64_t now = os_now();
 
 	if (*deadline == 0)
-		*deadline = now + LONGEST_PAUSE;
+		*deadline = now + longest_pause(table);
 	if (now >= *deadline)
 		return false;
 	wakeup_hurry(table->work.wakeup);

@@ -13,9 +13,8 @@
 /* The part of a worker that other threads use. Starts out zeroed. */
 struct wakeup {
 	_Atomic(hantab *) requests;
-	struct event work;	  /* ends its sleep, and makes it watch its time slice */
-	struct event hurry;	  /* ends its pause between rounds */
-	_Atomic bool is_draining; /* it is running destructors; a hint */
+	struct event work;  /* ends its sleep, and makes it watch its time slice */
+	struct event hurry; /* ends its pause between rounds */
 };
 
 /* The table has something new to reclaim. Tells its worker, if it has one, and its waiters. */

@@ -86,7 +86,6 @@ static bool drain_for_a_slice(hantab *table, struct round *round)
 			       .seen = round->work_seen };
 
 	this_thread()->has_left_work = false;
-	store_relaxed(&wakeup->is_draining, true);
 	for (size_t step = 1;; step = (size_t)min_u64(2 * step, LARGEST_DRAIN_STEP)) {
 		size_t count = reclaim_drain(table, step, &slice);
 
@@ -94,7 +93,6 @@ static bool drain_for_a_slice(hantab *table, struct round *round)
 		if (count < step || os_now() >= slice.deadline)
 			break;
 	}
-	store_relaxed(&wakeup->is_draining, false);
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
 	round->is_urgent |= this_thread()->has_left_work;
 	return !reclaim_has_ready(table);
@@ -215,7 +213,7 @@ static struct worker *allocate_worker(hantab *table)
 		memory_allocate(&table->memory, sizeof *worker, _Alignof(struct worker));
 
 	if (worker) {
-		*worker = (struct worker){ 0 };
+		*worker = (struct worker){ .table_count = 0 };
 		list_init(&worker->due);
 		list_init(&worker->visiting);
 	}
@@ -291,7 +289,7 @@ void workers_after_fork_in_child(void)
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
 		struct worker *worker = worker_of(table);
 
-		worker->wakeup = (struct wakeup){ 0 };
+		worker->wakeup = (struct wakeup){ .requests = NULL };
 		worker->service = (struct service){ 0 };
 		store_relaxed(&table->work.is_requested, false);
 		table->work.is_owed_answer = false;
