@@ -99,3 +99,19 @@ unsigned count_threads(void)
 {
 	return count_threads_that(has_not_ended);
 }
+
+unsigned long count_sleeps_of(pid_t id)
+{
+	static const char label[] = "voluntary_ctxt_switches:";
+	char text[128];
+
+	snprintf(text, sizeof text, "/proc/self/task/%d/status", id);
+	FILE *file = fopen(text, "re");
+
+	require(file);
+	do
+		require(fgets(text, sizeof text, file));
+	while (strncmp(text, label, strlen(label)) != 0);
+	fclose(file);
+	return strtoul(text + strlen(label), NULL, 10);
+}

@@ -22,5 +22,7 @@ enum run_state run_state_of(pid_t id);
 /* Looks at them one by one, so they need not all have slept at the same instant. */
 bool other_threads_are_asleep(void);
 unsigned count_threads(void);
+/* How often that thread has gone to sleep: its voluntary context switches. */
+unsigned long count_sleeps_of(pid_t id);
 
 #endif

@@ -71,16 +71,23 @@ static void tear_down(void)
 	ck_assert_msg(!unmet, "expected in %s", unmet);
 }
 
-Suite *suite_of(const char *name, const TTest *const *tests)
+TCase *add_group(Suite *suite, const char *name)
 {
-	Suite *suite = suite_create(name);
 	TCase *group = tcase_create(name);
 
 	tcase_add_checked_fixture(group, set_up, tear_down);
 	tcase_set_timeout(group, TIMEOUT_SECONDS);
+	suite_add_tcase(suite, group);
+	return group;
+}
+
+Suite *suite_of(const char *name, const TTest *const *tests)
+{
+	Suite *suite = suite_create(name);
+	TCase *group = add_group(suite, name);
+
 	for (; *tests; tests++)
 		tcase_add_test(group, *tests);
-	suite_add_tcase(suite, group);
 	return suite;
 }
 

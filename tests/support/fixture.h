@@ -15,6 +15,8 @@
 
 #define SUITE_OF(name, ...) suite_of(name, (const TTest *const[]){ __VA_ARGS__, NULL })
 Suite *suite_of(const char *name, const TTest *const *tests);
+/* An empty group, whose tests will have the fixture. */
+TCase *add_group(Suite *suite, const char *name);
 
 /* Runs a list that ends with NULL, and returns the program's exit status. */
 int run_suites(Suite *const *suites);

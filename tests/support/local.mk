@@ -8,8 +8,12 @@ check_LIBRARIES += tests/support/libsupport.a
 endif
 
 tests_support_libsupport_a_SOURCES = \
+	tests/support/background.c tests/support/background.h \
 	tests/support/fixture.c tests/support/fixture.h \
+	tests/support/gate.c tests/support/gate.h \
 	tests/support/insides.h \
 	tests/support/reports.c tests/support/reports.h \
+	tests/support/text.c tests/support/text.h \
+	tests/support/wait_cases.c tests/support/wait_cases.h \
 	tests/support/waits.c tests/support/waits.h
 tests_support_libsupport_a_CFLAGS = $(SUITE_CFLAGS)
