@@ -13,20 +13,28 @@ tests_api_api_SOURCES = \
 	tests/api/destructors.c \
 	tests/api/determinism.c \
 	tests/api/entries.c \
+	tests/api/holders.c \
+	tests/api/keep_one_value.c \
 	tests/api/keys.c \
 	tests/api/layouts.c \
 	tests/api/main.c \
 	tests/api/modify.c \
+	tests/api/old_values.c \
 	tests/api/options.c \
 	tests/api/poll.c \
 	tests/api/prepare.c \
 	tests/api/references.c \
 	tests/api/replace.c \
 	tests/api/sections.c \
+	tests/api/shared_grace_periods.c \
+	tests/api/stalled_readers.c \
 	tests/api/suites.h \
 	tests/api/tables.c \
 	tests/api/take.c \
+	tests/api/time_slice.c \
 	tests/api/value_tables.c \
+	tests/api/wait_statuses.c \
+	tests/api/waiting.c \
 	tests/api/walks.c
 tests_api_api_CFLAGS = $(SUITE_CFLAGS)
 tests_api_api_LDADD = $(SUITE_LIBS)

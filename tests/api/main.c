@@ -25,5 +25,13 @@ int main(void)
 					    options_suite(),
 					    descriptions_suite(),
 					    debug_suite(),
+					    old_values_suite(),
+					    keep_one_value_suite(),
+					    time_slice_suite(),
+					    shared_grace_periods_suite(),
+					    waiting_suite(),
+					    wait_statuses_suite(),
+					    holders_suite(),
+					    stalled_readers_suite(),
 					    NULL });
 }

@@ -26,5 +26,13 @@ Suite *poll_suite(void);
 Suite *options_suite(void);
 Suite *descriptions_suite(void);
 Suite *debug_suite(void);
+Suite *old_values_suite(void);
+Suite *keep_one_value_suite(void);
+Suite *time_slice_suite(void);
+Suite *shared_grace_periods_suite(void);
+Suite *waiting_suite(void);
+Suite *wait_statuses_suite(void);
+Suite *holders_suite(void);
+Suite *stalled_readers_suite(void);
 
 #endif
