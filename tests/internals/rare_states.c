@@ -1,6 +1,7 @@
 /* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
 #include "../../src/core/table.h"
 
+#include "../support/background.h"
 #include "suites.h"
 
 enum {
@@ -84,9 +85,34 @@ START_TEST(collect_skips_no_queue_when_the_next_source_is_high)
 }
 END_TEST
 
+static hantab_status wait_for_first_value(void)
+{
+	return hantab_wait(table, values[0].handle, HANTAB_FOREVER);
+}
+
+/* A slot is FREE a moment before its batch is on the stack, where the next insert looks. */
+START_TEST(wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack)
+{
+	struct background_call waiter;
+
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	assert_ok(hantab_collect(table));
+	struct stripe *stripe = &table->stripes.array[stripes_count(&table->stripes) - 1];
+
+	stripe->batch_steps++;
+	start_blocked_call(&waiter, wait_for_first_value);
+	stripe->batch_steps++;
+	/* This wakes the waiter, as the end of a real batch would. */
+	assert_ok(hantab_remove(table, insert_value(1)));
+	assert_ok(finish_call(&waiter));
+}
+END_TEST
+
 Suite *rare_states_suite(void)
 {
 	return SUITE_OF("rare_states", free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
-			collect_skips_no_queue_when_the_next_source_is_high);
+			collect_skips_no_queue_when_the_next_source_is_high,
+			wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack);
 }

@@ -6,5 +6,6 @@
 
 Suite *stealing_suite(void);
 Suite *rare_states_suite(void);
+Suite *untouched_suite(void);
 
 #endif
