@@ -1,13 +1,8 @@
-/* The life of the one thread that runs destructors. */
+/* The life of the thread that runs destructors, and of the one that debug mode adds. */
 #include "suites.h"
 #include "system.h"
 
 static const hantab_options with_destructor = { .destructor = count_destruction };
-
-static unsigned running_threads(void)
-{
-	return threads_started - threads_joined;
-}
 
 START_TEST(table_without_a_destructor_needs_no_thread)
 {
@@ -90,11 +85,38 @@ START_TEST(create_without_a_thread_fails_and_may_be_retried)
 }
 END_TEST
 
+START_TEST(one_more_thread_watches_for_stalls_while_a_debug_table_exists)
+{
+	hantab *second;
+
+	OPEN_TABLE(.flags = HANTAB_DEBUG);
+	assert_ok(hantab_create(&(hantab_options){ .flags = HANTAB_DEBUG }, &second));
+	close_table();
+	ck_assert_uint_eq(running_threads(), 1);
+	assert_ok(destroy_checked(second));
+	ck_assert_uint_eq(running_threads(), 0);
+	OPEN_TABLE(.flags = HANTAB_DEBUG | HANTAB_NO_THREAD);
+	ck_assert_uint_eq(running_threads(), 0);
+}
+END_TEST
+
+START_TEST(debug_table_does_without_that_thread_if_it_cannot_start)
+{
+	refuse_threads = true;
+	OPEN_TABLE(.flags = HANTAB_DEBUG);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	close_table();
+	ck_assert_uint_eq(threads_joined, 0);
+}
+END_TEST
+
 Suite *library_thread_suite(void)
 {
 	return SUITE_OF("library_thread", table_without_a_destructor_needs_no_thread,
 			one_thread_serves_from_the_first_table_to_the_last,
 			thread_starts_again_for_a_later_table,
 			racing_creates_and_destroys_leave_no_thread,
-			create_without_a_thread_fails_and_may_be_retried);
+			create_without_a_thread_fails_and_may_be_retried,
+			one_more_thread_watches_for_stalls_while_a_debug_table_exists,
+			debug_table_does_without_that_thread_if_it_cannot_start);
 }

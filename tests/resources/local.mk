@@ -12,6 +12,8 @@ tests_resources_resources_SOURCES = \
 	tests/resources/library_thread.c \
 	tests/resources/main.c \
 	tests/resources/no_memory.c \
+	tests/resources/own_thread.c \
+	tests/resources/pace.c \
 	tests/resources/suites.h \
 	tests/resources/system.c \
 	tests/resources/system.h
@@ -20,4 +22,4 @@ tests_resources_resources_LDADD = $(SUITE_ARCHIVES) $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \
-	-Wl,--wrap=urcu_bp_synchronize_rcu,--wrap=pthread_setcancelstate
+	-Wl,--wrap=urcu_bp_synchronize_rcu,--wrap=pthread_setcancelstate,--wrap=syscall

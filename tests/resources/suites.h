@@ -9,5 +9,7 @@ Suite *library_thread_suite(void);
 Suite *heapless_suite(void);
 Suite *allocator_suite(void);
 Suite *grace_periods_suite(void);
+Suite *own_thread_suite(void);
+Suite *pace_suite(void);
 
 #endif

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/types.h>
 
 atomic_bool refuse_threads;
@@ -80,6 +82,31 @@ WRAP(int, pthread_join, (pthread_t thread, void **result))
 
 	threads_joined += !error;
 	return error;
+}
+
+unsigned running_threads(void)
+{
+	return threads_started - threads_joined;
+}
+
+atomic_bool ignore_timeouts;
+
+/* The library makes two system calls by number: gettid, with no arguments, and futex. */
+WRAP(long, syscall, (long number, ...))
+{
+	va_list arguments;
+
+	if (number != SYS_futex)
+		return __real_syscall(number);
+	va_start(arguments, number);
+	void *word = va_arg(arguments, void *);
+	int operation = va_arg(arguments, int);
+	unsigned value = va_arg(arguments, unsigned);
+	void *timeout = va_arg(arguments, void *);
+
+	va_end(arguments);
+	return __real_syscall(number, word, operation, value, ignore_timeouts ? NULL : timeout,
+			      NULL, 0);
 }
 
 static _Thread_local void (*interruption)(void);

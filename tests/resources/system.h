@@ -19,5 +19,9 @@ void after_next_grace_period(void (*run)(void));
 extern atomic_bool refuse_threads;
 extern atomic_uint threads_started;
 extern atomic_uint threads_joined;
+unsigned running_threads(void);
+
+/* While set, no thread that goes to sleep on a futex is woken by its timeout. */
+extern atomic_bool ignore_timeouts;
 
 #endif
