@@ -1,12 +1,7 @@
 /* Lock freedom: a writer is stopped wherever a signal finds it. A wait for it is a timeout. */
 #include "process.h"
 
-#include <errno.h>
-#include <semaphore.h>
-#include <signal.h>
-
 enum {
-	FREEZES = 500,
 	RESERVED = 32768,
 	/* Uncollected slots are not reserved space, so the writer keeps them few. */
 	MOST_UNCOLLECTED = RESERVED / 4,
@@ -14,25 +9,8 @@ enum {
 	MOST_GROWN = 64 * RESERVED
 };
 
-static sem_t frozen, thawed;
 /* The entry that the writer is working on. */
 static _Atomic hantab_handle contested;
-
-static void await(sem_t *semaphore)
-{
-	while (sem_wait(semaphore) != 0)
-		continue;
-}
-
-static void freeze(int number)
-{
-	int saved_errno = errno;
-
-	(void)number;
-	sem_post(&frozen);
-	await(&thawed);
-	errno = saved_errno;
-}
 
 static void leave_unchanged(void *value, void *arg)
 {
@@ -113,27 +91,10 @@ static void work_on_a_new_thread(void)
 
 static void freeze_repeatedly(void (*write)(void), void (*meanwhile)(void))
 {
-	struct loop writer;
-
 	contested = HANTAB_NONE;
-	sem_init(&frozen, 0, 0);
-	sem_init(&thawed, 0, 0);
-	handle_signal(SIGUSR1, freeze);
 	assert_ok(hantab_reserve(table, RESERVED));
 	insert_values(RESIDENTS);
-	start_loop(&writer, write);
-	for (int i = 0; i < FREEZES; i++) {
-		unsigned steps = writer.steps;
-
-		/* Else the next signal could find the writer just where the last one did. */
-		while (writer.steps == steps)
-			pause_randomly();
-		pthread_kill(writer.thread, SIGUSR1);
-		await(&frozen);
-		meanwhile();
-		sem_post(&thawed);
-	}
-	stop_loop(&writer);
+	run_beside_frozen_loop(write, meanwhile);
 	assert_ok(hantab_collect(table));
 	assert_holds_values(RESIDENTS);
 	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);

@@ -32,9 +32,13 @@ process_support = tests/process/process.h tests/process/workload.c
 tests_process_portable_SOURCES = \
 	$(process_support) \
 	tests/process/cancellation.c \
+	tests/process/exit_hooks.c \
+	tests/process/frozen_replacer.c \
 	tests/process/frozen_writer.c \
+	tests/process/interrupted_waits.c \
 	tests/process/portable.c \
 	tests/process/signal_handler.c \
+	tests/process/stall_reports.c \
 	tests/process/thread_exit.c \
 	tests/process/urcu_bp_host.c \
 	tests/process/urcu_memb_host.c
@@ -48,9 +52,11 @@ tests_process_native_SOURCES = \
 	tests/process/child.c \
 	tests/process/exit.c \
 	tests/process/fork.c \
+	tests/process/fork_reclaiming.c \
 	tests/process/fork_windows.c \
 	tests/process/host_signals.c \
-	tests/process/native.c
+	tests/process/native.c \
+	tests/process/sleeps.c
 tests_process_native_CFLAGS = $(SUITE_CFLAGS)
 tests_process_native_LDADD = $(SUITE_LIBS)
 tests_process_native_LDFLAGS = -no-install

@@ -13,6 +13,10 @@ Suite *cancellation_suite(void);
 Suite *thread_exit_suite(void);
 Suite *urcu_bp_host_suite(void);
 Suite *urcu_memb_host_suite(void);
+Suite *frozen_replacer_suite(void);
+Suite *interrupted_waits_suite(void);
+Suite *exit_hooks_suite(void);
+Suite *stall_reports_suite(void);
 
 /* In tests/process/native. */
 Suite *addr2line_suite(void);
@@ -20,6 +24,8 @@ Suite *fork_suite(void);
 Suite *fork_windows_suite(void);
 Suite *exit_suite(void);
 Suite *host_signals_suite(void);
+Suite *fork_reclaiming_suite(void);
+Suite *sleeps_suite(void);
 
 /* ---- workload.c ---- */
 
@@ -63,6 +69,8 @@ struct loop {
 /* Returns after the first step. */
 void start_loop(struct loop *loop, void (*step)(void));
 void stop_loop(struct loop *loop);
+/* Hundreds of times, stops a loop wherever a signal finds it, and runs the other function. */
+void run_beside_frozen_loop(void (*step)(void), void (*meanwhile)(void));
 
 /* Threads that read, write, grow, shrink and collect a table which holds the residents. */
 void start_workload(void);

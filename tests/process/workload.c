@@ -1,6 +1,8 @@
 /* Keeps the library busy while a test does something to the process. */
 #include "process.h"
 
+#include <errno.h>
+#include <semaphore.h>
 #include <signal.h>
 
 #include "../common/random.h"
@@ -8,7 +10,8 @@
 enum {
 	SURGE = 5000, /* more than a page of slots */
 	LONGEST_PAUSE_US = 200,
-	REST_US = 500
+	REST_US = 500,
+	FREEZES = 500
 };
 
 struct value filler;
@@ -106,6 +109,46 @@ void stop_loop(struct loop *loop)
 {
 	loop->must_stop = true;
 	join_thread(loop->thread);
+}
+
+static sem_t frozen, thawed;
+
+static void await(sem_t *semaphore)
+{
+	while (sem_wait(semaphore) != 0)
+		continue;
+}
+
+static void freeze(int number)
+{
+	int saved_errno = errno;
+
+	(void)number;
+	sem_post(&frozen);
+	await(&thawed);
+	errno = saved_errno;
+}
+
+void run_beside_frozen_loop(void (*step)(void), void (*meanwhile)(void))
+{
+	struct loop loop;
+
+	sem_init(&frozen, 0, 0);
+	sem_init(&thawed, 0, 0);
+	handle_signal(SIGUSR1, freeze);
+	start_loop(&loop, step);
+	for (int i = 0; i < FREEZES; i++) {
+		unsigned steps = loop.steps;
+
+		/* Else the next signal could find the loop just where the last one did. */
+		while (loop.steps == steps)
+			pause_randomly();
+		pthread_kill(loop.thread, SIGUSR1);
+		await(&frozen);
+		meanwhile();
+		sem_post(&thawed);
+	}
+	stop_loop(&loop);
 }
 
 /* These rest, because a grace period costs 10 ms for each thread preempted inside a section. */
