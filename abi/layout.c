@@ -60,6 +60,7 @@ FIELD(hantab_options, memory_size, size_t, BY_TARGET(72, 76, 96));
 FIELD(hantab_options, allocate, void *(*)(size_t, size_t, void *), BY_TARGET(76, 80, 104));
 FIELD(hantab_options, deallocate, void (*)(void *, size_t, void *), BY_TARGET(80, 84, 112));
 FIELD(hantab_options, report, void (*)(const char *, void *), BY_TARGET(84, 88, 120));
+FIELD(hantab_options, backlog_limit, uint64_t, BY_TARGET(88, 96, 128));
 
 FIELD(hantab_cursor, handle, hantab_handle, 0);
 FIELD(hantab_cursor, value, void *, 8);
@@ -92,6 +93,7 @@ FROZEN(HANTAB_EBUSY, 7);
 FROZEN(HANTAB_EOWNED, 8);
 FROZEN(HANTAB_EDEADLK, 9);
 FROZEN(HANTAB_EINVAL, 10);
+FROZEN(HANTAB_ETIMEDOUT, 11);
 
 FROZEN(sizeof(hantab_reuse), 4);
 FROZEN(HANTAB_REUSE_RETIRE, 0);
@@ -103,10 +105,15 @@ FROZEN(HANTAB_STAT_CAPACITY, 0);
 FROZEN(HANTAB_STAT_UNCOLLECTED, 1);
 FROZEN(HANTAB_STAT_RETIRED, 2);
 FROZEN(HANTAB_STAT_BYTES, 3);
+FROZEN(HANTAB_STAT_REFERENCED, 4);
 
 FROZEN(HANTAB_MANUAL_COLLECT, 1);
 FROZEN(HANTAB_NO_THREAD, 2);
 FROZEN(HANTAB_DEBUG, 4);
+FROZEN(HANTAB_OWN_THREAD, 16);
+FROZEN(HANTAB_REFS_KEEP_ONE_VALUE, 64);
+
+FROZEN(HANTAB_FOREVER, UINT64_MAX);
 
 /* ---- The memory that programs have set aside for heapless tables ---- */
 

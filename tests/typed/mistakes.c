@@ -96,3 +96,13 @@ void copies(void)
 	point_detach(points, a_point, PICK(&corner, &extent));
 	point_key_take(&point_owner, PICK(&corner, &extent));
 }
+
+void waits(void)
+{
+	texture_wait(PICK(textures, sounds), a_texture, 0);
+	texture_wait(textures, PICK(a_texture, a_sound), 0);
+	texture_wait(textures, PICK(a_texture, a_texture.raw), HANTAB_FOREVER);
+	point_wait(points, PICK(a_point, a_texture), 0);
+	texture_wait_all(PICK(textures, points), HANTAB_FOREVER);
+	texture_describe_references(PICK(textures, sounds), NULL, 0);
+}
