@@ -31,6 +31,7 @@ static void collect_everything(struct round *round)
 		before = peek(&round->destructor_calls);
 		collect(round);
 	} while (peek(&round->destructor_calls) != before);
+	require(hantab_stat(round->table, HANTAB_STAT_UNCOLLECTED) == 0, "collect leaves nothing");
 }
 
 static bool is_live(const struct round *round, const struct record *entry)
@@ -128,6 +129,29 @@ static void audit_double_remove(struct round *round)
 	require(peek(&round->reports) == before + 1, "a double remove is reported once");
 }
 
+/*
+ * The statistic lies between zero and the uncollected, which would hide a count that has drifted.
+ * So this looks while one of two uncollected values is referenced.
+ */
+static void audit_referenced(struct round *round)
+{
+	struct record *kept = insert_entry(auditor(round));
+	struct record *other = insert_entry(auditor(round));
+	hantab_ref ref;
+
+	require(hantab_describe_references(round->table, NULL, 0) == 0, "no reference is left");
+	if (!kept || !other)
+		return;
+	hantab_read_lock();
+	require_status(hantab_acquire(round->table, peek(&kept->handle), &ref), HANTAB_OK);
+	remove_entry(auditor(round), kept);
+	remove_entry(auditor(round), other);
+	require(hantab_stat(round->table, HANTAB_STAT_REFERENCED) == 1,
+		"the statistic counts just what is referenced");
+	hantab_release(&ref);
+	hantab_read_unlock();
+}
+
 void audit_idle_table(struct round *round)
 {
 	hantab *table = round->table;
@@ -137,6 +161,8 @@ void audit_idle_table(struct round *round)
 	if (round->options.flags & HANTAB_DEBUG)
 		audit_double_remove(round);
 	collect_everything(round);
+	audit_referenced(round);
+	require_status(wait_for_all(round, HANTAB_FOREVER), HANTAB_OK);
 	for_each_record(round, NULL, audit_value);
 	for_each_record(round, &census, count_indexes);
 	census.deaths = allocate_zeroed(census.indexes, sizeof *census.deaths);
@@ -150,7 +176,7 @@ void audit_idle_table(struct round *round)
 	require(hantab_count(table) == census.live, "the count of an idle table is exact");
 	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
 		"a walk sees every live entry");
-	require(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0, "collect leaves nothing");
+	require(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0, "wait_all leaves nothing");
 	require(hantab_stat(table, HANTAB_STAT_RETIRED) == retired,
 		"a slot retires just when its generations run out");
 	uint64_t reserved = reserve_more(auditor(round));

@@ -10,6 +10,7 @@ enum {
 	.value_size = ODD_SIZE, .value_align = 2048, .allocate = allocate_counted, \
 	.deallocate = deallocate_counted
 #define MANY_SHRINKS "shrink=60,remove=3000"
+#define MANY_REPLACES "replace=4000,acquire=3000,remove=200,insert=400"
 
 const struct configuration configurations[] = {
 	{ .name = "growing", .options = { .destructor = destroy_value } },
@@ -148,6 +149,31 @@ const struct configuration configurations[] = {
 		.options = { .destructor = destroy_value, .flags = HANTAB_MANUAL_COLLECT },
 		.reentrant = true,
 		.mix = "poll=400",
+	},
+	{
+		.name = "own-thread",
+		.options = { .destructor = destroy_value, .flags = HANTAB_OWN_THREAD },
+		.reentrant = true,
+		.mix = "wait=10,wait-all=10",
+	},
+	{
+		.name = "replacing",
+		.options = { .destructor = destroy_value },
+		.mix = MANY_REPLACES,
+	},
+	{
+		.name = "keep-one-value",
+		.options = { .destructor = destroy_value,
+			     .flags = HANTAB_REFS_KEEP_ONE_VALUE,
+			     .allocate = allocate_counted,
+			     .deallocate = deallocate_counted },
+		.mix = MANY_REPLACES,
+	},
+	/* Inserts and replaces often pause. */
+	{
+		.name = "short-backlog",
+		.options = { .destructor = destroy_value, .backlog_limit = 16 },
+		.reentrant = true,
 	},
 	{
 		.name = "debug",

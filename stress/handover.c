@@ -71,6 +71,7 @@ void stress_replace(struct worker *worker)
 	poke(&record->handle, handle);
 	make_argument(round, &pointer, record);
 	poke(&entry->doomed, true);
+	poke(&entry->diverted, true);
 
 	hantab_status status = hantab_replace(round->table, handle, pointer);
 	if (status == HANTAB_OK) {
@@ -112,6 +113,7 @@ static struct record *hand_over(struct worker *worker, union argument *out,
 
 	if (!entry)
 		return NULL;
+	poke(&entry->diverted, true);
 	hantab_status status = call(round->table, peek(&entry->handle), out, argument_size(round));
 
 	if (status == HANTAB_OK) {

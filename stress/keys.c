@@ -76,6 +76,7 @@ void stress_key_take(struct worker *worker)
 
 	if (!worker->owned)
 		return;
+	poke(&worker->owned->diverted, true);
 	hantab_status status = hantab_key_take(&worker->key, &out, argument_size(worker->round));
 
 	if (status == HANTAB_EBUSY)

@@ -23,7 +23,8 @@ stress_parts = \
 	stress/settings.c \
 	stress/support.c \
 	stress/tables.c \
-	stress/values.c
+	stress/values.c \
+	stress/waits.c
 
 stress_sanitized = stress/stress-tsan stress/stress-asan
 stress_controls = stress/controls-tsan stress/controls-tsan-relaxed

@@ -43,6 +43,14 @@ const struct operation operations[] = {
 	{ .name = "key-take", .weight = 2, .run = stress_key_take },
 	{ .name = "poll", .weight = 50, .run = stress_poll },
 	{ .name = "describe", .weight = 20, .run = stress_describe },
+	{ .name = "wait", .weight = 1, .run = stress_wait, .suits = follows_readers },
+	{ .name = "wait-briefly",
+	  .weight = 50,
+	  .run = stress_wait_briefly,
+	  .suits = follows_readers },
+	{ .name = "wait-all", .weight = 2, .run = stress_wait_all },
+	{ .name = "references", .weight = 3, .run = stress_describe_references },
+	{ .name = "readers", .weight = 20, .run = stress_describe_readers },
 };
 const size_t operation_count = LENGTH(operations);
 

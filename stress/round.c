@@ -134,6 +134,17 @@ static void destroy_under_releases(struct round *round)
 	join_workers(round);
 }
 
+/* The wait meets those references, and each release has to wake it. */
+static void wait_then_destroy(struct round *round)
+{
+	if (round->clears) {
+		poke(&round->sweeping, true);
+		hantab_clear(round->table);
+	}
+	require_status(wait_for_all(round, HANTAB_FOREVER), HANTAB_OK);
+	destroy_under_releases(round);
+}
+
 static void add_totals(struct totals *sum, const struct totals *part)
 {
 	for (size_t row = 0; row < operation_count; row++)
@@ -161,6 +172,8 @@ void run_round(const struct settings *settings, const struct configuration *conf
 	pthread_barrier_wait(&round.barrier); /* and have ended */
 	if (random_below(&seed, 2))
 		audit_then_destroy(&round);
+	else if (random_below(&seed, 3) == 0)
+		wait_then_destroy(&round);
 	else
 		destroy_under_releases(&round);
 	audit_destroyed_table(&round);

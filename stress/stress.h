@@ -73,11 +73,13 @@ struct record {
 	atomic_int references, destructions;   /* a take counts as a destruction */
 	atomic_uint changes;
 	atomic_bool handed_over;
+	bool has_ended; /* plain, so that ThreadSanitizer checks what a wait orders */
 	/* For the inserting thread and the audit only. */
 	bool cancelled;
 	struct value *value; /* NULL in a value table */
 	/* Of the whole entry, and kept in its first record. */
-	atomic_bool doomed; /* a remove or a replace has begun */
+	atomic_bool doomed;   /* a remove or a replace has begun */
+	atomic_bool diverted; /* a replace, a detach or a take has begun */
 	atomic_bool owned, changing;
 	atomic_int removes;
 };
@@ -260,6 +262,14 @@ void stress_inspect(struct worker *worker);
 void stress_collect(struct worker *worker);
 void stress_deadlock(struct worker *worker);
 
+/* waits.c */
+hantab_status wait_for_all(const struct round *round, uint64_t timeout_ns);
+void stress_wait(struct worker *worker);
+void stress_wait_briefly(struct worker *worker);
+void stress_wait_all(struct worker *worker);
+void stress_describe_references(struct worker *worker);
+void stress_describe_readers(struct worker *worker);
+
 /* support.c */
 void *allocate_zeroed(size_t count, size_t size);
 void name_round(uint64_t number, const char *configuration); /* for fail_round's message */
@@ -289,6 +299,11 @@ static inline bool stores_copies(const struct round *round)
 static inline size_t argument_size(const struct round *round)
 {
 	return stores_copies(round) ? round->options.value_size : sizeof(void *);
+}
+
+static inline bool follows_readers(const struct round *round)
+{
+	return round->options.destructor || stores_copies(round);
 }
 
 static inline bool has_thread(const struct round *round)

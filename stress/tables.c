@@ -57,6 +57,8 @@ void stress_inspect(struct worker *worker)
 	require(hantab_count(round->table) <= INT32_MAX, "the count does not underflow");
 	require(hantab_stat(round->table, HANTAB_STAT_UNCOLLECTED) <= INT32_MAX,
 		"the backlog does not underflow");
+	require(hantab_stat(round->table, HANTAB_STAT_REFERENCED) <= INT32_MAX,
+		"its referenced part does not underflow");
 	require(hantab_stat(round->table, HANTAB_STAT_BYTES) > 0, "a table takes memory");
 	require(!limit || hantab_stat(round->table, HANTAB_STAT_CAPACITY) <= limit,
 		"max_capacity is exact");
@@ -120,6 +122,9 @@ void stress_deadlock(struct worker *worker)
 	require_status(hantab_shrink(round->table), HANTAB_EDEADLK);
 	require_status(hantab_take(round->table, pick_handle(worker), &out, argument_size(round)),
 		       HANTAB_EDEADLK);
+	require_status(hantab_wait(round->table, pick_handle(worker), 1),
+		       follows_readers(round) ? HANTAB_EDEADLK : HANTAB_EINVAL);
+	require_status(hantab_wait_all(round->table, 1), HANTAB_EDEADLK);
 	require(hantab_poll(round->table, MAX_POLL) == 0, "poll does nothing inside a section");
 	hantab_read_unlock();
 }

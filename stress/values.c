@@ -86,6 +86,7 @@ void check_settled(const struct value *value)
 void end_value(const struct round *round, struct value *value)
 {
 	require(add(&value->record->destructions, 1) == 0, "a value ends once");
+	value->record->has_ended = true;
 	/*
 	 * Volatile, or the compiler drops stores that precede a free. By bytes, because on 32-bit
 	 * ARM clang stores a volatile word as if it were aligned, even in a packed struct.
