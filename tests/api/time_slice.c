@@ -71,6 +71,7 @@ static void assert_quiet_table_is_served_soon(void)
 	wait_for(&quiet_destroyed, 1);
 	ck_assert_msg(slow_ahead <= MOST_AHEAD, "%u slow destructors went first, after %u cheap",
 		      slow_ahead, cheap_destructors);
+	wait_until(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0);
 	assert_ok(destroy_checked(quiet));
 	close_table();
 }
@@ -110,8 +111,39 @@ START_TEST(slice_holds_for_replaced_values_too)
 }
 END_TEST
 
+static atomic_bool is_quiet_waiting;
+
+static void remove_next_link(void *value, hantab_handle handle, void *context)
+{
+	count_call(value, handle, context);
+	slow_ahead += is_quiet_waiting && !quiet_destroyed;
+	if (!(is_quiet_waiting && quiet_destroyed) && slow_ahead < SLOW_DESTRUCTORS)
+		remove_new(table, NULL);
+}
+
+START_TEST(endless_chain_of_destructors_starves_no_other_table)
+{
+	OPEN_TABLE(.destructor = remove_next_link);
+	assert_ok(hantab_create(&(hantab_options){ .destructor = destroy_quiet }, &quiet));
+	/* This puts the quiet table first in each round, before the chain has asked for haste. */
+	hantab_read_lock();
+	remove_new(quiet, NULL);
+	assert_reader_holds_off_destructors();
+	remove_new(table, NULL);
+	remove_new(quiet, NULL);
+	hantab_read_unlock();
+	wait_until(destructions > 1 && hantab_stat(quiet, HANTAB_STAT_UNCOLLECTED) == 0);
+
+	quiet_destroyed = 0;
+	remove_new(quiet, NULL);
+	is_quiet_waiting = true;
+	assert_quiet_table_is_served_soon();
+}
+END_TEST
+
 Suite *time_slice_suite(void)
 {
 	return SUITE_OF("time_slice", slice_holds_when_slow_destructors_follow_cheap_ones,
-			slice_holds_for_replaced_values_too);
+			slice_holds_for_replaced_values_too,
+			endless_chain_of_destructors_starves_no_other_table);
 }

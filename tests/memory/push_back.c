@@ -265,40 +265,45 @@ START_TEST(stalled_reader_blocks_no_replace)
 }
 END_TEST
 
-/* Returns after one more insert, for which the only free slots were used a moment ago. */
-static void insert_beside_resting_slots(size_t waiting, uint64_t limit)
+static void remove_range(size_t first, size_t end)
 {
+	for (size_t index = first; index < end; index++)
+		expect(hantab_remove(table, hantab_at(table, index)) == HANTAB_OK);
+}
+
+/* One insert into a table that is far behind, and whose free slots have only just come back. */
+static void insert_beside_resting_slots(size_t resting)
+{
+	size_t slots = DEFAULT_LIMIT + resting + 1;
 	struct reader reader;
 
-	OPEN_TABLE(COUNTED, .reuse = HANTAB_REUSE_WRAP, .backlog_limit = limit,
-		   .initial_capacity = waiting + SHORTEST_REST + LIMIT);
-	for (size_t i = 0; i < waiting + SHORTEST_REST; i++)
+	OPEN_TABLE(COUNTED, .reuse = HANTAB_REUSE_WRAP, .initial_capacity = slots);
+	for (size_t i = 0; i < slots; i++)
 		insert_blank();
-	/* The first time the slots are new, and the second time they have had a long rest. */
-	for (int use = 0; use < 2; use++) {
-		remove_blanks(LIMIT);
-		assert_ok(hantab_collect(table));
-	}
-	start_reader(&reader);
-	for (size_t i = 0; i < waiting; i++)
-		expect(hantab_remove(table, hantab_at(table, i)) == HANTAB_OK);
-	pauses = 0;
+	/* Using a slot again begins a new turn, which the slots that follow must sit out. */
+	remove_range(slots - 1, slots);
+	assert_ok(hantab_collect(table));
 	insert_blank();
+	remove_range(0, resting);
+	assert_ok(hantab_collect(table));
+	start_reader(&reader);
+	remove_range(resting, resting + DEFAULT_LIMIT);
+	pauses = 0;
+	ck_assert_uint_ge(index_of(insert_blank()), slots);
 	stop_reader(&reader);
 }
 
-START_TEST(wrapping_table_uses_resting_slots_rather_than_pause)
+START_TEST(wrapping_table_does_not_pause_beside_enough_resting_slots)
 {
-	insert_beside_resting_slots(DEFAULT_LIMIT, 0);
+	insert_beside_resting_slots(SHORTEST_REST);
 	ck_assert_uint_eq(pauses, 0);
-	ck_assert_uint_eq(capacity(), DEFAULT_LIMIT + SHORTEST_REST + LIMIT);
 }
 END_TEST
 
-START_TEST(low_limit_does_not_make_handles_repeat_sooner)
+START_TEST(wrapping_table_pauses_rather_than_reuse_a_few_slots_early)
 {
-	insert_beside_resting_slots(LIMIT, LIMIT);
-	ck_assert_uint_gt(capacity(), LIMIT + SHORTEST_REST + LIMIT);
+	insert_beside_resting_slots(SHORTEST_REST - 1);
+	ck_assert_uint_gt(pauses, 0);
 }
 END_TEST
 
@@ -314,6 +319,6 @@ Suite *push_back_suite(void)
 		table_that_is_collected_by_hand_never_pauses,
 		flood_of_big_copies_stays_under_128_mib, flood_of_replaces_stays_within_the_limit,
 		stalled_reader_blocks_no_insert, stalled_reader_blocks_no_replace,
-		wrapping_table_uses_resting_slots_rather_than_pause,
-		low_limit_does_not_make_handles_repeat_sooner);
+		wrapping_table_does_not_pause_beside_enough_resting_slots,
+		wrapping_table_pauses_rather_than_reuse_a_few_slots_early);
 }
