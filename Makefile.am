@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
+AM_CPPFLAGS = -D_GNU_SOURCE -DHANTAB_STATIC_TLS_=$(STATIC_TLS) -I$(top_srcdir)/include
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
 # Automake's default has a flag that ar warns about.
 ARFLAGS = cr

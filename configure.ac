@@ -19,7 +19,8 @@ m4_include([m4/library.m4])
 dnl Only the race explorer and a benchmark peer are C++; a missing compiler is no error.
 AC_PROG_CXX
 AM_PROG_AR
-LT_INIT
+dnl Position-independent, so that the archive can be linked into a plugin.
+LT_INIT([pic-only])
 
 m4_include([m4/cmake.m4])
 m4_include([m4/tests.m4])

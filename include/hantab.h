@@ -417,8 +417,10 @@ hantab_status hantab_support_fork(void);
 /* Define HANTAB_NO_INLINE to make every call a call into the library. */
 #if defined(__GNUC__) && !defined(HANTAB_NO_INLINE)
 #include "hantab_inline.h"
+#if HANTAB_STATIC_TLS_
 #define hantab_read_lock() hantab_inline_read_lock()
 #define hantab_read_unlock() hantab_inline_read_unlock()
+#endif
 #define hantab_get(...) hantab_inline_get(__VA_ARGS__)
 #define hantab_next(...) hantab_inline_next(__VA_ARGS__)
 #endif

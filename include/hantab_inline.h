@@ -25,6 +25,24 @@ extern "C" {
 #define HANTAB_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
 #define HANTAB_INLINE_ static inline __attribute__((always_inline, unused))
 
+/*
+ * With static TLS a thread-local is reached without a call, but dlopen can fail for lack of room,
+ * and on musl always does. Installing this header sets the value that the library was built with.
+ */
+#ifndef HANTAB_STATIC_TLS_
+#ifdef __GLIBC__
+#define HANTAB_STATIC_TLS_ 1
+#else
+#define HANTAB_STATIC_TLS_ 0
+#endif
+#endif
+
+#if HANTAB_STATIC_TLS_
+#define HANTAB_TLS_MODEL_ __attribute__((tls_model("initial-exec")))
+#else
+#define HANTAB_TLS_MODEL_
+#endif
+
 struct hantab_inline_slot;
 
 /* The start of every table. The limits are at most 2^30, and zero unless the index has 32 bits. */
@@ -51,13 +69,56 @@ struct hantab_inline_thread {
 };
 
 extern __thread struct hantab_inline_thread hantab_inline_self
-	__attribute__((visibility("default"), tls_model("initial-exec")));
+	__attribute__((visibility("default"))) HANTAB_TLS_MODEL_;
+
+/*
+ * Reads a member of hantab_inline_self. Compilers assume that a function stays on one thread, and
+ * keep the address of its thread-locals. A fiber can move between two sections, so where it is
+ * cheap the address is found anew each time.
+ */
+#if HANTAB_STATIC_TLS_ && defined(__x86_64__) && defined(__LP64__)
+#define HANTAB_READ_SELF_(member, result)                                                                        \
+	do {                                                                                                     \
+		uintptr_t offset_;                                                                               \
+		__asm__("mov{q hantab_inline_self@gottpoff(%%rip), %0| %0, [rip + hantab_inline_self@gottpoff]}" \
+			: "=r"(offset_));                                                                        \
+		__asm__ __volatile__("mov{q %%fs:%c2(%1), %0| %0, fs:[%1 + %c2]}"                                \
+				     : "=r"(result)                                                              \
+				     : "r"(offset_),                                                             \
+				       "i"(offsetof(struct hantab_inline_thread, member)));                      \
+	} while (0)
+#elif HANTAB_STATIC_TLS_ && defined(__aarch64__)
+#define HANTAB_READ_SELF_(member, result)                                                        \
+	do {                                                                                     \
+		uintptr_t self_;                                                                 \
+		__asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(self_));                         \
+		self_ += HANTAB_REINTERPRET_(uintptr_t, &hantab_inline_self) -                   \
+			 HANTAB_REINTERPRET_(uintptr_t, __builtin_thread_pointer());             \
+		(result) =                                                                       \
+			HANTAB_REINTERPRET_(const struct hantab_inline_thread *, self_)->member; \
+	} while (0)
+#else
+#define HANTAB_READ_SELF_(member, result) ((result) = hantab_inline_self.member)
+#endif
 
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
 
 HANTAB_INLINE_ unsigned long *hantab_inline_counter(void)
 {
-	return *hantab_inline_self.reader;
+	/* liburcu declares that pointer with another type. */
+	typedef unsigned long *__attribute__((may_alias)) counter_pointer;
+	const counter_pointer *reader;
+
+	HANTAB_READ_SELF_(reader, reader);
+	return *reader;
+}
+
+HANTAB_INLINE_ unsigned long hantab_inline_period(void)
+{
+	const unsigned long *period;
+
+	HANTAB_READ_SELF_(period, period);
+	return __atomic_load_n(period, __ATOMIC_RELAXED);
 }
 
 /*
@@ -72,7 +133,7 @@ HANTAB_INLINE_ unsigned long hantab_inline_enter(unsigned long *counter)
 	if (HANTAB_UNLIKELY_(outer & HANTAB_NESTING_MASK_))
 		inner = outer + 1;
 	else
-		inner = __atomic_load_n(hantab_inline_self.period, __ATOMIC_RELAXED);
+		inner = hantab_inline_period();
 	__atomic_store_n(counter, inner, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	return outer;

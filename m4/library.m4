@@ -50,3 +50,12 @@ AS_IF([test "$hantab_cv_urcu_layout" = yes],
 
 dnl Debug mode names the places where entries were inserted and removed.
 AC_SEARCH_LIBS([dladdr], [dl])
+
+dnl Only glibc keeps static TLS in reserve for libraries that are loaded by dlopen.
+AC_ARG_ENABLE([static-tls],
+	[AS_HELP_STRING([--disable-static-tls],
+		[let dlopen work in any host, at some cost to every call; default without glibc])],
+	[], [AC_CHECK_DECL([__GLIBC__], [enable_static_tls=yes], [enable_static_tls=no],
+		[[#include <stdint.h>]])])
+AS_IF([test "$enable_static_tls" = no], [STATIC_TLS=0], [STATIC_TLS=1])
+AC_SUBST([STATIC_TLS])

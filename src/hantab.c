@@ -20,6 +20,7 @@
 #include "sys/rcu.c"
 #include "sys/readers.c"
 #include "sys/service.c"
+#include "sys/spawn.c"
 #include "sys/thread.c"
 
 #include "core/counts.c"

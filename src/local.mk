@@ -1,6 +1,13 @@
 lib_LTLIBRARIES = libhantab.la
 include_HEADERS = include/hantab.h include/hantab_inline.h include/hantab_typed.h
 
+# Programs must reach the library's thread-local in the way that it was built for.
+install-data-hook: install-tls-setting
+.PHONY: install-tls-setting
+install-tls-setting:
+	sed -i 's/^\(.define HANTAB_STATIC_TLS_\) .*/\1 $(STATIC_TLS)/' \
+		"$(DESTDIR)$(includedir)/hantab_inline.h"
+
 # Turns on the library's own assertions. For tests only: libhantab.la never has them.
 LIBRARY_CHECKS = -DHANTAB_CHECKED
 
@@ -64,6 +71,7 @@ library_parts = \
 	src/sys/readers.c src/sys/readers.h \
 	src/sys/sanitizer.h \
 	src/sys/service.c src/sys/service.h \
+	src/sys/spawn.c src/sys/spawn.h \
 	src/sys/thread.c src/sys/thread.h
 
 libhantab_la_SOURCES = src/hantab.c

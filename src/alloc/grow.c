@@ -22,6 +22,8 @@
 #define LARGEST_BATCH 1024U
 #define LARGEST_STEP 4096U
 #define STEPS_PER_CAPACITY 8U
+/* A table with compact pages gets the stripes of one this large, which take at most 4 KB. */
+#define STRIPED_SLOTS_IF_COMPACT 4096U
 
 /* The lowest page that could be given slots: an absent one, or else the one after the last. */
 static uint32_t next_page(const hantab *table)
@@ -51,14 +53,32 @@ void growth_unlock(hantab *table)
 	fork_unblock();
 }
 
-static bool restore_page(hantab *table, uint32_t number)
+static void restore_page(hantab *table, uint32_t number)
 {
 	struct page *page = directory_page(&table->directory, number);
 
-	if (!directory_restore_page(&table->directory, number, &table->layout, &table->memory))
-		return false;
+	directory_restore_page(&table->directory, number, &table->layout, &table->memory);
 	page->was_restored = true;
 	page->restored_at = free_list_snapshot(table).pops;
+}
+
+/* Gets all the memory for this many more pages, and for the stripes, or else keeps none of it. */
+static bool stock_up(hantab *table, uint32_t to_add, uint32_t to_restore)
+{
+	struct directory *directory = &table->directory;
+	uint32_t slots = directory->format.is_compact
+				 ? (uint32_t)min_u64(directory->max_slots, STRIPED_SLOTS_IF_COMPACT)
+				 : directory->max_slots;
+	struct stripes stripes = { 0 };
+
+	if (!table->stripes.array && !stripes_allocate(&stripes, &table->memory, slots))
+		return false;
+	if (!directory_stock_up(directory, to_add, to_restore, &table->memory)) {
+		stripes_finish(&stripes, &table->memory);
+		return false;
+	}
+	if (stripes.array)
+		stripes_publish(&table->stripes, &stripes);
 	return true;
 }
 
@@ -66,14 +86,15 @@ static bool open_page(hantab *table)
 {
 	struct directory *directory = &table->directory;
 	uint32_t number = next_page(table);
+	bool is_new = number == directory->page_count;
 
 	ASSERT(table->growth.next_index == table->growth.end_index);
-	if (!table->stripes.array &&
-	    !stripes_allocate(&table->stripes, &table->memory, directory->max_slots))
+	if (!directory->stock && !stock_up(table, is_new, !is_new))
 		return false;
-	if (number < directory->page_count ? !restore_page(table, number)
-					   : !directory_add_page(directory, &table->memory))
-		return false;
+	if (is_new)
+		directory_add_page(directory);
+	else
+		restore_page(table, number);
 	table->growth.next_index = directory_page_start(directory, number);
 	table->growth.end_index = directory_page_end(directory, table->growth.next_index);
 	return true;
@@ -151,6 +172,33 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
 }
 
+/* Gets the pages that would bring the table to this capacity, or as near as it can come. */
+static bool stock_up_to(hantab *table, uint64_t capacity)
+{
+	const struct directory *directory = &table->directory;
+	uint64_t reached = (uint64_t)load_relaxed(&table->growth.capacity) +
+			   (table->growth.end_index - table->growth.next_index);
+	uint64_t start = (uint64_t)directory->page_count << directory->shift;
+	uint64_t new_slots = 0;
+	uint32_t to_restore = 0;
+
+	for (uint32_t number = 0;
+	     reached < capacity &&
+	     (number = directory_find_page(directory, number, PAGE_RESTORABLE)) != NO_INDEX;
+	     number++) {
+		reached += directory_page_length(directory, number);
+		to_restore++;
+	}
+	if (reached < capacity && start < directory->max_slots)
+		new_slots = min_u64(capacity - reached, directory->max_slots - start);
+	if (new_slots == 0 && to_restore == 0)
+		return true;
+	return stock_up(table,
+			(uint32_t)(round_up(new_slots, UINT64_C(1) << directory->shift) >>
+				   directory->shift),
+			to_restore);
+}
+
 hantab_status grow_to(hantab *table, uint64_t capacity)
 {
 	hantab_status status = HANTAB_OK;
@@ -161,9 +209,12 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 	if (capacity <= load_relaxed(&table->growth.capacity))
 		return HANTAB_OK;
 	growth_lock(table);
+	if (!stock_up_to(table, capacity))
+		status = HANTAB_ENOMEM;
 	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
 		status = extend_chain(table, &chain,
 				      capacity - load_relaxed(&table->growth.capacity));
+	ASSERT(!table->directory.stock);
 	stack_push(&table->reserve, links_of(&table->directory), chain);
 	growth_unlock(table);
 	return status;

@@ -18,7 +18,9 @@ INTERNAL void growth_unlock(hantab *table);
  */
 INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most);
 
-/* Adds slots to the reserve until the table has this many. */
+/*
+ * Adds slots to the reserve until the table has this many. With ENOMEM it adds and keeps nothing.
+ */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);
 
 /* Has the table put its last possible slot on the free list? */

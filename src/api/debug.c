@@ -16,6 +16,7 @@
 #include "../sys/lock.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 #include "text.h"
 
 #define MESSAGE_SIZE 1280
@@ -68,6 +69,7 @@ __attribute__((format(printf, 2, 3))) static void report(const hantab *table, co
 	va_start(arguments, format);
 	(void)vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
 	va_end(arguments);
+	msan_note_arguments();
 	table->report(message, table->context);
 	os_restore_cancel(cancel);
 }
@@ -78,6 +80,7 @@ void debug_report_options(const hantab_options *options, const char *fault)
 	int cancel = os_defer_cancel();
 
 	(void)snprintf(message, sizeof message, "hantab: invalid option %s", fault);
+	msan_note_arguments();
 	(options->report ? options->report : debug_print)(message, options->context);
 	os_restore_cancel(cancel);
 }

@@ -36,6 +36,7 @@ static void after_fork_in_child(void)
 	thread_forget_others();
 	rcu_after_fork_in_child();
 	grace_after_fork_in_child();
+	services_after_fork_in_child();
 	workers_after_fork_in_child();
 	watchdog_after_fork_in_child();
 }

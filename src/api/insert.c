@@ -10,6 +10,7 @@
 #include "../core/table.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 #include "debug.h"
 
 #define SLOTS_AHEAD 16U
@@ -30,7 +31,17 @@ static void fill_from_bytes(hantab *table, struct slot_ref at, const void *bytes
 {
 	if (debugging(table))
 		debug_note_insert(table, at, caller);
+	msan_note_write(handle, sizeof *handle);
 	fill_slot(table, own_stripe(&table->stripes), at, storage_write(table, at, bytes), handle);
+}
+
+static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)
+{
+	for (size_t i = 0; handles && i < count; i++) {
+		handles[i] = HANTAB_NONE;
+		msan_note_write(&handles[i], sizeof *handles);
+	}
+	return status;
 }
 
 static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
@@ -39,18 +50,10 @@ static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hant
 	struct slot_ref at;
 	hantab_status status = alloc_slot(table, &at);
 
-	if (status == HANTAB_OK)
-		fill_from_bytes(table, at, bytes, handle, caller);
-	else
-		*handle = HANTAB_NONE;
-	return status;
-}
-
-static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)
-{
-	for (size_t i = 0; handles && i < count; i++)
-		handles[i] = HANTAB_NONE;
-	return status;
+	if (status != HANTAB_OK)
+		return refuse_insert(handle, 1, status);
+	fill_from_bytes(table, at, bytes, handle, caller);
+	return HANTAB_OK;
 }
 
 /* A separate function, so that hantab_insert need not keep the pointer in memory. */
@@ -163,6 +166,7 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	if (!ref)
 		return HANTAB_EINVAL;
 	*ref = (hantab_ref){ 0 };
+	msan_note_write(ref, sizeof *ref);
 	status = table ? alloc_slot(table, &at) : HANTAB_EINVAL;
 	if (status != HANTAB_OK)
 		return status;

@@ -89,6 +89,7 @@ static void table_free(hantab *table)
 	mutex_finish(&table->replace_lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
+	page_format_finish(&table->directory.format);
 	stripes_finish(&table->stripes, &memory);
 	memory_free(&memory, table, sizeof *table);
 }
@@ -102,6 +103,7 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	if (!table)
 		return HANTAB_EINVAL;
 	*table = NULL;
+	msan_note_write(table, sizeof *table);
 	fault = options_resolve(&resolved, options, size);
 	if (fault) {
 		if (resolved.flags & HANTAB_DEBUG)

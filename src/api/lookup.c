@@ -108,6 +108,8 @@ static SLOW_PATH size_t get_many_checked(const hantab *table, const hantab_handl
 size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
 		       void **values)
 {
+	if (values)
+		msan_note_write(values, count * sizeof *values);
 	if (unlikely(!table || !handles || !values)) {
 		for (size_t i = 0; values && i < count; i++)
 			values[i] = NULL;

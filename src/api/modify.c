@@ -13,6 +13,7 @@
 #include "../sys/atomics.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 #include "../sys/thread.h"
 
 #ifndef SPINS_BEFORE_SLEEP
@@ -84,6 +85,7 @@ static hantab_status modify(hantab *table, hantab_handle handle, enum access acc
 	struct holders *holders;
 	hantab_status status;
 	struct entry entry;
+	void *value;
 
 	if (!table || !change)
 		return HANTAB_EINVAL;
@@ -91,7 +93,9 @@ static hantab_status modify(hantab *table, hantab_handle handle, enum access acc
 	if (status != HANTAB_OK)
 		return status;
 	this_thread()->is_modifying = true;
-	change(hold_value(table, entry.at, &holders), arg);
+	value = hold_value(table, entry.at, &holders);
+	msan_note_arguments();
+	change(value, arg);
 	this_thread()->is_modifying = false;
 	if (holders)
 		holders_leave(table, holders);

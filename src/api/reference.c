@@ -8,6 +8,7 @@
 #include "../reclaim/holders.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 
 /*
  * Asks for the slot's line in exclusive mode. Otherwise the load and the compare-and-swap would
@@ -30,6 +31,7 @@ static SLOW_PATH hantab_status acquire(hantab *table, hantab_handle handle, hant
 
 	if (unlikely(!ref))
 		return HANTAB_EINVAL;
+	msan_note_write(ref, sizeof *ref);
 	if (likely(table))
 		status = hold_take(table, handle, ACCESS_ANY, HOLD_REFERENCE, &entry);
 	if (unlikely(status != HANTAB_OK)) {
@@ -79,6 +81,7 @@ hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
 	if (status == HANTAB_OK && holders_of_ref(ref))
 		holders_join_again(holders_of_ref(ref));
 	*copy = status == HANTAB_OK ? *ref : (hantab_ref){ 0 };
+	msan_note_write(copy, sizeof *copy);
 	return status;
 }
 
@@ -131,6 +134,7 @@ hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key)
 	if (!key)
 		return HANTAB_EINVAL;
 	*key = (hantab_key){ 0 };
+	msan_note_write(key, sizeof *key);
 	if (!table)
 		return HANTAB_EINVAL;
 	rcu_enter();

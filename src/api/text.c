@@ -8,13 +8,16 @@
 #include "../core/slot.h"
 #include "../sys/grace.h"
 #include "../sys/os.h"
+#include "../sys/sanitizer.h"
 
 #define SHORTEST_STALL (100 * MILLISECOND)
 
 struct text text_begin(char *buffer, size_t size)
 {
-	if (buffer && size > 0)
+	if (buffer && size > 0) {
 		buffer[0] = '\0';
+		msan_note_write(buffer, 1);
+	}
 	return (struct text){ buffer, buffer ? size : 0, 0 };
 }
 

@@ -8,6 +8,7 @@
 #include "../sys/lock.h"
 #include "../sys/os.h"
 #include "../sys/service.h"
+#include "../sys/spawn.h"
 #include "debug.h"
 
 #define STALL SECOND
@@ -34,9 +35,11 @@ static const hantab *choose_table(void)
 
 static void *watchdog_main(void *unused)
 {
+	struct service_thread self;
 	uint64_t reported = 0;
+	bool is_alone = false;
 
-	service_begin("hantab-watchdog");
+	service_begin(&self, "hantab-watchdog", &watchdog.stop, SCHEDULED_AS_PROCESS);
 	for (;;) {
 		uint32_t seen = event_read(&watchdog.stop);
 		uint64_t start = grace_started_at();
@@ -46,15 +49,20 @@ static void *watchdog_main(void *unused)
 		mutex_lock(&watchdog.lock);
 		if (!service_continues(&watchdog.service))
 			break;
+		if (is_alone) {
+			service_retire(&watchdog.service);
+			break;
+		}
 		if (is_new && now >= start + STALL) {
 			debug_report_stall(choose_table());
 			reported = start;
 		}
 		mutex_unlock(&watchdog.lock);
 		/* No grace period that starts after this moment can be stalled before then. */
-		event_wait(&watchdog.stop, seen, (is_new ? start : now) + STALL);
+		is_alone = !service_sleep(&self, seen, (is_new ? start : now) + STALL);
 	}
 	mutex_unlock(&watchdog.lock);
+	service_end(&self);
 	return unused;
 }
 
@@ -62,7 +70,7 @@ void watchdog_add_table(hantab *table)
 {
 	mutex_lock(&watchdog.lock);
 	list_move_to_end(&watchdog.tables, &table->debug.node);
-	service_start(&watchdog.service, watchdog_main, NULL);
+	service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
 	mutex_unlock(&watchdog.lock);
 }
 
@@ -95,6 +103,6 @@ void watchdog_after_fork_in_child(void)
 	mutex_lock(&watchdog.lock);
 	watchdog.service = (struct service){ 0 };
 	if (!list_is_alone(&watchdog.tables))
-		service_start(&watchdog.service, watchdog_main, NULL);
+		service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
 	mutex_unlock(&watchdog.lock);
 }

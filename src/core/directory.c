@@ -99,19 +99,26 @@ static void copy_pages(struct page_array *array, const struct page_array *old)
 		merge_children(array, node);
 }
 
-static bool double_array(struct directory *directory, struct memory *memory)
+/* Doubles the array until it has room for this many pages. */
+static bool extend_array(struct directory *directory, uint32_t pages, struct memory *memory)
 {
 	struct page_array *old = directory->array;
-	size_t length = old ? 2 * old->length : 1;
-	struct page_array *array =
-		memory_allocate(memory, array_size(length), _Alignof(struct page_array));
+	uint64_t length = old ? old->length : 1;
+	struct page_array *array;
 
+	if (old && pages <= length)
+		return true;
+	while (length < pages)
+		length *= 2;
+	if (length > PTRDIFF_MAX / array_size(1))
+		return false;
+	array = memory_allocate(memory, array_size((size_t)length), _Alignof(struct page_array));
 	if (!array)
 		return false;
 	array->next_outgrown = NULL;
 	array->pages = (struct page *)(uintptr_t)&array->page_bases[length];
 	array->summary = (_Atomic uint8_t *)(uintptr_t)&array->pages[length];
-	array->length = length;
+	array->length = (size_t)length;
 	copy_pages(array, old);
 	if (old) {
 		old->next_outgrown = directory->outgrown;
@@ -157,45 +164,66 @@ static struct slot *map_page(const struct page_format *format, struct memory *me
 	return memory_map(memory, format->size, format->align, format->links_offset);
 }
 
+static struct slot *take_from_stock(struct directory *directory)
+{
+	struct slot *slots = directory->stock;
+
+	ASSERT(slots);
+	directory->stock = slot_value(slots);
+	return slots;
+}
+
 static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
 {
 	page_free_attachments(format, slots, memory);
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
-bool directory_add_page(struct directory *directory, struct memory *memory)
+bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t to_restore,
+			struct memory *memory)
 {
-	uint32_t number = directory->page_count;
+	uint32_t missing = to_add + to_restore;
+	struct slot *stock = NULL;
 	struct slot *slots;
 
-	if ((!directory->array || number == directory->array->length) &&
-	    !double_array(directory, memory))
+	if (missing > PTRDIFF_MAX / directory->format.size ||
+	    !memory_could_map(memory, (uint64_t)missing * directory->format.size))
 		return false;
-	slots = map_page(&directory->format, memory);
-	if (!slots)
-		return false;
-	*directory_page(directory, number) = (struct page){ .slots = slots };
-	directory->page_count++;
-	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
-	set_page_base(directory, number, slots);
-	return true;
+	for (; missing > 0 && (slots = map_page(&directory->format, memory)); missing--) {
+		slot_set_value(slots, (uintptr_t)stock);
+		stock = slots;
+	}
+	/* The array comes last, because readers may be using it as soon as it exists. */
+	if (missing == 0 && extend_array(directory, directory->page_count + to_add, memory)) {
+		directory->stock = stock;
+		return true;
+	}
+	directory_free_deferred(directory, (struct deferred_free){ .pages = stock }, memory);
+	return false;
 }
 
-bool directory_restore_page(struct directory *directory, uint32_t number,
+void directory_add_page(struct directory *directory)
+{
+	uint32_t number = directory->page_count++;
+	struct slot *slots = take_from_stock(directory);
+
+	*directory_page(directory, number) = (struct page){ .slots = slots };
+	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
+	set_page_base(directory, number, slots);
+}
+
+void directory_restore_page(struct directory *directory, uint32_t number,
 			    const struct layout *layout, struct memory *memory)
 {
 	struct page *page = directory_page(directory, number);
 	uint32_t length = directory_page_length(directory, number);
 
 	ASSERT(!page->slots);
-	page->slots = map_page(&directory->format, memory);
-	if (!page->slots)
-		return false;
+	page->slots = take_from_stock(directory);
 	generations_restore(&page->saved, layout, page->slots, length);
 	generations_forget(&page->saved, length, memory);
 	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
 	set_page_base(directory, number, page->slots);
-	return true;
 }
 
 bool directory_drop_page(struct directory *directory, uint32_t number, const struct layout *layout,

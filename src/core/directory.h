@@ -73,6 +73,7 @@ struct directory {
 	struct page_format format;
 	struct page_array *array;
 	struct page_array *outgrown; /* earlier arrays, which may still have readers */
+	struct slot *stock;	     /* pages from directory_stock_up, linked as dropped ones are */
 	uint32_t page_count;
 };
 
@@ -98,7 +99,7 @@ struct directory_view {
 
 HOT_PATH struct directory_view view_up_to(const struct directory *directory, uint32_t limit)
 {
-	/* Acquire, for double_array: the array is filled in. */
+	/* Acquire, for extend_array: the array is filled in. */
 	return (struct directory_view){ load_acquire(&directory->page_bases), directory->shift,
 					limit };
 }
@@ -189,8 +190,12 @@ INTERNAL void directory_finish(struct directory *directory, struct memory *memor
 /* Valid until the next page is added. */
 INTERNAL struct page *directory_page(const struct directory *directory, uint32_t number);
 
+/* Gets the memory for adding and restoring this many pages, which the caller must then do. */
+INTERNAL bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t to_restore,
+				 struct memory *memory);
+
 /* Adds a page of unused slots after the last. */
-INTERNAL bool directory_add_page(struct directory *directory, struct memory *memory);
+INTERNAL void directory_add_page(struct directory *directory);
 
 /* Call this before the slots below the new limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
@@ -199,7 +204,7 @@ INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit)
 INTERNAL bool directory_drop_page(struct directory *directory, uint32_t number,
 				  const struct layout *layout, struct memory *memory,
 				  struct deferred_free *deferred);
-INTERNAL bool directory_restore_page(struct directory *directory, uint32_t number,
+INTERNAL void directory_restore_page(struct directory *directory, uint32_t number,
 				     const struct layout *layout, struct memory *memory);
 
 INTERNAL void directory_drop_outgrown(struct directory *directory, struct deferred_free *deferred);

@@ -153,6 +153,8 @@ HOT_PATH void *storage_write(const hantab *table, struct slot_ref at, const void
 HOT_PATH void storage_read(const hantab *table, void *value, void *out)
 {
 	memcpy(out, stores_copies(table) ? value : (void *)&value, storage_size(table));
+	if (!stores_copies(table))
+		msan_note_write(out, sizeof value);
 }
 
 #endif

@@ -1,24 +1,30 @@
 #include "layout.h"
 
+#include <unistd.h>
+
 #include "../sys/atomics.h"
 #include "../sys/os.h"
 
 /*
  * Tables start at different generations, so that one table's handle misses in another. Steps of the
- * golden ratio keep a process's tables as far apart as possible, and the clock starts each process
- * at a different point.
+ * golden ratio keep a process's tables as far apart as possible. Each process, a forked one too,
+ * starts from a point that depends on the clock and its ID.
  */
 static uint32_t pick_first_generation(uint32_t generations)
 {
-	static _Atomic uint32_t position;
-	const uint32_t golden_step = 0x9e3779b9U;
-	uint32_t seen = load_relaxed(&position);
-	uint32_t next;
+	static _Atomic uint64_t latest; /* | process ID:32 | position:32 | */
+	const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t process = (uint64_t)getpid() << 32;
+	uint64_t seen = load_relaxed(&latest);
+	uint32_t position;
 
-	do
-		next = seen ? seen + golden_step : (uint32_t)os_now() * golden_step;
-	while (!cas_relaxed(&position, &seen, next));
-	return 1 + (uint32_t)((uint64_t)next * generations >> 32);
+	do {
+		if (seen >> 32 == process >> 32)
+			position = (uint32_t)(seen + (golden >> 32));
+		else
+			position = (uint32_t)((os_now() ^ process) * golden >> 32);
+	} while (!cas_relaxed(&latest, &seen, process | position));
+	return 1 + (uint32_t)((uint64_t)position * generations >> 32);
 }
 
 static uint32_t low_bits(uint32_t count)

@@ -9,6 +9,16 @@
 #define LARGEST_MAPPED_PAGE (UINT64_C(1) << 20)
 #define LARGEST_ALLOCATED_PAGE (UINT64_C(1) << 15)
 
+/*
+ * Large pages make a table fastest, but cost even a table of one entry a mapping and 68 KB of
+ * address space. Nor can a table change its pages as it grows, since slots never move. So only this
+ * many tables at a time get them by default, and the rest get compact ones.
+ */
+#define TABLES_WITH_LARGE_PAGES 64U
+#define LARGEST_COMPACT_PAGE 6144U
+
+static _Atomic uint32_t tables_with_large_pages;
+
 /* A heapless table cannot allocate a record for a replaced value, and uses a spare slot. */
 static bool has_spare_records(const hantab_options *options)
 {
@@ -33,19 +43,22 @@ static bool has_histories(const hantab_options *options)
 		       options->max_capacity;
 }
 
-static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_slot)
+static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_slot,
+			     bool is_compact)
 {
 	uint64_t largest = options->allocate ? LARGEST_ALLOCATED_PAGE : LARGEST_MAPPED_PAGE;
 	uint32_t shift = LARGEST_PAGE_SHIFT;
 
 	if (options->memory)
 		return HEAPLESS_PAGE_SHIFT;
+	if (is_compact)
+		largest = LARGEST_COMPACT_PAGE;
 	while (shift > 0 && bytes_per_slot > largest >> shift)
 		shift--;
 	return shift;
 }
 
-struct page_format page_format_for(const hantab_options *options)
+static struct page_format lay_out_page(const hantab_options *options, bool is_compact)
 {
 	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
@@ -53,13 +66,16 @@ struct page_format page_format_for(const hantab_options *options)
 	size_t bitmap_size = options_defer_reuse(options) ? sizeof(struct dead_bitmap) : 0;
 	size_t holders_size = options_count_holders(options) ? sizeof(struct slot_holders) : 0;
 	struct page_format format = { .free_links_beside = wraps,
+				      .is_compact = is_compact,
 				      .stride = storage_stride(options) };
 	size_t slots;
 	size_t end;
 
-	format.shift = choose_shift(options, sizeof(struct slot) + history_size +
-						     bitmap_size / BITMAP_SLOTS + holders_size +
-						     link_size + (uint64_t)format.stride);
+	format.shift =
+		choose_shift(options,
+			     sizeof(struct slot) + history_size + bitmap_size / BITMAP_SLOTS +
+				     holders_size + link_size + (uint64_t)format.stride,
+			     is_compact);
 	format.position_mask = (UINT32_C(1) << format.shift) - 1;
 	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
 	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
@@ -75,6 +91,37 @@ struct page_format page_format_for(const hantab_options *options)
 		(size_t)round_up(format.links_offset + slots * link_size, format.align);
 	format.size = format.storage_offset + slots * format.stride;
 	return format;
+}
+
+static bool may_be_compact(const hantab_options *options, const struct page_format *large)
+{
+	bool uses_thread = options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
+
+	/* Such a table must issue the same handles every time, and they depend on its pages. */
+	if (options->first_generation && !uses_thread)
+		return false;
+	return !options->memory && large->size > LARGEST_COMPACT_PAGE &&
+	       options->initial_capacity < large->slots;
+}
+
+struct page_format page_format_for(const hantab_options *options)
+{
+	struct page_format format = lay_out_page(options, false);
+
+	if (!may_be_compact(options, &format))
+		return format;
+	if (add_relaxed(&tables_with_large_pages, 1) < TABLES_WITH_LARGE_PAGES) {
+		format.is_counted = true;
+		return format;
+	}
+	add_relaxed(&tables_with_large_pages, UINT32_MAX);
+	return lay_out_page(options, true);
+}
+
+void page_format_finish(const struct page_format *format)
+{
+	if (format->is_counted)
+		add_relaxed(&tables_with_large_pages, UINT32_MAX);
 }
 
 void page_free_attachments(const struct page_format *format, struct slot *slots,

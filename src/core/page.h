@@ -101,6 +101,8 @@ struct page_format {
 	uint32_t position_mask;
 	uint32_t slots;		 /* 2^shift, or max_capacity if that is less */
 	bool free_links_beside;	 /* see stack.h */
+	bool is_compact;	 /* see page.c */
+	bool is_counted;	 /* among the tables with large pages */
 	size_t histories_offset; /* zero if there are none */
 	size_t bitmaps_offset;	 /* zero if there are none */
 	size_t holders_offset;	 /* likewise */
@@ -113,6 +115,8 @@ struct page_format {
 
 /* The options have been resolved. */
 INTERNAL struct page_format page_format_for(const hantab_options *options);
+/* When the table is freed. */
+INTERNAL void page_format_finish(const struct page_format *format);
 
 /* Frees what replaces have allocated for the slots of a page that has no entry left. */
 INTERNAL void page_free_attachments(const struct page_format *format, struct slot *slots,

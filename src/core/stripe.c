@@ -13,19 +13,19 @@
 /* A table with a small max_capacity gets fewer stripes, so that they cost under a byte a slot. */
 #define SLOTS_PER_STRIPE ((uint32_t)sizeof(struct stripe))
 
-static uint32_t choose_stripe_count(uint32_t max_slots)
+static uint32_t choose_stripe_count(uint32_t slots)
 {
 	uint32_t count = 2;
 
-	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= max_slots &&
+	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= slots &&
 	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * os_processor_count()))
 		count *= 2;
 	return count;
 }
 
-bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t max_slots)
+bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots)
 {
-	uint32_t count = choose_stripe_count(max_slots);
+	uint32_t count = choose_stripe_count(slots);
 	struct stripe *array =
 		memory_allocate(memory, count * sizeof *array, _Alignof(struct stripe));
 
@@ -38,10 +38,15 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t m
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 	}
-	stripes->array = array;
-	/* Release, for stripes_count. */
-	store_release(&stripes->count, count);
+	*stripes = (struct stripes){ count, array };
 	return true;
+}
+
+void stripes_publish(struct stripes *stripes, const struct stripes *allocated)
+{
+	stripes->array = allocated->array;
+	/* Release, for stripes_count. */
+	store_release(&stripes->count, load_relaxed(&allocated->count));
 }
 
 void stripes_finish(struct stripes *stripes, struct memory *memory)

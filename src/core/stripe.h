@@ -64,12 +64,14 @@ struct stripe_ref {
 	bool is_shared;
 };
 
-INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t max_slots);
+/* For a table of about this many slots. No other thread sees them until they are published. */
+INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots);
+INTERNAL void stripes_publish(struct stripes *stripes, const struct stripes *allocated);
 INTERNAL void stripes_finish(struct stripes *stripes, struct memory *memory);
 
 HOT_PATH uint32_t stripes_count(const struct stripes *stripes)
 {
-	/* Acquire, for stripes_allocate: the array is there. */
+	/* Acquire, for stripes_publish: the array is there. */
 	return load_acquire(&stripes->count);
 }
 

@@ -13,8 +13,9 @@
 /* The part of a worker that other threads use. Starts out zeroed. */
 struct wakeup {
 	_Atomic(hantab *) requests;
-	struct event work;  /* ends its sleep, and makes it watch its time slice */
-	struct event hurry; /* ends its pause between rounds */
+	struct event work;	    /* ends its sleep, and makes it watch its time slice */
+	struct event hurry;	    /* ends its pause between rounds */
+	_Atomic bool has_no_thread; /* it has retired, or could not start after a fork */
 };
 
 /* The table has something new to reclaim. Tells its worker, if it has one, and its waiters. */

@@ -45,6 +45,7 @@
 #include "../sys/lock.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 #include "../sys/thread.h"
 #include "dead_list.h"
 #include "dispose.h"
@@ -188,6 +189,7 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 		current->slots &= current->slots - 1;
 		if (unlikely(state_skips_destructor(state)))
 			continue;
+		msan_note_arguments();
 		table->destructor(slot_value(dead.slot),
 				  layout_handle(&table->layout, dead.index, state_stamp(state)),
 				  table->context);
@@ -311,6 +313,7 @@ static size_t drain_old_values(hantab *table, size_t limit, struct slice *slice)
 		fork_block();
 		table->reclaim.draining.old_value = old_value_take(table, &record);
 		fork_unblock();
+		msan_note_arguments();
 		table->destructor(record.value, record.handle, table->context);
 		finish_old_value(table);
 		count++;

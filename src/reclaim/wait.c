@@ -54,12 +54,13 @@ uint64_t deadline_after(uint64_t timeout)
  */
 static bool reclaim_by_hand(hantab *table, uint64_t deadline)
 {
+	bool has_worker = table->uses_worker && !load_relaxed(&table->work.wakeup->has_no_thread);
 	size_t count;
 
-	if ((table->uses_worker ? !table->is_polled : !table->defers_reuse) ||
+	if ((has_worker ? !table->is_polled : !table->defers_reuse) ||
 	    !mutex_lock_until(&table->reclaim.lock, deadline))
 		return false;
-	if (!table->uses_worker)
+	if (!has_worker)
 		reclaim_catch_up(table, SHARE_LOCK);
 	count = reclaim_drain(table, SIZE_MAX, &(struct slice){ .deadline = deadline });
 	mutex_unlock(&table->reclaim.lock);

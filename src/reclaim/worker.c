@@ -20,6 +20,7 @@
 #include "../sys/memory.h"
 #include "../sys/os.h"
 #include "../sys/service.h"
+#include "../sys/spawn.h"
 #include "../sys/thread.h"
 #include "reclaim.h"
 
@@ -176,12 +177,19 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 	pace->next_gather = os_now() + ROUND_INTERVAL;
 }
 
+static enum scheduling scheduling_of(const struct worker *worker)
+{
+	return worker == &shared_worker ? SCHEDULED_AS_PROCESS : SCHEDULED_AS_CREATOR;
+}
+
 static void *worker_main(void *arg)
 {
 	struct worker *worker = arg;
+	struct service_thread self;
+	bool is_alone = false;
 	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
-	service_begin("hantab-reclaim");
+	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
 	/* With a shared number, its destructors' removes take the path that sets has_left_work. */
 	this_thread()->number = 2 * UNIQUE_THREAD_NUMBERS - 1;
 	for (;;) {
@@ -193,18 +201,33 @@ static void *worker_main(void *arg)
 		mutex_lock(&workers_lock);
 		if (!service_continues(&worker->service))
 			break;
+		if (is_alone) {
+			store_relaxed(&worker->wakeup.has_no_thread, true);
+			service_retire(&worker->service);
+			break;
+		}
 		accept_requests(worker);
 		run_round(&round);
 		is_idle = list_is_alone(&worker->due);
 		mutex_unlock(&workers_lock);
 
 		if (is_idle)
-			event_wait(&worker->wakeup.work, round.work_seen, NO_DEADLINE);
+			is_alone = !service_sleep(&self, round.work_seen, NO_DEADLINE);
 		else
 			wait_for_next_round(&round, &pace);
 	}
 	mutex_unlock(&workers_lock);
+	service_end(&self);
 	return NULL;
+}
+
+static bool start_worker(struct worker *worker)
+{
+	bool is_running =
+		service_start(&worker->service, scheduling_of(worker), worker_main, worker);
+
+	store_relaxed(&worker->wakeup.has_no_thread, !is_running);
+	return is_running;
 }
 
 static struct worker *allocate_worker(hantab *table)
@@ -237,7 +260,7 @@ bool worker_add_table(hantab *table, bool has_own_thread)
 	list_init(&table->work.node);
 	list_init(&table->work.membership);
 	mutex_lock(&workers_lock);
-	is_running = service_start(&worker->service, worker_main, worker);
+	is_running = start_worker(worker);
 	if (is_running) {
 		list_move_to_end(&served_tables, &table->work.membership);
 		worker->table_count++;
@@ -295,11 +318,8 @@ void workers_after_fork_in_child(void)
 		table->work.is_owed_answer = false;
 		list_move_to_end(&worker->due, &table->work.node);
 	}
-	/* If a thread cannot start, collect still works. */
-	for (node = served_tables.next; node != &served_tables; node = node->next) {
-		struct worker *worker = worker_of(CONTAINER_OF(node, hantab, work.membership));
-
-		service_start(&worker->service, worker_main, worker);
-	}
+	/* If a thread cannot start, collect and the waits still work. */
+	for (node = served_tables.next; node != &served_tables; node = node->next)
+		start_worker(worker_of(CONTAINER_OF(node, hantab, work.membership)));
 	mutex_unlock(&workers_lock);
 }

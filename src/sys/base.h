@@ -14,11 +14,8 @@
 #define INTERNAL
 #endif
 
-/*
- * A thread-local that is reached without a call to the dynamic linker, which may allocate. gcc
- * needs the attribute on the definition as well as on the declaration.
- */
-#define FAST_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+/* gcc needs the model on a definition as well as on its declaration. */
+#define FAST_THREAD_LOCAL HANTAB_TLS_MODEL_ __thread
 
 #define HOT_PATH static inline __attribute__((always_inline, unused))
 #define SLOW_PATH __attribute__((noinline))

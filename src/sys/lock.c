@@ -4,6 +4,8 @@
 #include "os.h"
 #include "rcu.h"
 
+#define FORK_RETRY_INTERVAL (MILLISECOND / 50)
+
 /* Changes only while the process has a single thread. */
 static uint32_t forks;
 static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -76,9 +78,14 @@ void fork_unblock(void)
 	pthread_rwlock_unlock(&fork_lock);
 }
 
+/*
+ * It only ever tries. A waiting writer may shut new readers out, which would deadlock a thread that
+ * blocks forks a second time.
+ */
 void locks_before_fork(void)
 {
-	pthread_rwlock_wrlock(&fork_lock);
+	while (pthread_rwlock_trywrlock(&fork_lock) != 0)
+		os_sleep(FORK_RETRY_INTERVAL);
 }
 
 void locks_after_fork_in_parent(void)

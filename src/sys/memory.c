@@ -9,6 +9,7 @@
 #include "sanitizer.h"
 
 #define SMALLEST_SYSTEM_PAGE 4096U
+#define SMALLEST_PROBE (UINT64_C(16) << 20)
 #define LARGEST_POPULATED (64 * SMALLEST_SYSTEM_PAGE)
 
 void memory_init(struct memory *memory, const hantab_options *options)
@@ -42,13 +43,16 @@ void *memory_allocate(struct memory *memory, size_t size, size_t align)
 	} else if (memory->allocate) {
 		int cancel = os_defer_cancel();
 
+		msan_note_arguments();
 		block = memory->allocate(size, align, memory->context);
 		os_restore_cancel(cancel);
 	} else if (posix_memalign(&block, (size_t)max_u64(align, sizeof(void *)), size) != 0) {
 		block = NULL;
 	}
-	if (block)
-		add_relaxed(&memory->bytes, size);
+	if (!block)
+		return NULL;
+	msan_note_write(block, size);
+	add_relaxed(&memory->bytes, size);
 	return block;
 }
 
@@ -60,6 +64,7 @@ void memory_free(struct memory *memory, void *block, size_t size)
 	if (memory->deallocate) {
 		int cancel = os_defer_cancel();
 
+		msan_note_arguments();
 		memory->deallocate(block, size, memory->context);
 		os_restore_cancel(cancel);
 	} else {
@@ -72,7 +77,7 @@ static bool comes_from_system(const struct memory *memory, size_t size, size_t a
 	/* LeakSanitizer does not look in mapped memory, and would take every value for a leak. */
 	if (memory_is_heapless(memory) || memory->allocate || lsan_present())
 		return false;
-	return size >= SMALLEST_SYSTEM_PAGE && align <= SMALLEST_SYSTEM_PAGE;
+	return size >= SMALLEST_MAPPED_PAGE && align <= SMALLEST_SYSTEM_PAGE;
 }
 
 void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size)
@@ -95,6 +100,23 @@ void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed
 		return NULL;
 	add_relaxed(&memory->bytes, size);
 	return block;
+}
+
+/* The kernel knows every limit, and judges one large mapping as it would the sum of its parts. */
+bool memory_could_map(const struct memory *memory, uint64_t size)
+{
+	void *probe;
+
+	if (size > PTRDIFF_MAX)
+		return false;
+	if (memory_is_heapless(memory) || memory->allocate || size < SMALLEST_PROBE)
+		return true;
+	probe = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		     0);
+	if (probe == MAP_FAILED)
+		return false;
+	munmap(probe, (size_t)size);
+	return true;
 }
 
 void memory_unmap(struct memory *memory, void *block, size_t size, size_t align)

@@ -4,6 +4,9 @@
 
 #include "base.h"
 
+/* Smaller pages come from malloc, because a process may have only so many mappings. */
+#define SMALLEST_MAPPED_PAGE 16384U
+
 /* Blocks come from the arena if there is one, else the caller's allocator, else the system. */
 struct memory {
 	_Atomic size_t bytes;
@@ -27,10 +30,12 @@ INTERNAL void *memory_allocate(struct memory *memory, size_t size, size_t align)
 INTERNAL void memory_free(struct memory *memory, void *block, size_t size);
 
 /*
- * Pages of slots. The first zeroed_size bytes are zero. By default pages are mapped directly,
+ * Pages of slots. The first zeroed_size bytes are zero. Large ones are mapped directly by default,
  * because free() cannot return memory to the system while a block above it is in use.
  */
 INTERNAL void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed_size);
+/* False if the system would plainly refuse that many more bytes of pages. */
+INTERNAL bool memory_could_map(const struct memory *memory, uint64_t size);
 INTERNAL void memory_unmap(struct memory *memory, void *block, size_t size, size_t align);
 
 #endif

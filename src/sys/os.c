@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
-#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -82,46 +83,49 @@ unsigned os_processor_count(void)
 	return count;
 }
 
-bool os_thread_start(pthread_t *thread, void *(*run)(void *), void *arg)
-{
-	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
-	sigset_t blocked;
-	sigset_t previous;
-	int error;
-
-	/* Faults stay open, so that a crash in a destructor reaches the host's crash handler. */
-	sigfillset(&blocked);
-	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-	error = pthread_create(thread, NULL, run, arg);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	return error == 0;
-}
-
 pid_t os_thread_id(void)
 {
 	return (pid_t)syscall(SYS_gettid);
 }
 
-struct thread_name os_thread_name(pid_t id)
+/* Reads a line of /proc without its newline. It is empty if there is no such file. */
+static void read_line(const char *path, char *line, size_t size)
 {
-	struct thread_name name = { "" };
 	int cancel = os_defer_cancel();
-	char path[64];
-	int file;
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = 0;
 
-	(void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", id);
-	file = open(path, O_RDONLY | O_CLOEXEC);
 	if (file >= 0) {
-		ssize_t length = read(file, name.text, sizeof name.text);
-
-		/* The last byte is a newline. */
-		name.text[length > 0 ? length - 1 : 0] = '\0';
+		length = read(file, line, size);
 		close(file);
 	}
+	line[length > 0 ? length - 1 : 0] = '\0';
 	os_restore_cancel(cancel);
+}
+
+struct thread_name os_thread_name(pid_t id)
+{
+	struct thread_name name;
+	char path[64];
+
+	(void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", id);
+	read_line(path, name.text, sizeof name.text);
 	return name;
+}
+
+/* The line is "pid (name) state ...". Its 20th field counts the main thread even once it has ended.
+ */
+unsigned os_thread_count(void)
+{
+	char line[1024];
+	const char *state;
+	const char *field;
+
+	read_line("/proc/self/stat", line, sizeof line);
+	field = state = strrchr(line, ')');
+	for (int number = 2; field && number < 20; number++)
+		field = strchr(field + 1, ' ');
+	return field ? (unsigned)strtoul(field, NULL, 10) - (state[2] == 'Z') : 0;
 }
 
 int os_defer_cancel(void)

@@ -25,9 +25,6 @@ INTERNAL struct timespec os_time_until(uint64_t deadline);
 
 INTERNAL unsigned os_processor_count(void);
 
-/* The new thread blocks the host's signals. */
-INTERNAL bool os_thread_start(pthread_t *thread, void *(*run)(void *), void *arg);
-
 /* The kernel's ID of the calling thread. */
 INTERNAL pid_t os_thread_id(void);
 
@@ -37,6 +34,9 @@ struct thread_name {
 
 /* Of any thread of this process. Empty if /proc does not say. */
 INTERNAL struct thread_name os_thread_name(pid_t id);
+
+/* The threads of this process that have not ended, or zero if /proc does not say. */
+INTERNAL unsigned os_thread_count(void);
 
 /* Disables cancellation, which would abandon a lock or a batch of destructors. */
 INTERNAL int os_defer_cancel(void);

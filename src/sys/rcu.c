@@ -10,6 +10,8 @@
 #include "thread.h"
 
 static unsigned long *const no_counter;
+/* "used", because link-time optimisation cannot see the header's assembly refer to it. */
+__attribute__((used))
 FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = { .reader = &no_counter };
 
 /*
@@ -33,14 +35,8 @@ static FAST_THREAD_LOCAL uint32_t own_late_sections;
 static FAST_THREAD_LOCAL bool has_registered;
 
 #ifdef HAVE_URCU_COUNTER_LAYOUT
-/* Part of liburcu's ABI. configure has checked that each struct starts with its counter. */
-extern __thread unsigned long *urcu_bp_reader;
-extern unsigned long urcu_bp_gp;
-#ifdef CONFIG_RCU_FORCE_SYS_MEMBARRIER
-static const int urcu_bp_has_sys_membarrier = 1;
-#else
-extern int urcu_bp_has_sys_membarrier;
-#endif
+/* For the types of its variables, which are part of its ABI. None of its inline code is used. */
+#include <urcu/static/urcu-bp.h>
 
 /* liburcu clears its pointer when the thread exits, which also closes the inline path. */
 static bool is_exiting(void)
@@ -52,20 +48,21 @@ static bool is_exiting(void)
 bool rcu_seems_awaited(const unsigned long *counter)
 {
 	unsigned long count = __atomic_load_n(counter, __ATOMIC_RELAXED);
-	unsigned long period = __atomic_load_n(&urcu_bp_gp, __ATOMIC_RELAXED);
+	unsigned long period = __atomic_load_n(&urcu_bp_gp.ctr, __ATOMIC_RELAXED);
 
 	return (count & HANTAB_NESTING_MASK_) && ((count ^ period) & (HANTAB_NESTING_MASK_ + 1));
 }
 
 static void use_reader_counter(void)
 {
-	thread_add_reader(urcu_bp_reader);
-	if (!urcu_bp_has_sys_membarrier || tsan_present())
+	thread_add_reader(&urcu_bp_reader->ctr);
+	if (!urcu_bp_has_sys_membarrier || tsan_present() || msan_present())
 		return;
-	hantab_inline_self.period = &urcu_bp_gp;
+	hantab_inline_self.period = &urcu_bp_gp.ctr;
 	/* A signal handler must not find the reader without the period. */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	hantab_inline_self.reader = &urcu_bp_reader;
+	/* configure has checked that the struct starts with its counter. */
+	hantab_inline_self.reader = (unsigned long *const *)(void *)&urcu_bp_reader;
 }
 #else
 static bool is_exiting(void)

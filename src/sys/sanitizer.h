@@ -14,6 +14,8 @@ extern void __asan_poison_memory_region(const volatile void *start, size_t size)
 	__attribute__((weak));
 extern void __asan_unpoison_memory_region(const volatile void *start, size_t size)
 	__attribute__((weak));
+extern void __msan_unpoison(const volatile void *start, size_t size) __attribute__((weak));
+extern void __msan_unpoison_param(size_t count) __attribute__((weak));
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 /* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
@@ -73,6 +75,27 @@ static inline void asan_unpoison(const void *start, size_t size)
 {
 	if (asan_present())
 		__asan_unpoison_memory_region(start, size);
+}
+
+static inline bool msan_present(void)
+{
+	return __msan_unpoison != NULL;
+}
+
+/*
+ * MemorySanitizer does not see this library write, so it is told of whatever a program may read:
+ * results, the table's own memory, and the arguments of a callback.
+ */
+static inline void msan_note_write(const void *start, size_t size)
+{
+	if (unlikely(msan_present()))
+		__msan_unpoison(start, size);
+}
+
+static inline void msan_note_arguments(void)
+{
+	if (unlikely(msan_present()))
+		__msan_unpoison_param(3);
 }
 
 static inline bool lsan_present(void)

@@ -2,26 +2,54 @@
 
 #include <sys/prctl.h>
 
+#include "event.h"
+#include "list.h"
 #include "lock.h"
 #include "os.h"
 #include "rcu.h"
+#include "spawn.h"
 
 /* Keeps a fork away from a new thread's registration, which liburcu does not guard. */
 static struct mutex start_lock = MUTEX_INITIALIZER;
 
-bool service_start(struct service *service, void *(*run)(void *), void *arg)
+static struct {
+	struct mutex lock; /* never held during a wait */
+	struct list threads;
+	bool loader_may_be_gone;
+} services = { .lock = MUTEX_INITIALIZER, .threads = { &services.threads, &services.threads } };
+
+static pthread_key_t loader_key;
+static bool have_loader_key;
+
+static void on_loader_exit(void *unused)
 {
-	if (!service->is_running)
-		service->is_running = os_thread_start(&service->thread, run, arg);
-	return service->is_running;
+	(void)unused;
+	mutex_lock(&services.lock);
+	services.loader_may_be_gone = true;
+	for (struct list *node = services.threads.next; node != &services.threads;
+	     node = node->next)
+		event_signal(CONTAINER_OF(node, struct service_thread, node)->wakeup);
+	mutex_unlock(&services.lock);
 }
 
-void service_begin(const char *name)
+static void watch_loader(void)
 {
-	prctl(PR_SET_NAME, name);
-	mutex_lock(&start_lock);
-	rcu_register();
-	mutex_unlock(&start_lock);
+	if (!have_loader_key || pthread_setspecific(loader_key, &services) != 0)
+		on_loader_exit(NULL);
+}
+
+__attribute__((constructor)) static void create_loader_key(void)
+{
+	have_loader_key = pthread_key_create(&loader_key, on_loader_exit) == 0;
+	watch_loader();
+}
+
+bool service_start(struct service *service, enum scheduling scheduling, void *(*run)(void *),
+		   void *arg)
+{
+	if (!service->is_running)
+		service->is_running = spawn_thread(&service->thread, scheduling, run, arg);
+	return service->is_running;
 }
 
 bool service_continues(const struct service *service)
@@ -38,10 +66,74 @@ struct service service_stop(struct service *service)
 	return stopped;
 }
 
+void service_retire(struct service *service)
+{
+	ASSERT(service_continues(service));
+	service->is_running = false;
+	pthread_detach(service->thread);
+}
+
 void service_join(struct service stopped)
 {
 	if (stopped.is_running)
 		pthread_join(stopped.thread, NULL);
+}
+
+void service_begin(struct service_thread *self, const char *name, struct event *wakeup,
+		   enum scheduling scheduling)
+{
+	prctl(PR_SET_NAME, name);
+	if (scheduling == SCHEDULED_AS_PROCESS)
+		spawn_restore_nice();
+	mutex_lock(&start_lock);
+	rcu_register();
+	mutex_unlock(&start_lock);
+
+	*self = (struct service_thread){ .wakeup = wakeup };
+	list_init(&self->node);
+	mutex_lock(&services.lock);
+	list_move_to_end(&services.threads, &self->node);
+	mutex_unlock(&services.lock);
+}
+
+/* With the lock held, which keeps the idle threads from ending or working while they are counted.
+ */
+static bool only_idle_services_are_left(void)
+{
+	unsigned idle = 0;
+
+	for (struct list *node = services.threads.next; node != &services.threads;
+	     node = node->next)
+		idle += CONTAINER_OF(node, struct service_thread, node)->is_idle;
+	return os_thread_count() == idle;
+}
+
+bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline)
+{
+	bool is_alone;
+
+	mutex_lock(&services.lock);
+	self->is_idle = true;
+	if (services.loader_may_be_gone)
+		deadline = min_u64(deadline, os_now() + SECOND);
+	mutex_unlock(&services.lock);
+
+	event_wait(self->wakeup, seen, deadline);
+
+	mutex_lock(&services.lock);
+	is_alone = services.loader_may_be_gone && !event_has_changed(self->wakeup, seen) &&
+		   only_idle_services_are_left();
+	/* One that retires stays idle, so that the others can follow at once. */
+	self->is_idle = is_alone;
+	mutex_unlock(&services.lock);
+	return !is_alone;
+}
+
+void service_end(struct service_thread *self)
+{
+	mutex_lock(&services.lock);
+	list_remove(&self->node);
+	mutex_unlock(&services.lock);
 }
 
 void services_before_fork(void)
@@ -52,4 +144,12 @@ void services_before_fork(void)
 void services_after_fork_in_parent(void)
 {
 	mutex_unlock(&start_lock);
+}
+
+/* The thread that forked is the child's main thread. */
+void services_after_fork_in_child(void)
+{
+	list_init(&services.threads);
+	services.loader_may_be_gone = false;
+	watch_loader();
 }

@@ -1,6 +1,9 @@
 /*
- * A thread of the library's own, which runs for as long as some table needs it. Each service has a
- * lock of its user's, and every call here but service_begin and service_join needs that lock.
+ * A thread of the library's own, which runs for as long as some table needs it.
+ *
+ * It must not keep a process alive whose own threads have all ended. That cannot be the case while
+ * the thread that loaded the library lives, so until then an idle service sleeps for good.
+ * Afterwards it wakes once a second, and ends if only idle services are left.
  */
 #ifndef HANTAB_SERVICE_H
 #define HANTAB_SERVICE_H
@@ -8,26 +11,48 @@
 #include <pthread.h>
 
 #include "base.h"
+#include "event.h"
+#include "list.h"
+#include "spawn.h"
 
-/* Starts out zeroed. */
+/* Starts out zeroed, and is guarded by a lock of its user's. */
 struct service {
 	pthread_t thread;
 	bool is_running;
 };
 
-/* Starts the thread unless it is running. False if it cannot. */
-INTERNAL bool service_start(struct service *service, void *(*run)(void *), void *arg);
-/* The first thing that the new thread does. */
-INTERNAL void service_begin(const char *name);
-/* Is the calling thread still wanted? One that is not must return, as another may replace it. */
-INTERNAL bool service_continues(const struct service *service);
+/* ---- With that lock held ---- */
 
+/* Starts the thread unless it is running. False if it cannot. */
+INTERNAL bool service_start(struct service *service, enum scheduling scheduling,
+			    void *(*run)(void *), void *arg);
+/* Is the calling thread still wanted? One that is not must end, as another may replace it. */
+INTERNAL bool service_continues(const struct service *service);
 /* Returns the service as it was. Drop the lock, wake the thread, and then join that. */
 INTERNAL struct service service_stop(struct service *service);
+/* For the service's thread, when service_sleep has found it alone. Nobody will join it. */
+INTERNAL void service_retire(struct service *service);
+
+/* ---- Without it ---- */
+
 INTERNAL void service_join(struct service stopped);
 
-/* Call this before liburcu's fork handler. A child's mutexes need no unlocking. */
+/* On the stack of a service's thread, from service_begin to service_end. */
+struct service_thread {
+	struct list node;
+	struct event *wakeup;
+	bool is_idle;
+};
+
+INTERNAL void service_begin(struct service_thread *self, const char *name, struct event *wakeup,
+			    enum scheduling scheduling);
+/* As event_wait, for a thread with nothing to do. False if it must retire. */
+INTERNAL bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline);
+INTERNAL void service_end(struct service_thread *self);
+
+/* Call this before liburcu's fork handler. */
 INTERNAL void services_before_fork(void);
 INTERNAL void services_after_fork_in_parent(void);
+INTERNAL void services_after_fork_in_child(void);
 
 #endif

@@ -27,15 +27,26 @@ static void on_thread_exit(void *state)
 	store_release(&number_taken[number], 0);
 }
 
-/* At load time, because glibc stores the first keys of a process without allocating. */
-__attribute__((constructor)) static void create_exit_key(void)
+static void create_exit_key(void)
 {
 	have_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+/*
+ * At load time, because glibc stores the first keys of a process without allocating. In a static
+ * program, another constructor may call the library before this one has run.
+ */
+__attribute__((constructor)) static void ensure_exit_key(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_exit_key);
 }
 
 /* False if the thread's exit would go unnoticed. */
 static bool watch_for_exit(void)
 {
+	ensure_exit_key();
 	return have_exit_key && pthread_setspecific(exit_key, this_thread()) == 0;
 }
 

@@ -30,12 +30,15 @@ static struct {
 } world;
 
 static bool is_cancelled[MOST_THREADS] SHARED_STATIC;
-static void (*exit_hook)(void *);
+static void (*exit_hooks[2])(void *);
+static pthread_key_t key_count;
+static bool has_loaded;
 
 void system_reset(void)
 {
 	memset(&world, 0, sizeof world);
 	world.now = SECOND;
+	has_loaded = true;
 }
 
 /* ---- Mutexes ---- */
@@ -130,6 +133,8 @@ static void pass_time(int64_t duration)
 long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t argument,
 		      const long *timeout)
 {
+	if (!has_loaded)
+		return 0;
 	if (number == SYS_gettid)
 		return thread_self + 1;
 	if (number == SYS_futex && operation == FUTEX_WAKE_PRIVATE) {
@@ -216,20 +221,27 @@ void system_cancellation_point(void)
 		fail("a thread is cancelled inside a call");
 }
 
-/* There is only one key. */
 int modelled_pthread_key_create(pthread_key_t *key, void (*hook)(void *))
 {
-	*key = 0;
-	if (exit_hook)
-		return EAGAIN;
-	exit_hook = hook;
+	*key = key_count;
+	exit_hooks[key_count++] = hook;
 	return 0;
 }
 
+/* A thread has one hook here. The thread that loads the library never exits. */
 int modelled_pthread_setspecific(pthread_key_t key, void *value)
 {
-	(void)key;
-	thread_at_exit(exit_hook, value);
+	if (has_loaded)
+		thread_at_exit(exit_hooks[key], value);
+	return 0;
+}
+
+/* The library's constructors are the first to come to each. */
+int modelled_pthread_once(pthread_once_t *once, void (*run)(void))
+{
+	(void)once;
+	if (!has_loaded)
+		run();
 	return 0;
 }
 
@@ -259,5 +271,8 @@ static long ignore(void)
 IGNORED(prctl);
 IGNORED(pthread_rwlock_rdlock);
 IGNORED(pthread_rwlock_unlock);
+IGNORED(pthread_setaffinity_np);
+IGNORED(pthread_setschedparam);
 IGNORED(pthread_sigmask);
 IGNORED(secure_getenv);
+IGNORED(setpriority);
