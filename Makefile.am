@@ -27,6 +27,7 @@ include tests/api/local.mk
 include tests/common/local.mk
 include tests/examples/local.mk
 include tests/header/local.mk
+include tests/hosts/local.mk
 include tests/internals/local.mk
 include tests/long.mk
 include tests/memory/local.mk

@@ -1,0 +1,39 @@
+/*
+ * Runs each case as the main thread of a newly executed process. Check cannot: its tests run in a
+ * fork, and may not end by pthread_exit.
+ */
+#ifndef HOSTS_CASES_H
+#define HOSTS_CASES_H
+
+#include <sys/types.h>
+
+#include <hantab.h>
+
+#include "../common/clock.h"
+#include "../common/require.h"
+#include "../common/threads.h"
+
+/* It passes if its process ends with status 0. A list of cases ends with a zeroed one. */
+struct host_case {
+	const char *name;
+	void (*run)(void);
+};
+
+/* clang-format off */
+#define CASE(function) { #function, function }
+/* clang-format on */
+
+/* Runs the case that the argument names, or else all at once. The lists end with NULL. */
+int run_cases(char **argv, const struct host_case *const *lists);
+__attribute__((noreturn)) void skip_case(const char *reason);
+void require_child_succeeds(pid_t child);
+
+/* Each is in the file of the same name. */
+extern const struct host_case main_exit_cases[];
+extern const struct host_case reserve_cases[];
+extern const struct host_case scheduling_cases[];
+extern const struct host_case small_tables_cases[];
+extern const struct host_case stack_cases[];
+extern const struct host_case workers_cases[];
+
+#endif

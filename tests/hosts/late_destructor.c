@@ -1,0 +1,75 @@
+/*
+ * Linked statically, so that its destructor runs after liburcu's. That one unmaps the readers'
+ * counters if no thread is registered, so main leaves the library to other threads.
+ */
+#include <hantab.h>
+
+#include "../common/require.h"
+#include "../common/threads.h"
+
+enum {
+	THREADS = 40,
+	/* Enough for push-back, which looks at the readers' counters. */
+	REMOVES = 20000
+};
+
+static pthread_barrier_t all_have_read;
+static size_t destroyed;
+
+static void count_value(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+	destroyed++;
+}
+
+static void cycle_entry(hantab *table)
+{
+	hantab_handle handle;
+
+	require_ok(hantab_insert(table, table, &handle));
+	hantab_read_lock();
+	require(hantab_get(table, handle) == table);
+	hantab_read_unlock();
+	require_ok(hantab_remove(table, handle));
+}
+
+static void *use_table(void *table)
+{
+	cycle_entry(table);
+	pthread_barrier_wait(&all_have_read);
+	return NULL;
+}
+
+static void *use_table_from_many_threads(void *unused)
+{
+	pthread_t threads[THREADS];
+	hantab *table;
+
+	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
+	pthread_barrier_init(&all_have_read, NULL, THREADS);
+	for (size_t i = 0; i < THREADS; i++)
+		threads[i] = start_small_thread(use_table, table);
+	for (size_t i = 0; i < THREADS; i++)
+		join_thread(threads[i]);
+	require_ok(hantab_destroy(table));
+	return unused;
+}
+
+__attribute__((destructor(101))) static void use_another_table(void)
+{
+	hantab *table;
+
+	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
+	for (size_t i = 0; i < REMOVES; i++)
+		cycle_entry(table);
+	require_ok(hantab_destroy(table));
+	require(destroyed == THREADS + REMOVES);
+}
+
+int main(void)
+{
+	join_thread(start_thread(use_table_from_many_threads, NULL));
+	return 0;
+}

@@ -1,0 +1,45 @@
+# The library as a guest in unusual processes. `tests/hosts/hosts NAME` runs one case.
+if !CROSS_COMPILING
+check_PROGRAMS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
+TESTS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
+endif
+
+# scripts/install-test builds these against installed libraries.
+EXTRA_DIST += \
+	tests/hosts/early_constructor.c \
+	tests/hosts/late_destructor.c \
+	tests/hosts/loader.c \
+	tests/hosts/tls_filler.c
+
+hosts_runner = tests/hosts/cases.c tests/hosts/cases.h
+
+tests_hosts_hosts_SOURCES = \
+	$(hosts_runner) \
+	tests/hosts/main.c \
+	tests/hosts/main_exit.c \
+	tests/hosts/observe.c tests/hosts/observe.h \
+	tests/hosts/reserve.c \
+	tests/hosts/scheduling.c \
+	tests/hosts/small_tables.c \
+	tests/hosts/stack.c \
+	tests/hosts/workers.c
+tests_hosts_hosts_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_hosts_hosts_LDFLAGS = -no-install
+
+tests_hosts_writer_first_SOURCES = $(hosts_runner) tests/hosts/writer_first.c
+tests_hosts_writer_first_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_hosts_writer_first_LDFLAGS = -no-install
+
+tests_hosts_fiber_SOURCES = tests/hosts/fiber.c
+tests_hosts_fiber_CFLAGS = $(AM_CFLAGS) -O2 \
+	$(if $(filter x86_64,$(host_cpu)),-mno-tls-direct-seg-refs)
+tests_hosts_fiber_LDADD = $(COMMON_ARCHIVE) libhantab.la
+tests_hosts_fiber_LDFLAGS = -no-install
+
+# Part of make stress-msan-user.
+EXTRA_DIST += tests/hosts/msan_outputs.c
+CLEANFILES += tests/hosts/msan-outputs
+tests/hosts/msan-outputs: tests/hosts/msan_outputs.c $(COMMON_FILES) libhantab.la \
+		| stress-needs-clang
+	$(AM_V_CCLD)$(MKDIR_P) tests/hosts && $(stress_user_clang) $(stress_msan) \
+		$(top_srcdir)/tests/hosts/msan_outputs.c $(top_srcdir)/tests/common/fail.c libhantab.la

@@ -1,0 +1,81 @@
+#include "observe.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../common/clock.h"
+#include "../common/require.h"
+
+enum {
+	TABLES_WITH_LARGE_PAGES = 64
+};
+
+static void note_thread(void *value, hantab_handle handle, void *context)
+{
+	(void)handle;
+	(void)context;
+	*(_Atomic pid_t *)value = gettid();
+}
+
+hantab *create_observed_table(uint32_t flags)
+{
+	hantab_options options = { .destructor = note_thread, .flags = flags };
+	hantab *table;
+
+	require_ok(hantab_create(&options, &table));
+	return table;
+}
+
+pid_t destructor_thread_of(hantab *table)
+{
+	_Atomic pid_t thread = 0;
+	hantab_handle handle;
+
+	require_ok(hantab_insert(table, (void *)&thread, &handle));
+	require_ok(hantab_remove(table, handle));
+	wait_until(thread);
+	return thread;
+}
+
+uint64_t status_number(pid_t thread, const char *label)
+{
+	char line[256];
+	FILE *file;
+
+	snprintf(line, sizeof line, "/proc/self/task/%d/status", thread);
+	file = fopen(line, "re");
+	require(file);
+	do
+		require(fgets(line, sizeof line, file));
+	while (strncmp(line, label, strlen(label)) != 0);
+	fclose(file);
+	return strtoull(line + strlen(label), NULL, 10);
+}
+
+uint64_t address_space_bytes(void)
+{
+	return status_number(gettid(), "VmSize:") * 1024;
+}
+
+unsigned count_mappings(void)
+{
+	FILE *file = fopen("/proc/self/maps", "re");
+	unsigned count = 0;
+
+	require(file);
+	for (int next; (next = getc(file)) != EOF;)
+		count += next == '\n';
+	fclose(file);
+	return count;
+}
+
+void use_up_large_pages(void)
+{
+	static hantab *tables[TABLES_WITH_LARGE_PAGES];
+
+	for (size_t i = 0; i < TABLES_WITH_LARGE_PAGES; i++)
+		require_ok(hantab_create(&(hantab_options){ 0 }, &tables[i]));
+}
