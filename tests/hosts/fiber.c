@@ -10,6 +10,10 @@
 #include "../common/require.h"
 #include "../common/threads.h"
 
+enum {
+	TIMEOUT_SECONDS = 60
+};
+
 static ucontext_t fiber;
 static ucontext_t scheduler;
 static hantab *table;
@@ -48,7 +52,7 @@ int main(void)
 
 	require_ok(hantab_create(&(hantab_options){ 0 }, &table));
 	/* A section on the wrong thread could leave a collect waiting for good. */
-	alarm(60);
+	alarm(TIMEOUT_SECONDS);
 	require(getcontext(&fiber) == 0);
 	fiber.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
 	fiber.uc_link = &scheduler;

@@ -2,19 +2,22 @@
  * Linked statically, so that its destructor runs after liburcu's. That one unmaps the readers'
  * counters if no thread is registered, so main leaves the library to other threads.
  */
+#include <stdatomic.h>
+#include <sys/mman.h>
+
 #include <hantab.h>
 
+#include "../common/clock.h"
 #include "../common/require.h"
 #include "../common/threads.h"
 
 enum {
 	THREADS = 40,
-	/* Enough for push-back, which looks at the readers' counters. */
-	REMOVES = 20000
+	PAGES_TO_FILL_HOLES = 4096
 };
 
 static pthread_barrier_t all_have_read;
-static size_t destroyed;
+static atomic_size_t destroyed;
 
 static void count_value(void *value, hantab_handle handle, void *context)
 {
@@ -61,11 +64,14 @@ __attribute__((destructor(101))) static void use_another_table(void)
 {
 	hantab *table;
 
+	/* Otherwise a new mapping could take the counters' place, and hide a read of them. */
+	for (size_t i = 0; i < PAGES_TO_FILL_HOLES; i++)
+		require(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+	require(destroyed == THREADS);
 	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
-	for (size_t i = 0; i < REMOVES; i++)
-		cycle_entry(table);
+	cycle_entry(table);
+	wait_until(destroyed == THREADS + 1);
 	require_ok(hantab_destroy(table));
-	require(destroyed == THREADS + REMOVES);
 }
 
 int main(void)

@@ -3,6 +3,8 @@ if !CROSS_COMPILING
 check_PROGRAMS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
 TESTS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
 endif
+TESTS += tests/hosts/inline_flags.sh
+EXTRA_DIST += tests/hosts/inline_flags.sh
 
 # scripts/install-test builds these against installed libraries.
 EXTRA_DIST += \

@@ -51,6 +51,21 @@ static void process_ends_despite_threads_of_every_kind(void)
 	pthread_exit(NULL);
 }
 
+static void process_ends_despite_values_that_cannot_be_destroyed(void)
+{
+	static _Atomic pid_t destroyed_by;
+	hantab_handle handles[2];
+	hantab_ref ref;
+
+	table = create_observed_table(HANTAB_MANUAL_COLLECT);
+	require_ok(hantab_insert(table, (void *)&destroyed_by, &handles[0]));
+	require_ok(hantab_insert(table, (void *)&destroyed_by, &handles[1]));
+	require_ok(hantab_acquire(table, handles[0], &ref));
+	require(hantab_clear(table) == 2);
+	hantab_read_lock();
+	pthread_exit(NULL);
+}
+
 static void *fork_and_leave_child(void *unused)
 {
 	pid_t child = fork();
@@ -158,6 +173,7 @@ const struct host_case main_exit_cases[] = {
 	CASE(process_ends_despite_a_tables_own_thread),
 	CASE(process_ends_despite_the_watchdog),
 	CASE(process_ends_despite_threads_of_every_kind),
+	CASE(process_ends_despite_values_that_cannot_be_destroyed),
 	CASE(forked_child_ends),
 	CASE(child_forked_by_another_thread_ends),
 	CASE(exit_handler_can_drain_and_destroy),
