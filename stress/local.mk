@@ -30,10 +30,12 @@ stress_sanitized = stress/stress-tsan stress/stress-asan
 stress_controls = stress/controls-tsan stress/controls-tsan-relaxed
 stress_as_user = stress/stress-tsan-user stress/controls-tsan-user
 CLEANFILES += stress/stress$(EXEEXT) $(stress_sanitized) $(stress_controls) $(stress_as_user)
+CLEANFILES += stress/stress-msan-user
 EXTRA_DIST += stress/controls/controls.c stress/controls/relaxed_release.h stress/controls/run.sh
 
 # The sanitizers must see the library too, so these programs compile it in.
 stress_tsan = -fsanitize=thread
+stress_msan = -fsanitize=memory
 stress_asan = -fsanitize=address,undefined -fno-sanitize-recover=all
 stress_clang = $(MKDIR_P) stress && $(CLANG) $(AM_CFLAGS) -O1 -g -fno-omit-frame-pointer \
 	$(LIBRARY_FLAGS) -o $@ $(LIBRARY_SOURCE)
@@ -57,14 +59,16 @@ stress/controls-tsan-relaxed:
 
 # As users build theirs: the sanitizer sees the program, and the library is the ordinary one.
 stress_user_clang = $(MKDIR_P) stress && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CLANG) \
-	$(AM_CPPFLAGS) $(AM_CFLAGS) -O1 -g $(stress_tsan) $(LDFLAGS) -no-install -o $@
+	$(AM_CPPFLAGS) $(AM_CFLAGS) -O1 -g $(LDFLAGS) -no-install -o $@
 
 stress/stress-tsan-user: $(stress_stress_SOURCES) libhantab.la | stress-needs-clang
-	$(AM_V_CCLD)$(stress_user_clang) $(stress_paths) libhantab.la
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_tsan) $(stress_paths) libhantab.la
 stress/controls-tsan-user: stress/controls/controls.c libhantab.la | stress-needs-clang
-	$(AM_V_CCLD)$(stress_user_clang) $(stress_control_paths) libhantab.la
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_tsan) $(stress_control_paths) libhantab.la
+stress/stress-msan-user: $(stress_stress_SOURCES) $(COMMON_FILES) libhantab.la | stress-needs-clang
+	$(AM_V_CCLD)$(stress_user_clang) $(stress_msan) $(stress_paths) libhantab.la
 
-.PHONY: stress stress-tsan stress-tsan-user stress-asan stress-needs-clang
+.PHONY: stress stress-tsan stress-tsan-user stress-msan-user stress-asan stress-needs-clang
 
 stress-needs-clang:
 	@command -v $(firstword $(CLANG) no-clang) >/dev/null || { \
@@ -78,6 +82,10 @@ stress: stress/stress$(EXEEXT)
 stress-tsan-user: $(stress_as_user)
 	$(SHELL) $(top_srcdir)/stress/controls/run.sh stress/controls-tsan-user
 	TSAN_OPTIONS=halt_on_error=1 stress/stress-tsan-user --duration 2
+
+stress-msan-user: stress/stress-msan-user tests/hosts/msan-outputs
+	tests/hosts/msan-outputs
+	stress/stress-msan-user --duration 2 $(STRESS_FLAGS)
 
 stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls)
 	$(SHELL) $(top_srcdir)/stress/controls/run.sh $(stress_controls)
