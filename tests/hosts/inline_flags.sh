@@ -14,7 +14,7 @@ END
 # Usage: check COMPILER LANGUAGE
 check() {
 	command -v "$1" >/dev/null || return 0
-	for flag in -O0 -masm=intel -flto; do
+	for flag in -masm=intel -flto; do
 		# Not every processor has the flag, nor every linker the plugin.
 		"$1" -x "$2" "$flag" -shared -o "$work/empty.so" /dev/null 2>/dev/null || continue
 		echo "$1 $flag"
