@@ -159,6 +159,7 @@ static void check_table(bool copies, uint32_t flags)
 				   .flags = flags };
 	hantab *table;
 
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the pointer is the output */
 	check_call(hantab_create(&options, &table), HANTAB_OK, table);
 	check_batches(table);
 	check_references(table, copies);
