@@ -312,7 +312,7 @@ void workers_after_fork_in_child(void)
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
 		struct worker *worker = worker_of(table);
 
-		worker->wakeup = (struct wakeup){ .requests = NULL };
+		worker->wakeup = (struct wakeup){ .has_no_thread = false };
 		worker->service = (struct service){ 0 };
 		store_relaxed(&table->work.is_requested, false);
 		table->work.is_owed_answer = false;
