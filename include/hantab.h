@@ -1,6 +1,8 @@
 /*
  * libhantab: a lock-free generational handle table.
- * Every function may be called from any thread at any time, unless it says otherwise.
+ * Every function may be called from any thread at any time, unless it says otherwise; hantab(7)
+ * lists the few that a signal handler may call. A table belongs to one process, and to the copy of
+ * the library that made it.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -113,10 +115,14 @@ typedef struct hantab_options {
 	uint32_t tag_bits, tag; /* generation + tag <= 32; alone, taken from generation */
 	/*
 	 * Where each slot starts counting; it gets every non-zero generation all the same. The
-	 * default differs from table to table, so that another table's handles almost surely miss.
+	 * default differs from table to table, also among forked processes, so that another table's
+	 * handles almost surely miss.
 	 */
 	uint64_t first_generation;
-	/* Heapless: the table lives here, at any alignment. Needs max_capacity; has NO_THREAD. */
+	/*
+	 * Heapless: the table lives here, at any alignment. Needs max_capacity; has NO_THREAD. Even
+	 * in shared memory, it serves only one process.
+	 */
 	void *memory;
 	size_t memory_size;
 	void *(*allocate)(size_t size, size_t align, void *context); /* both or neither */
@@ -156,10 +162,9 @@ static inline hantab_status hantab_create(const hantab_options *options, hantab 
 /*
  * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
  * while references are held (or less intact, if its own destructors take one and keep it).
- * No new call on the table may start meanwhile, except releases and
- * calls from its destructors; keys end with the table. A call that began earlier must have
- * returned, or be inside a section or hold its entry. The one wait that a destructor may make is to
- * destroy another table.
+ * Keys end with the table. Only these calls on it may overlap the destroy: releases, calls from its
+ * destructors, calls inside a section that began before it, and calls that already hold their
+ * entry. The one wait that a destructor may make is to destroy another table.
  */
 hantab_status hantab_destroy(hantab *table);
 /*
@@ -172,7 +177,8 @@ hantab_status hantab_collect(hantab *table);
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
 /*
  * Gives unused memory back, reserved slots included, while other threads keep working. Dead handles
- * stay dead. It runs no destructor, so collect first if removed values are waiting.
+ * stay dead. It runs no destructor, so collect first if removed values are waiting. Small pages go
+ * back to malloc, which may keep them from the system.
  */
 hantab_status hantab_shrink(hantab *table);
 
@@ -201,8 +207,9 @@ hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 
 /*
  * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
- * may wait for another grower or pause for destructors to catch up, never for a reader. What the
- * caller wrote before an insert is visible to whoever resolves the handle.
+ * may wait for another grower or a shrink, or pause up to 10 ms for destructors to catch up. Behind
+ * a stalled reader, such pauses go on for 40 ms. What the caller wrote before an insert is visible
+ * to whoever resolves the handle.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
@@ -216,15 +223,17 @@ HANTAB_HOT_ hantab_status hantab_insert_copy(hantab *table, const void *bytes, s
 /* Both kinds: count values side by side. All are inserted, or none. The arrays must not overlap. */
 hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
 				 hantab_handle *handles);
-/* Allocates until the table has this many slots. EFULL if it never can. */
+/* Allocates until the table has this many slots. EFULL if it never can. ENOMEM keeps nothing. */
 hantab_status hantab_reserve(hantab *table, uint64_t capacity);
 
 /*
- * The handle is dead on return; of racing removers exactly one gets OK. Never allocates or waits.
+ * The handle is dead on return; of racing removers exactly one gets OK. Outside debug mode it never
+ * allocates or waits.
  *
  * The destructor runs once, after the last reader and reference: on the library's thread, with
  * no further call needed, or in collect, poll, wait or destroy. Destructors of one table never run
- * at the same time. They may insert, remove and look up, in their own table too.
+ * at the same time. They may insert, remove and look up, in their own table too. The library's
+ * thread gives them at least 1 MiB of stack.
  *
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */
@@ -252,7 +261,11 @@ size_t hantab_poll(hantab *table, size_t limit);
 
 /* ---- Read sections: wait-free after a thread's first call; they write no shared memory ---- */
 
-/* One section covers all tables. Sections nest. Threads need no registration. */
+/*
+ * One section covers all tables. Sections nest. Threads need no registration. A section belongs to
+ * its thread: it must not span a switch of fibers, and one that is still open when the thread's
+ * exit hooks run may end early.
+ */
 void hantab_read_lock(void);
 void hantab_read_unlock(void);
 
@@ -374,7 +387,8 @@ int hantab_describe_references(const hantab *table, char *buffer, size_t size);
 /*
  * Lets a forked child go on using the library; without it a child may only exec. Idempotent.
  * Do not fork inside a section or a callback. What other threads held stays held in the child.
- * Opt-in, because it installs liburcu-bp's fork handlers, which a process may do only once.
+ * Opt-in, because it installs liburcu-bp's fork handlers, which a process may do only once: so
+ * only one copy of this library may call it.
  */
 hantab_status hantab_support_fork(void);
 
@@ -414,7 +428,10 @@ hantab_status hantab_support_fork(void);
 }
 #endif
 
-/* Define HANTAB_NO_INLINE to make every call a call into the library. */
+/*
+ * Define HANTAB_NO_INLINE to make every call a call into the library. Fibers that move between
+ * threads need it, except on x86-64 and aarch64.
+ */
 #if defined(__GNUC__) && !defined(HANTAB_NO_INLINE)
 #include "hantab_inline.h"
 #if HANTAB_STATIC_TLS_

@@ -1,8 +1,9 @@
 /*
  * A table's free slots: a stack on each stripe, and one more for slots that were reserved ahead.
  *
- * A thread takes one slot at a time, and only to use it. Nothing but a shrink moves slots from one
- * stack to another, so a thread that stops hides no slot other than those of its own call.
+ * A thread takes slots only for the call that it is in, and caches none. So one that stops hides
+ * only that call's slots: one for an insert, those that an insert_many has taken so far and puts
+ * back if it fails, the batch that it is freeing or adding, or all of them in a shrink.
  *
  * With HANTAB_REUSE_WRAP, reusing the most recently freed slot would run it through its generations
  * quickly, and repeat a handle. So each stripe has a second stack, on which freed slots rest. When

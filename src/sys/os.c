@@ -113,8 +113,7 @@ struct thread_name os_thread_name(pid_t id)
 	return name;
 }
 
-/* The line is "pid (name) state ...". Its 20th field counts the main thread even once it has ended.
- */
+/* The line is "pid (name) state ...". Its 20th field counts even a main thread that has ended. */
 unsigned os_thread_count(void)
 {
 	char line[1024];

@@ -96,8 +96,7 @@ void service_begin(struct service_thread *self, const char *name, struct event *
 	mutex_unlock(&services.lock);
 }
 
-/* With the lock held, which keeps the idle threads from ending or working while they are counted.
- */
+/* With the lock held, which keeps idle threads from ending or working while they are counted. */
 static bool only_idle_services_are_left(void)
 {
 	unsigned idle = 0;
