@@ -29,7 +29,9 @@ static void load(void)
 static void unload(void)
 {
 	ck_assert(!dlclose(plugin));
+#ifdef __GLIBC__ /* musl never unloads anything. */
 	ck_assert_msg(!dlopen(PLUGIN, RTLD_NOW | RTLD_NOLOAD), "the plugin is still loaded");
+#endif
 }
 
 static void call(const char *name)

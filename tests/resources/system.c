@@ -63,6 +63,8 @@ WRAP_ALLOCATOR(int, posix_memalign, (void **block, size_t align, size_t size), (
 WRAP_ALLOCATOR(char *, strdup, (const char *text), (text), NULL)
 WRAP_ALLOCATOR(void *, mmap, (void *at, size_t size, int access, int flags, int file, long offset),
 	       (at, size, access, flags, file, offset), MAP_FAILED)
+/* musl has it as another name for mmap. */
+#undef mmap64
 WRAP_ALLOCATOR(void *, mmap64,
 	       (void *at, size_t size, int access, int flags, int file, off64_t offset),
 	       (at, size, access, flags, file, offset), MAP_FAILED)
