@@ -207,9 +207,9 @@ hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 
 /*
  * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
- * may wait for another grower or a shrink, or pause up to 10 ms for destructors to catch up. Behind
- * a stalled reader, such pauses go on for 40 ms. What the caller wrote before an insert is visible
- * to whoever resolves the handle.
+ * may wait for another grower or a shrink, or pause for destructors to catch up. Behind a stalled
+ * reader, such pauses go on for 40 ms. What the caller wrote before an insert is visible to whoever
+ * resolves the handle.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
