@@ -87,6 +87,14 @@ enum {
 	HANTAB_NO_THREAD = 1 << 1, /* no library thread: only collect, wait and destroy reclaim */
 	HANTAB_DEBUG = 1 << 2,	   /* remembers who inserted and removed; reports misuse */
 	/*
+	 * Calls that add an entry run the destructors of values whose readers have left, a few
+	 * each, on the calling thread, so destructors scale with the writers. Those calls are then
+	 * not lock-free; destructors may run at the same time, and must not need a lock that is
+	 * held around an insert. A call inside a section or a callback runs none. The library's
+	 * thread runs what is left. EINVAL with MANUAL_COLLECT or NO_THREAD.
+	 */
+	HANTAB_COLLECT_IN_INSERT = 1 << 3,
+	/*
 	 * A library thread for this table alone, scheduled as its creator is: for destructors that
 	 * block, or must not wait for another table's. EINVAL with NO_THREAD.
 	 */
@@ -286,6 +294,18 @@ typedef struct hantab_cursor {
 } hantab_cursor;
 HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
+struct hantab_inline_slot;
+
+/* As hantab_cursor and hantab_next, and faster, for a walk that stays inside one section. */
+typedef struct hantab_scan {
+	hantab_handle handle;
+	void *value;
+	/* The library's. */
+	const struct hantab_inline_slot *slot_, *end_;
+	uint32_t index_, index_bits_;
+} hantab_scan;
+HANTAB_HOT_ bool hantab_scan_next(const hantab *table, hantab_scan *scan);
+
 /* ---- Access that needs no read section ---- */
 
 HANTAB_HOT_ bool hantab_contains(const hantab *table, hantab_handle handle);
@@ -440,6 +460,7 @@ hantab_status hantab_support_fork(void);
 #endif
 #define hantab_get(...) hantab_inline_get(__VA_ARGS__)
 #define hantab_next(...) hantab_inline_next(__VA_ARGS__)
+#define hantab_scan_next(...) hantab_inline_scan_next(__VA_ARGS__)
 #endif
 
 /* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle or value does not compile. */

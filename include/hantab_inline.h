@@ -43,9 +43,7 @@ extern "C" {
 #define HANTAB_TLS_MODEL_
 #endif
 
-struct hantab_inline_slot;
-
-/* The start of every table. The limits are at most 2^30, and zero unless the index has 32 bits. */
+/* The start of every table. Its first two limits are at most 2^30, and zero for a narrow index. */
 struct hantab_inline_table {
 	/* While the table is a single page, slot i is first_page[i]. */
 	const struct hantab_inline_slot *first_page;
@@ -54,6 +52,11 @@ struct hantab_inline_table {
 	size_t index_limit;
 	const uintptr_t *pages;
 	uint32_t page_shift;
+
+	/* Since 1.1: the same way to a slot for any layout, tried when the limits above miss. */
+	uint32_t any_layout_limit;
+	uint32_t index_mask;
+	uint32_t index_bits;
 };
 
 struct hantab_inline_slot {
@@ -100,6 +103,15 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 #else
 #define HANTAB_READ_SELF_(member, result) ((result) = hantab_inline_self.member)
 #endif
+
+/*
+ * hantab_get and hantab_next under names that release 1.0 lacks. So a program that reads the later
+ * fields cannot be loaded with a library that has none.
+ */
+HANTAB_HOT_ __attribute__((visibility("default"))) void *
+hantab_inline_get_slowly(const hantab *table, hantab_handle handle);
+HANTAB_HOT_ __attribute__((visibility("default"))) bool
+hantab_inline_next_slowly(const hantab *table, hantab_cursor *cursor);
 
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
 
@@ -187,20 +199,51 @@ HANTAB_INLINE_ const struct hantab_inline_table *hantab_inline_view(const hantab
 }
 
 /* The orderings from here on are those of the library's own lookup, and are explained there. */
+HANTAB_INLINE_ const struct hantab_inline_slot *
+hantab_inline_slot_in_pages(const struct hantab_inline_table *view, uint32_t index)
+{
+	const uintptr_t *pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
+	uintptr_t page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
+
+	return HANTAB_REINTERPRET_(const struct hantab_inline_slot *,
+				   page + index * sizeof(struct hantab_inline_slot));
+}
+
 HANTAB_INLINE_ bool hantab_inline_locate_in_pages(const struct hantab_inline_table *view,
 						  uint64_t index,
 						  const struct hantab_inline_slot **slot)
 {
-	const uintptr_t *pages;
-	uintptr_t page;
-
 	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
 		return false;
-	pages = __atomic_load_n(&view->pages, __ATOMIC_ACQUIRE);
-	page = __atomic_load_n(&pages[index >> view->page_shift], __ATOMIC_ACQUIRE);
-	*slot = HANTAB_REINTERPRET_(const struct hantab_inline_slot *,
-				    page + HANTAB_CONVERT_(uint32_t, index) * sizeof **slot);
+	*slot = hantab_inline_slot_in_pages(view, HANTAB_CONVERT_(uint32_t, index));
 	return true;
+}
+
+HANTAB_INLINE_ bool hantab_inline_locate_any(const struct hantab_inline_table *view, uint64_t index,
+					     const struct hantab_inline_slot **slot)
+{
+	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->any_layout_limit, __ATOMIC_ACQUIRE)))
+		return false;
+	*slot = hantab_inline_slot_in_pages(view, HANTAB_CONVERT_(uint32_t, index));
+	return true;
+}
+
+HANTAB_INLINE_ bool hantab_inline_is_live(uint64_t state)
+{
+	return HANTAB_CONVERT_(uint32_t, state) >= UINT32_C(3) << 30;
+}
+
+/* False if the slot has changed since it had this state. */
+HANTAB_INLINE_ bool hantab_inline_read_value(const struct hantab_inline_slot *slot, uint64_t state,
+					     void **value)
+{
+	*value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&slot->state, __ATOMIC_RELAXED) == state;
+}
+
+HANTAB_INLINE_ uint64_t hantab_inline_state(const struct hantab_inline_slot *slot)
+{
+	return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
 }
 
 HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view, size_t index,
@@ -214,20 +257,28 @@ HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view,
 
 HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle)
 {
+	const struct hantab_inline_table *view = hantab_inline_view(table);
 	const struct hantab_inline_slot *slot;
 	uint64_t state;
 	void *value;
 
-	if (HANTAB_UNLIKELY_(!table) ||
-	    HANTAB_UNLIKELY_(!hantab_inline_locate(hantab_inline_view(table),
-						   HANTAB_CONVERT_(uint32_t, handle), &slot)))
-		return (hantab_get)(table, handle);
-	state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
-	if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
+	if (HANTAB_UNLIKELY_(!table))
 		return HANTAB_NULL_;
-	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
-	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
-		return (hantab_get)(table, handle);
+	if (!HANTAB_UNLIKELY_(
+		    !hantab_inline_locate(view, HANTAB_CONVERT_(uint32_t, handle), &slot))) {
+		state = hantab_inline_state(slot);
+		if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
+			return HANTAB_NULL_;
+	} else if (hantab_inline_locate_any(view, handle & view->index_mask, &slot)) {
+		state = hantab_inline_state(slot);
+		if (HANTAB_UNLIKELY_(state >> 32 != handle >> view->index_bits) ||
+		    HANTAB_UNLIKELY_(!hantab_inline_is_live(state)))
+			return HANTAB_NULL_;
+	} else {
+		return hantab_inline_get_slowly(table, handle);
+	}
+	if (HANTAB_UNLIKELY_(!hantab_inline_read_value(slot, state, &value)))
+		return hantab_inline_get_slowly(table, handle);
 	return value;
 }
 
@@ -235,7 +286,7 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
 {
 	hantab_cursor copy = *cursor;
-	bool found = (hantab_next)(table, &copy);
+	bool found = hantab_inline_next_slowly(table, &copy);
 
 	*cursor = copy;
 	return found;
@@ -244,6 +295,7 @@ HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *
 /* Steps over short gaps, and leaves long ones to the library. */
 HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *cursor)
 {
+	const struct hantab_inline_table *view = hantab_inline_view(table);
 	const struct hantab_inline_slot *slot;
 	uint64_t index;
 	uint64_t state;
@@ -253,22 +305,51 @@ HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *curso
 		return false;
 	for (;;) {
 		index = cursor->position;
-		if (HANTAB_UNLIKELY_(!hantab_inline_locate_in_pages(hantab_inline_view(table),
-								    index, &slot)))
+		if (HANTAB_UNLIKELY_(!hantab_inline_locate_any(view, index, &slot)))
 			return hantab_inline_call_next(table, cursor);
-		state = __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
-		if (!HANTAB_UNLIKELY_(HANTAB_CONVERT_(uint32_t, state) < UINT32_C(3) << 30))
+		state = hantab_inline_state(slot);
+		if (!HANTAB_UNLIKELY_(!hantab_inline_is_live(state)))
 			break;
 		if (++cursor->position % 8 == 0)
 			return hantab_inline_call_next(table, cursor);
 	}
-	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
-	if (HANTAB_UNLIKELY_(__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state))
+	if (HANTAB_UNLIKELY_(!hantab_inline_read_value(slot, state, &value)))
 		return hantab_inline_call_next(table, cursor);
-	cursor->handle = state >> 32 << 32 | index;
+	cursor->handle = state >> 32 << view->index_bits | index;
 	cursor->value = value;
 	cursor->position = index + 1;
 	return true;
+}
+
+/* The section keeps a page in place, so the scan points straight into the one that it is on. */
+HANTAB_INLINE_ bool hantab_inline_scan_next(const hantab *table, hantab_scan *scan)
+{
+	hantab_scan copy;
+	bool found;
+
+	if (HANTAB_UNLIKELY_(!scan))
+		return false;
+	while (!HANTAB_UNLIKELY_(scan->slot_ == scan->end_)) {
+		uint64_t state = hantab_inline_state(scan->slot_);
+		bool is_live = hantab_inline_is_live(state);
+		void *value = HANTAB_NULL_;
+
+		if (!HANTAB_UNLIKELY_(!is_live) &&
+		    HANTAB_UNLIKELY_(!hantab_inline_read_value(scan->slot_, state, &value)))
+			break;
+		scan->slot_++;
+		if (!HANTAB_UNLIKELY_(!is_live)) {
+			scan->handle = state >> 32 << scan->index_bits_ | scan->index_++;
+			scan->value = value;
+			return true;
+		}
+		if (++scan->index_ % 8 == 0)
+			break;
+	}
+	copy = *scan;
+	found = (hantab_scan_next)(table, &copy);
+	*scan = copy;
+	return found;
 }
 
 #ifdef __cplusplus

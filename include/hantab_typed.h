@@ -8,6 +8,7 @@
  *
  *	name_table, name_handle          passed by value; the member raw is the untyped one
  *	name_ref, name_key, name_cursor  as hantab_ref and so on, with typed members
+ *	name_scan                        likewise
  *
  * hantab_get becomes name_get, and so on for every call on a table, reference or key, with the
  * same behaviour and no size argument. The differences:
@@ -179,7 +180,7 @@
 	HANTAB_TYPED_REFERENCE_CALLS_(name) \
 	HANTAB_TYPED_MODIFY_CALLS_(name)    \
 	HANTAB_TYPED_KEY_CALLS_(name)       \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name))
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name) HANTAB_TYPED_SCAN_(name))
 
 #define HANTAB_TYPED_TABLE_CALLS_(name)                                                     \
 	HANTAB_WRAPPER_ hantab_status name##_refuse_(name##_table *table)                   \
@@ -460,6 +461,24 @@
 						       size_t size)                            \
 	{                                                                                      \
 		return hantab_describe_references(table.raw, buffer, size);                    \
+	}
+
+#define HANTAB_TYPED_SCAN_(name)                                                     \
+	typedef struct name##_scan {                                                 \
+		name##_handle handle;                                                \
+		name##_type_ *value;                                                 \
+		hantab_scan raw_;                                                    \
+	} name##_scan;                                                               \
+	HANTAB_WRAPPER_ bool name##_scan_next(name##_table table, name##_scan *scan) \
+	{                                                                            \
+		bool found;                                                          \
+                                                                                     \
+		if (!scan)                                                           \
+			return false;                                                \
+		found = hantab_scan_next(table.raw, &scan->raw_);                    \
+		scan->handle.raw = scan->raw_.handle;                                \
+		scan->value = HANTAB_FROM_VOID_(name##_type_, scan->raw_.value);     \
+		return found;                                                        \
 	}
 
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */

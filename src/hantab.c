@@ -29,6 +29,7 @@
 #include "core/layout.c"
 #include "core/page.c"
 #include "core/saved_generations.c"
+#include "core/slot_cache.c"
 #include "core/stripe.c"
 #include "core/wakeup.c"
 
@@ -37,6 +38,7 @@
 #include "alloc/grow.c"
 #include "alloc/throttle.c"
 
+#include "reclaim/collector.c"
 #include "reclaim/dead_list.c"
 #include "reclaim/holders.c"
 #include "reclaim/old_value.c"

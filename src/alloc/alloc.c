@@ -1,22 +1,23 @@
 /*
  * From a free slot to a new entry: how alloc/ works, and why it is safe.
  *
- * An insert pops a slot from its own stripe's stack. If that is empty it steals one from another
- * stripe, and then tries the reserve (free_list.h). fast_path.h does the common case of this
- * without a call. All of that is lock-free. Only if every stack is empty does the insert take a
- * lock and grow the table (grow.c). A table that is far behind with its destructors pauses before
- * it grows, in the hope that slots come back (throttle.h).
+ * An insert pops a slot from its own stripe's cache or stack. If those are empty it steals one from
+ * another stripe's stack, then tries the reserve, and then the other caches (free_list.h).
+ * fast_path.h does the common case of this without a call. All of that is lock-free. Only if no
+ * slot is free does the insert take a lock and grow the table (grow.c). A table that is far behind
+ * with its destructors pauses before it grows (throttle.h).
  *
- * No slot is given to two inserts. A free slot is on exactly one stack, and leaves it by a
- * compare-and-swap on a head that counts its pops (core/stack.h).
+ * No slot is given to two inserts. A free slot is in exactly one place. It leaves a stack by a
+ * compare-and-swap on a head that counts its pops (core/stack.h), and a cache as core/slot_cache.h
+ * explains.
  *
- * An insert reports a full table, or grows it, only if no slot was free. One look at the stacks
- * cannot show that, since a slot can be popped from a stack that the look has yet to reach and
- * pushed on one that it has passed. So the insert takes two snapshots. If both find every stack
- * empty, and the same count of pops, then all stacks were empty together between the two. This
- * relies on free slots never being in transit: a thread takes a slot off a stack only to use it.
- * The exception is a shrink, which takes whole stacks; an insert sees that one is running, and
- * waits for it.
+ * An insert reports a full table, or grows it, only if no slot was free. One look at the stacks and
+ * caches cannot show that, since a slot can leave one that the look has yet to reach and join one
+ * that it has passed. So the insert takes two snapshots. If both find all of them empty, and the
+ * same count of pops and changes, then all were empty together between the two. A slot that is on
+ * its way from one place to another counts as in use by that call, which never has more in transit
+ * than it frees or asks for. The exception is a shrink, which takes all free slots; an insert sees
+ * that one is running, and waits for it.
  */
 #include "alloc.h"
 
@@ -40,16 +41,16 @@
 
 static bool find_slot(hantab *table, struct slot_ref *at)
 {
-	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	struct stripe_ref mine = own_stripe(&table->stripes);
 
-	if (unlikely(!stripe))
+	if (unlikely(!mine.stripe))
 		return false;
-	while (unlikely(!free_list_pop(table, stripe, at))) {
-		enum pop pop = free_list_steal(table, stripe, at);
+	while (unlikely(!free_list_pop(table, mine, at))) {
+		enum pop pop = free_list_steal(table, mine.stripe, at);
 		ck_backoff_t delay = STEAL_BACKOFF;
 
 		if (pop != POP_CONTENDED)
-			return pop == POP_DONE;
+			return pop == POP_DONE || free_list_steal_cached(table, at);
 		back_off(&delay);
 	}
 	return true;

@@ -9,8 +9,10 @@
 #ifndef HANTAB_FAST_PATH_H
 #define HANTAB_FAST_PATH_H
 
+#include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/slot.h"
+#include "../core/slot_cache.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
@@ -36,8 +38,6 @@ HOT_PATH bool fast_stripe(const hantab *table, struct stripe_ref *mine)
 {
 	uint32_t number = this_thread()->number;
 
-	if (unlikely(!table->has_fast_path))
-		return false;
 	if (unlikely(number >= stripes_count(&table->stripes)))
 		return false;
 	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
@@ -59,10 +59,15 @@ HOT_PATH struct stack *fast_stack(struct stripe *stripe)
 /* Inside a section. */
 HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref *at)
 {
-	enum pop pop = stack_try_pop(fast_stack(stripe), fast_links(table), at);
 	struct steal_hint *hint = &stripe->steal;
 	uint32_t victim;
+	enum pop pop;
 
+	if (table->caches_slots && likely((at->index = cache_pop(&stripe->cache)) != NO_INDEX)) {
+		at->slot = directory_slot(&table->directory, at->index);
+		return POP_DONE;
+	}
+	pop = stack_try_pop(fast_stack(stripe), fast_links(table), at);
 	if (likely(pop != POP_EMPTY))
 		return pop;
 	/* A thread that only inserts gets all its slots by stealing, so that must be fast too. */
@@ -77,6 +82,19 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 	return pop;
 }
 
+/* Inside a section. As free_list_push_own, for an open cache or none. */
+HOT_PATH void fast_push(const hantab *table, struct stripe *stripe, struct slot_ref at)
+{
+	if (likely(table->caches_slots)) {
+		at.index = cache_push(&stripe->cache, at.index);
+		if (likely(at.index == NO_INDEX))
+			return;
+		at.slot = directory_slot(&table->directory, at.index);
+	}
+	stack_push(fast_stack(stripe), fast_links(table), chain_of(at));
+}
+
+/* For a table that has a fast path. */
 HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
 {
 	struct section section;

@@ -1,6 +1,8 @@
 #include "free_list.h"
 
+#include "../core/entry.h"
 #include "../core/slot.h"
+#include "../core/slot_cache.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
@@ -73,6 +75,19 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 	return pop;
 }
 
+bool free_list_steal_cached(const hantab *table, struct slot_ref *at)
+{
+	for (uint32_t i = 0; table->caches_slots && i < stripes_count(&table->stripes); i++) {
+		uint32_t index = cache_steal(&table->stripes.array[i].cache);
+
+		if (index != NO_INDEX) {
+			*at = slot_at(table, index);
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool has_slot(const struct stack *stack, struct snapshot *snapshot)
 {
 	uint64_t head = stack_head(stack);
@@ -91,6 +106,9 @@ struct snapshot free_list_snapshot(const hantab *table)
 		const struct stack *stacks = table->stripes.array[i].free;
 
 		snapshot.any_usable |= has_slot(&stacks[usable], &snapshot);
+		if (table->caches_slots)
+			snapshot.any_usable |=
+				cache_has_slot(&table->stripes.array[i].cache, &snapshot.pops);
 		if (table->rotates)
 			snapshot.any_resting |= has_slot(&stacks[!usable], &snapshot);
 	}

@@ -1,9 +1,10 @@
 /*
  * A table's free slots: a stack on each stripe, and one more for slots that were reserved ahead.
+ * Some tables also keep the top of each stripe's stack in a cache (core/slot_cache.h).
  *
- * A thread takes slots only for the call that it is in, and caches none. So one that stops hides
- * only that call's slots: one for an insert, those that an insert_many has taken so far and puts
- * back if it fails, the batch that it is freeing or adding, or all of them in a shrink.
+ * A thread takes slots only for the call that it is in. So one that stops hides only that call's
+ * slots: one for an insert or a remove, those that an insert_many has taken so far and puts back if
+ * it fails, the batch that it is freeing or adding, or all of them in a shrink.
  *
  * With HANTAB_REUSE_WRAP, reusing the most recently freed slot would run it through its generations
  * quickly, and repeat a handle. So each stripe has a second stack, on which freed slots rest. When
@@ -13,7 +14,9 @@
 #ifndef HANTAB_FREE_LIST_H
 #define HANTAB_FREE_LIST_H
 
+#include "../core/entry.h"
 #include "../core/slot.h"
+#include "../core/slot_cache.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
@@ -37,7 +40,7 @@
 struct snapshot {
 	bool any_usable;
 	bool any_resting;
-	uint32_t pops; /* wraps around */
+	uint32_t pops; /* and changes of the caches; wraps around */
 	uint64_t rotation;
 };
 
@@ -76,13 +79,37 @@ HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct 
 	stack_push(free_list_resting(table, stripe), links_of(&table->directory), chain);
 }
 
-/* From the caller's own stripe only. */
-HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct slot_ref *at)
+/* Frees one slot, through the caller's cache if it has one. */
+HOT_PATH void free_list_push_own(const hantab *table, struct stripe_ref mine, struct slot_ref at)
 {
+	struct slot_cache *cache = &mine.stripe->cache;
+
+	if (table->caches_slots && !mine.is_shared) {
+		if (likely(cache_is_open(cache))) {
+			uint32_t spilled = cache_push(cache, at.index);
+
+			if (spilled == NO_INDEX)
+				return;
+			at = slot_at(table, spilled);
+		} else {
+			cache_refuse(cache);
+		}
+	}
+	free_list_push(table, mine.stripe, chain_of(at));
+}
+
+/* From the caller's own stripe only. */
+HOT_PATH bool free_list_pop(hantab *table, struct stripe_ref mine, struct slot_ref *at)
+{
+	uint32_t cached = mine.is_shared ? NO_INDEX : cache_pop(&mine.stripe->cache);
 	bool found;
 
+	if (cached != NO_INDEX) {
+		*at = slot_at(table, cached);
+		return true;
+	}
 	rcu_enter();
-	found = stack_pop(free_list_usable(table, stripe), links_of(&table->directory), at);
+	found = stack_pop(free_list_usable(table, mine.stripe), links_of(&table->directory), at);
 	rcu_leave();
 	return found;
 }
@@ -96,6 +123,9 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe *stripe, struct slot_re
  * a slot.
  */
 INTERNAL enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at);
+
+/* The last resort, since it may take a system call. */
+INTERNAL bool free_list_steal_cached(const hantab *table, struct slot_ref *at);
 
 INTERNAL struct snapshot free_list_snapshot(const hantab *table);
 

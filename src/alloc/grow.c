@@ -71,7 +71,8 @@ static bool stock_up(hantab *table, uint32_t to_add, uint32_t to_restore)
 				 : directory->max_slots;
 	struct stripes stripes = { 0 };
 
-	if (!table->stripes.array && !stripes_allocate(&stripes, &table->memory, slots))
+	if (!table->stripes.array &&
+	    !stripes_allocate(&stripes, &table->memory, slots, table->collects_in_insert))
 		return false;
 	if (!directory_stock_up(directory, to_add, to_restore, &table->memory)) {
 		stripes_finish(&stripes, &table->memory);

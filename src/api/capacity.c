@@ -13,6 +13,7 @@
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/slot.h"
+#include "../core/slot_cache.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
@@ -111,11 +112,18 @@ static void mark_stack(const hantab *table, struct stack *stack, enum mark mark)
 	}
 }
 
+static void mark_cache(const hantab *table, struct slot_cache *cache)
+{
+	for (uint32_t index; (index = cache_steal(cache)) != NO_INDEX;)
+		slot_mark(slot_at(table, index).slot, MARK_USABLE);
+}
+
 static void mark_free_slots(hantab *table)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 
 	for (uint32_t i = 0; i < stripes; i++) {
+		mark_cache(table, &table->stripes.array[i].cache);
 		mark_stack(table, free_list_usable(table, &table->stripes.array[i]), MARK_USABLE);
 		if (table->rotates)
 			mark_stack(table, free_list_resting(table, &table->stripes.array[i]),

@@ -3,6 +3,7 @@
 #include "../core/entry.h"
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
+#include "../reclaim/slice.h"
 #include "../reclaim/wait.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
@@ -35,6 +36,7 @@ hantab_status hantab_collect(hantab *table)
 
 size_t hantab_poll(hantab *table, size_t limit)
 {
+	struct slice slice = { .deadline = NO_DEADLINE, .sharing = SKIP_IF_BUSY };
 	size_t count = 0;
 	size_t before;
 	int cancel;
@@ -46,7 +48,7 @@ size_t hantab_poll(hantab *table, size_t limit)
 	cancel = os_defer_cancel();
 	before = table->reclaim.destructors_run;
 	/* A detached copy has no destructor, and so does not count. */
-	while (count < limit && reclaim_drain(table, limit - count, UNLIMITED_SLICE) > 0)
+	while (count < limit && reclaim_drain(table, limit - count, &slice) > 0)
 		count = table->reclaim.destructors_run - before;
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);

@@ -8,6 +8,7 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
+#include "../reclaim/collector.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
@@ -44,11 +45,36 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
+/* A full table may have ready values, which the caller can turn into slots by itself. */
+static hantab_status alloc_or_collect(hantab *table, struct alloc_request *request,
+				      struct slot_ref *at)
+{
+	hantab_status status;
+
+	do
+		status = alloc_slot_for(table, request, at);
+	while (status == HANTAB_EAGAIN && table->collects_in_insert &&
+	       collector_take_turn(table, own_stripe(&table->stripes), request->slots) > 0);
+	return status;
+}
+
+HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
+{
+	struct stripe_ref mine;
+
+	if (table->collects_in_insert) {
+		collector_count_inserts(table, 1);
+		if (table->has_fast_path && fast_alloc(table, &mine, at))
+			return HANTAB_OK;
+	}
+	return alloc_or_collect(table, &(struct alloc_request){ .slots = 1 }, at);
+}
+
 static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
 					  const void *caller)
 {
 	struct slot_ref at;
-	hantab_status status = alloc_slot(table, &at);
+	hantab_status status = alloc_one(table, &at);
 
 	if (status != HANTAB_OK)
 		return refuse_insert(handle, 1, status);
@@ -70,7 +96,7 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 
 	if (unlikely(!table || !handle || stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (unlikely(!fast_alloc(table, &mine, &at)))
+	if (unlikely(!table->has_fast_insert || !fast_alloc(table, &mine, &at)))
 		return insert_pointer(table, pointer, handle, CALLER);
 	fill_slot(table, mine, at, pointer, handle);
 	return HANTAB_OK;
@@ -99,7 +125,7 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
 		     size != table->value_size))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (unlikely(!fast_alloc(table, &mine, &at)))
+	if (unlikely(!table->has_fast_insert || !fast_alloc(table, &mine, &at)))
 		return insert_one(table, bytes, handle, CALLER);
 	prefetch_later_copy(table, at);
 	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
@@ -124,9 +150,11 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
+	if (table->collects_in_insert)
+		collector_count_inserts(table, count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
-		hantab_status status = alloc_slot_for(table, &request, &at);
+		hantab_status status = alloc_or_collect(table, &request, &at);
 
 		if (status != HANTAB_OK) {
 			return_slots(table, indexes, i);
@@ -167,7 +195,7 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 		return HANTAB_EINVAL;
 	*ref = (hantab_ref){ 0 };
 	msan_note_write(ref, sizeof *ref);
-	status = table ? alloc_slot(table, &at) : HANTAB_EINVAL;
+	status = table ? alloc_one(table, &at) : HANTAB_EINVAL;
 	if (status != HANTAB_OK)
 		return status;
 	if (debugging(table))

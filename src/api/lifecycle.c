@@ -12,6 +12,7 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
+#include "../reclaim/slice.h"
 #include "../reclaim/worker.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
@@ -33,15 +34,27 @@ static void copy_name(char *name, const char *given)
 	text_make_printable(name);
 }
 
+/* The race explorer chooses, so as to explore the stacks as well. */
+#ifndef MAY_CACHE_SLOTS
+#define MAY_CACHE_SLOTS true
+#endif
+
+/* A cache pays where a thread frees the slots that it is about to use again. */
+static bool wants_slot_cache(const hantab *table)
+{
+	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
+	       (!table->defers_reuse || table->collects_in_insert);
+}
+
 static void apply_options(hantab *table, const hantab_options *options)
 {
 	struct page_format format = page_format_for(options);
 
 	if (options->flags & HANTAB_DEBUG)
 		table->report = options->report ? options->report : debug_print;
-	directory_init(&table->directory, &format, (uint32_t)options->max_capacity,
-		       options->index_bits == 32 && !debugging(table) && !tsan_is_blind());
 	layout_init(&table->layout, options);
+	directory_init(&table->directory, &format, &table->layout, (uint32_t)options->max_capacity,
+		       !debugging(table) && !tsan_is_blind());
 	table->value_size = options->value_size;
 	table->destructor = options->destructor;
 	table->context = options->context;
@@ -52,6 +65,10 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->counts_holders = options_count_holders(options);
 	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
+	table->collects_in_insert =
+		options->destructor && (options->flags & HANTAB_COLLECT_IN_INSERT);
+	table->has_fast_insert = table->has_fast_path && !table->collects_in_insert;
+	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
 	throttle_init(table, options);
 	copy_name(table->name, options->name);
 }
@@ -73,6 +90,7 @@ static hantab *allocate_table(const hantab_options *options)
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
+	mutex_init(&table->ready_lock);
 	mutex_init(&table->replace_lock);
 	mutex_init(&table->debug.lock);
 	list_init(&table->debug.node);
@@ -86,6 +104,7 @@ static void table_free(hantab *table)
 	mutex_finish(&table->growth.lock);
 	mutex_finish(&table->shrink_lock);
 	mutex_finish(&table->reclaim.lock);
+	mutex_finish(&table->ready_lock);
 	mutex_finish(&table->replace_lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);

@@ -54,6 +54,9 @@ void *hantab_get(const hantab *table, hantab_handle handle)
 	return value_or_null(table, handle);
 }
 
+void *hantab_inline_get_slowly(const hantab *table, hantab_handle handle)
+	__attribute__((alias("hantab_get")));
+
 /* Asks for all the slots before it reads any, so that their cache misses overlap. */
 HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles, size_t count,
 			      void **values)
@@ -131,13 +134,14 @@ HOT_PATH bool step_to(const hantab *table, const struct entry *entry, hantab_cur
 	return true;
 }
 
-static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, const void *caller)
+static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, const char *call,
+				  const void *caller)
 {
 	uint32_t index = (uint32_t)min_u64(cursor->position, NO_INDEX);
 	struct entry entry;
 
 	if (debugging(table))
-		debug_expect_section(table, "hantab_next", caller);
+		debug_expect_section(table, call, caller);
 	while (entry_next(table, &index, &entry)) {
 		if (step_to(table, &entry, cursor))
 			return true;
@@ -160,7 +164,37 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 		if (likely(step_to(table, &entry, cursor)))
 			return true;
 	}
-	return search_next(table, cursor, CALLER);
+	return search_next(table, cursor, "hantab_next", CALLER);
+}
+
+bool hantab_inline_next_slowly(const hantab *table, hantab_cursor *cursor)
+	__attribute__((alias("hantab_next")));
+
+/* Lets the inline path go on through the rest of the page that has this index. */
+static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *scan)
+{
+	const struct directory *directory = &table->directory;
+	uint64_t end = min_u64(directory_page_end(directory, index), directory_limit(directory));
+
+	scan->slot_ =
+		(const struct hantab_inline_slot *)(void *)directory_slot(directory, index) + 1;
+	scan->end_ = scan->slot_ + (end - index - 1);
+	scan->index_bits_ = table->layout.index_bits;
+}
+
+bool hantab_scan_next(const hantab *table, hantab_scan *scan)
+{
+	hantab_cursor cursor = { 0 };
+	bool found;
+
+	if (unlikely(!table || !scan))
+		return false;
+	cursor.position = scan->index_;
+	found = search_next(table, &cursor, "hantab_scan_next", CALLER);
+	*scan = (hantab_scan){ cursor.handle, cursor.value, .index_ = (uint32_t)cursor.position };
+	if (found && table->directory.serves_inline_paths)
+		open_page_to_scan(table, scan->index_ - 1, scan);
+	return found;
 }
 
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle)

@@ -7,7 +7,7 @@
 
 #define KNOWN_FLAGS                                                                               \
 	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
-		    HANTAB_REFS_KEEP_ONE_VALUE))
+		    HANTAB_REFS_KEEP_ONE_VALUE | HANTAB_COLLECT_IN_INSERT))
 #define STAMP_BITS 32U
 #define MOST_INDEX_BITS 32U
 
@@ -49,6 +49,9 @@ static const char *check_modes(const hantab_options *options)
 		return "flags: HANTAB_OWN_THREAD in a table that may have no thread";
 	if ((options->flags & HANTAB_REFS_KEEP_ONE_VALUE) && options->memory)
 		return "flags: HANTAB_REFS_KEEP_ONE_VALUE in a heapless table";
+	if ((options->flags & HANTAB_COLLECT_IN_INSERT) &&
+	    (options->flags & (HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD) || options->memory))
+		return "flags: HANTAB_COLLECT_IN_INSERT in a table that is collected by hand";
 	if ((unsigned)options->reuse > HANTAB_REUSE_NEVER)
 		return "reuse: not a policy that this release knows";
 	if (!options->allocate != !options->deallocate)

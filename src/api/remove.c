@@ -2,10 +2,11 @@
 #include "remove.h"
 
 #include "../alloc/fast_path.h"
+#include "../alloc/free_list.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/slot.h"
-#include "../core/stack.h"
+#include "../core/slot_cache.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../core/wakeup.h"
@@ -101,6 +102,15 @@ static SLOW_PATH hantab_status wake_worker(hantab *table)
 	return HANTAB_OK;
 }
 
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status push_past_cache(hantab *table, struct stripe *stripe,
+					       struct slot_ref at)
+{
+	free_list_push_own(table, (struct stripe_ref){ stripe, false }, at);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
 /* A slot's last generation is left to the general path, which retires it. */
 HOT_PATH bool fast_kill(const hantab *table, hantab_handle handle, struct entry *entry)
 {
@@ -117,7 +127,8 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 
 	if (unlikely(!table || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
-	if (unlikely(!fast_stripe(table, &mine) || !fast_kill(table, handle, &entry))) {
+	if (unlikely(!table->has_fast_path || !fast_stripe(table, &mine) ||
+		     !fast_kill(table, handle, &entry))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}
@@ -128,7 +139,9 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 			return wake_worker(table);
 	} else {
 		slot_free(entry.at.slot, (uint32_t)entry.stamp);
-		stack_push(fast_stack(mine.stripe), fast_links(table), chain_of(entry.at));
+		if (unlikely(!cache_is_open(&mine.stripe->cache)))
+			return push_past_cache(table, mine.stripe, entry.at);
+		fast_push(table, mine.stripe, entry.at);
 	}
 	rcu_leave_entered(section);
 	return HANTAB_OK;

@@ -16,9 +16,11 @@ static size_t array_size(size_t length)
 }
 
 void directory_init(struct directory *directory, const struct page_format *format,
-		    uint32_t max_slots, bool serves_inline_paths)
+		    const struct layout *layout, uint32_t max_slots, bool serves_inline_paths)
 {
 	directory->shift = format->shift;
+	directory->index_mask = layout->index_mask;
+	directory->index_bits = layout->index_bits;
 	directory->format = *format;
 	directory->max_slots = max_slots;
 	directory->serves_inline_paths = serves_inline_paths;
@@ -149,6 +151,9 @@ void directory_raise_limit(struct directory *directory, uint32_t limit)
 	/* Release, for directory_limit and for the inline paths. */
 	store_release(&directory->limit, limit);
 	if (!directory->serves_inline_paths)
+		return;
+	store_release(&directory->any_layout_limit, limit);
+	if (directory->index_bits < 32)
 		return;
 	limit = (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT);
 	store_release(&directory->inline_limit, limit);

@@ -59,13 +59,16 @@ struct deferred_free {
 };
 
 struct directory {
-	/* These five are struct hantab_inline_table. */
+	/* These eight are struct hantab_inline_table. */
 	_Atomic(const struct slot *) first_page;
 	_Atomic size_t first_page_limit;
 	_Atomic size_t inline_limit;
 	/* Each page's address, less its first index in bytes, which saves a lookup from masking. */
 	_Atomic(_Atomic uintptr_t *) page_bases;
 	uint32_t shift;
+	_Atomic uint32_t any_layout_limit;
+	uint32_t index_mask;
+	uint32_t index_bits;
 
 	_Atomic uint32_t limit; /* above every index that has been on the free list */
 	uint32_t max_slots;
@@ -81,7 +84,8 @@ struct directory {
 	(offsetof(struct directory, field) == offsetof(struct hantab_inline_table, inline_field))
 _Static_assert(LIES_AT(first_page, first_page) && LIES_AT(first_page_limit, first_page_limit) &&
 		       LIES_AT(inline_limit, index_limit) && LIES_AT(page_bases, pages) &&
-		       LIES_AT(shift, page_shift),
+		       LIES_AT(shift, page_shift) && LIES_AT(any_layout_limit, any_layout_limit) &&
+		       LIES_AT(index_mask, index_mask) && LIES_AT(index_bits, index_bits),
 	       "the inline paths read the directory");
 
 HOT_PATH uint32_t directory_limit(const struct directory *directory)
@@ -182,7 +186,8 @@ INTERNAL uint32_t directory_find_page(const struct directory *directory, uint32_
 INTERNAL uint32_t directory_skip_absent(const struct directory *directory, uint32_t index);
 
 INTERNAL void directory_init(struct directory *directory, const struct page_format *format,
-			     uint32_t max_slots, bool serves_inline_paths);
+			     const struct layout *layout, uint32_t max_slots,
+			     bool serves_inline_paths);
 INTERNAL void directory_finish(struct directory *directory, struct memory *memory);
 
 /* ---- For writers. Those that return false had no memory, and have changed nothing. ---- */

@@ -14,6 +14,7 @@
 #include "page.h"
 #include "saved_generations.h"
 #include "slot.h"
+#include "slot_cache.h"
 #include "stack.h"
 #include "stripe.h"
 #include "table.h"
@@ -240,13 +241,17 @@ static const char *check_directory(struct audit *audit)
 	uint64_t end =
 		min_u64((uint64_t)directory->page_count << directory->shift, directory->max_slots);
 	uint32_t limit = directory_limit(directory);
+	uint32_t any_layout_limit = load_relaxed(&directory->any_layout_limit);
 	uint32_t next_index = table->growth.next_index;
 	uint32_t end_index = table->growth.end_index;
 	bool has_room;
 
 	REQUIRE(limit <= end, "the limit is beyond the last page");
 	REQUIRE(load_relaxed(&directory->inline_limit) ==
-			(directory->serves_inline_paths ? min_u64(limit, INLINE_INDEX_LIMIT) : 0),
+				(any_layout_limit && directory->index_bits == 32
+					 ? min_u64(limit, INLINE_INDEX_LIMIT)
+					 : 0) &&
+			any_layout_limit == (directory->serves_inline_paths ? limit : 0),
 		"the inline paths have another limit");
 	REQUIRE(directory->page_count == 0 ||
 			(directory->page_count <= directory->array->length &&
@@ -287,6 +292,22 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
 	     index = free_link(links_of(&audit->table->directory), at))
 		CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
+	return NULL;
+}
+
+static const char *check_cache(struct audit *audit, const struct slot_cache *cache)
+{
+	uint64_t ring = load_acquire(&cache->ring);
+	struct slot_ref at;
+
+	REQUIRE(ring_length(ring) <= (audit->table->caches_slots ? CACHE_CELLS : 0),
+		"a cache is too long");
+	for (uint32_t age = 0; age < ring_length(ring); age++) {
+		uint32_t index = load_relaxed(&cache->cells[ring_cell(ring, age)]);
+
+		if (index != NO_INDEX)
+			CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
+	}
 	return NULL;
 }
 
@@ -351,6 +372,7 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 		"a slot rests in a table that does not rotate");
 	REQUIRE(audit->table->reclaim.target || stripe->queues[STAGE_WAITING].first == NO_INDEX,
 		"slots are waiting for no grace period");
+	CHECK(check_cache(audit, &stripe->cache));
 	CHECK(check_stack(audit, &stripe->free[0]));
 	CHECK(check_stack(audit, &stripe->free[1]));
 	CHECK(check_bitmaps(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX },

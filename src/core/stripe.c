@@ -1,6 +1,7 @@
 #include "stripe.h"
 
 #include "../sys/atomics.h"
+#include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
@@ -23,7 +24,21 @@ static uint32_t choose_stripe_count(uint32_t slots)
 	return count;
 }
 
-bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots)
+static bool allocate_collectors(struct stripes *stripes, struct memory *memory)
+{
+	uint32_t count = load_relaxed(&stripes->count);
+
+	stripes->collectors = memory_allocate(memory, count * sizeof *stripes->collectors,
+					      _Alignof(struct collector));
+	for (uint32_t i = 0; stripes->collectors && i < count; i++) {
+		stripes->collectors[i] = (struct collector){ .running = NO_INDEX };
+		mutex_init(&stripes->collectors[i].lock);
+	}
+	return stripes->collectors != NULL;
+}
+
+bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots,
+		      bool with_collectors)
 {
 	uint32_t count = choose_stripe_count(slots);
 	struct stripe *array =
@@ -38,20 +53,29 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 	}
-	*stripes = (struct stripes){ count, array };
-	return true;
+	*stripes = (struct stripes){ count, array, NULL };
+	if (!with_collectors || allocate_collectors(stripes, memory))
+		return true;
+	stripes_finish(stripes, memory);
+	return false;
 }
 
 void stripes_publish(struct stripes *stripes, const struct stripes *allocated)
 {
 	stripes->array = allocated->array;
+	stripes->collectors = allocated->collectors;
 	/* Release, for stripes_count. */
 	store_release(&stripes->count, load_relaxed(&allocated->count));
 }
 
 void stripes_finish(struct stripes *stripes, struct memory *memory)
 {
-	memory_free(memory, stripes->array, stripes_count(stripes) * sizeof *stripes->array);
+	uint32_t count = stripes_count(stripes);
+
+	for (uint32_t i = 0; stripes->collectors && i < count; i++)
+		mutex_finish(&stripes->collectors[i].lock);
+	memory_free(memory, stripes->collectors, count * sizeof *stripes->collectors);
+	memory_free(memory, stripes->array, count * sizeof *stripes->array);
 }
 
 SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)

@@ -11,9 +11,11 @@
 
 #include "../sys/atomics.h"
 #include "../sys/base.h"
+#include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/thread.h"
 #include "page.h"
+#include "slot_cache.h"
 #include "stack.h"
 
 enum counter {
@@ -46,16 +48,36 @@ struct stripe {
 	_Alignas(CACHE_LINE) _Atomic size_t shared_counts[COUNTERS];
 	_Atomic bool has_waiters; /* see progress.h */
 	_Atomic uint32_t
-		batch_steps; /* odd while a batch of slots is on its way to the free stack */
-	/* Under the table's reclaim lock. */
-	struct queue queues[STAGES];
+		batch_steps;	     /* odd while reclaimed slots are on their way to a free list */
+	struct queue queues[STAGES]; /* under the table's reclaim lock, but see struct collector */
+
+	_Alignas(CACHE_LINE) struct slot_cache cache;
 	struct slot_mask current; /* ready, and dequeued so that later slots cannot overtake */
+};
+
+/*
+ * What HANTAB_COLLECT_IN_INSERT adds to a stripe. See reclaim/collector.h. The stripe's current
+ * mask is then under this lock, and its ready queue under the table's ready lock.
+ */
+struct collector {
+	_Alignas(CACHE_LINE) struct mutex lock; /* held while the stripe's destructors run */
+	uint32_t running;	  /* the index whose destructor that is, or NO_INDEX */
+	_Atomic uint32_t inserts; /* since the last turn */
+	_Atomic uint32_t turns;
+	_Atomic bool has_work; /* slots are ready or in their destructors; written under the ready
+				  lock */
+
+	/* For the worker, under the reclaim lock. */
+	uint32_t turns_seen;
+	uint64_t turn_seen_at;
+	uint64_t has_work_since;
 };
 
 /* Allocated with the first page, so that an empty table stays small on a large machine. */
 struct stripes {
 	_Atomic uint32_t count; /* a power of two, or zero */
 	struct stripe *array;
+	struct collector *collectors; /* one for each stripe, or null */
 };
 
 /* The stripe that the calling thread uses. */
@@ -65,7 +87,8 @@ struct stripe_ref {
 };
 
 /* For a table of about this many slots. No other thread sees them until they are published. */
-INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots);
+INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots,
+			       bool with_collectors);
 INTERNAL void stripes_publish(struct stripes *stripes, const struct stripes *allocated);
 INTERNAL void stripes_finish(struct stripes *stripes, struct memory *memory);
 
@@ -96,6 +119,18 @@ HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_
 		add_release(&mine.stripe->shared_counts[counter], (size_t)change);
 	else
 		store_release(own, load_relaxed(own) + (size_t)change);
+}
+
+/* Around the steps that free reclaimed slots. Only one thread at a time drains a stripe. */
+HOT_PATH void begin_freeing(struct stripe *stripe)
+{
+	store_relaxed(&stripe->batch_steps, load_relaxed(&stripe->batch_steps) | 1);
+}
+
+HOT_PATH void end_freeing(struct stripe *stripe)
+{
+	/* Release, for wait_for_batches. */
+	store_release(&stripe->batch_steps, load_relaxed(&stripe->batch_steps) + 1);
 }
 
 /* Adds up the stripes, modulo SIZE_MAX + 1. They are not read at one instant. */

@@ -81,8 +81,11 @@ struct hantab {
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
 	bool has_fast_path;				    /* see alloc/fast_path.h */
-	bool rotates;					    /* HANTAB_REUSE_WRAP */
-	bool defers_reuse;				    /* dead slots wait for a grace period */
+	bool has_fast_insert;	 /* the same, unless an insert must collect first */
+	bool caches_slots;	 /* see slot_cache.h */
+	bool collects_in_insert; /* see reclaim/collector.h */
+	bool rotates;		 /* HANTAB_REUSE_WRAP */
+	bool defers_reuse;	 /* dead slots wait for a grace period */
 	bool uses_worker;
 	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
 	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
@@ -132,6 +135,7 @@ struct hantab {
 		struct draining draining;
 	} reclaim;
 	struct event progress;
+	struct mutex ready_lock; /* only if it collects in inserts */
 
 	struct old_values old_values;
 	struct mutex replace_lock; /* only if it counts holders */

@@ -75,4 +75,12 @@ static inline bool dead_list_has_ready(const struct stripe *stripe)
 /* Refills stripe->current if it is empty. The stripe has ready slots, and forks are blocked. */
 INTERNAL void dead_list_refill_current(const hantab *table, struct stripe *stripe);
 
+/* The lowest of some slots of the bitmap that begins with this one. */
+HOT_PATH struct slot_ref lowest_slot(struct slot_ref first, uint64_t slots)
+{
+	uint32_t position = (uint32_t)__builtin_ctzll(slots);
+
+	return (struct slot_ref){ first.slot + position, first.index + position };
+}
+
 #endif

@@ -13,13 +13,13 @@
 #include "../core/layout.h"
 #include "../core/progress.h"
 #include "../core/slot.h"
-#include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
 #include "../sys/thread.h"
 #include "dead_list.h"
 #include "old_value.h"
@@ -35,11 +35,26 @@ HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
 	return false;
 }
 
+/* For a slot that is ready. Returns whether it had a destructor to run. */
+HOT_PATH bool destroy_value_in(const hantab *table, struct slot_ref dead)
+{
+	uint64_t state = slot_peek(dead.slot);
+
+	ASSERT(state_is_reclaimable(state));
+	if (unlikely(state_skips_destructor(state)))
+		return false;
+	msan_note_arguments();
+	table->destructor(slot_value(dead.slot),
+			  layout_handle(&table->layout, dead.index, state_stamp(state)),
+			  table->context);
+	return true;
+}
+
 HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref dead,
 			  uint32_t stamp)
 {
 	if (likely(free_slot(table, dead, stamp)))
-		free_list_push(table, mine.stripe, chain_of(dead));
+		free_list_push_own(table, mine, dead);
 }
 
 HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)

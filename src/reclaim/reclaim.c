@@ -27,12 +27,13 @@
  * thread's stack. So a table's destructors never overlap, and whoever holds the lock can reach all
  * outstanding work. That is how collect can promise to finish it, and how a forked child takes it
  * over.
+ *
+ * The exception is HANTAB_COLLECT_IN_INSERT, where inserts drain too (collector.h).
  */
 #include "reclaim.h"
 
 #include "../alloc/free_list.h"
 #include "../core/entry.h"
-#include "../core/layout.h"
 #include "../core/page.h"
 #include "../core/progress.h"
 #include "../core/slot.h"
@@ -40,17 +41,17 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
-#include "../sys/event.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
-#include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
 #include "../sys/thread.h"
+#include "collector.h"
 #include "dead_list.h"
 #include "dispose.h"
 #include "old_value.h"
 #include "record.h"
+#include "slice.h"
 
 #define OLD_VALUES_PER_BATCH 256U
 
@@ -84,8 +85,12 @@ void reclaim_promote(hantab *table)
 		return;
 	fork_block();
 	old_value_promote(table);
-	for (uint32_t i = 0; i < stripes; i++)
-		dead_list_promote(table, &table->stripes.array[i]);
+	for (uint32_t i = 0; i < stripes; i++) {
+		if (table->collects_in_insert)
+			collector_promote(table, &table->stripes.array[i]);
+		else
+			dead_list_promote(table, &table->stripes.array[i]);
+	}
 	table->reclaim.target = 0;
 	fork_unblock();
 	/* Waiters run this table's destructors themselves. */
@@ -126,14 +131,6 @@ void reclaim_catch_up(hantab *table, enum lock_use use)
 		wait_for_readers(table, target, use);
 }
 
-HOT_PATH bool slice_has_ended(struct slice *slice)
-{
-	if (slice->deadline == NO_DEADLINE ||
-	    (slice->event && likely(!event_has_changed(slice->event, slice->seen))))
-		return false;
-	return slice->is_over = os_now() >= slice->deadline;
-}
-
 /* Between these two, the thread may run the table's destructors. */
 static void begin_destructors(const hantab *table, struct destructor_frame *frame)
 {
@@ -159,13 +156,6 @@ static uint64_t lowest_bits(uint64_t bits, size_t most)
 	return bits ^ rest;
 }
 
-static struct slot_ref lowest_slot(struct slot_ref first, uint64_t slots)
-{
-	uint32_t position = (uint32_t)__builtin_ctzll(slots);
-
-	return (struct slot_ref){ first.slot + position, first.index + position };
-}
-
 /*
  * Runs the destructors of some of the current slots. Each slot leaves the mask before its
  * destructor runs, so that a child forked meanwhile runs exactly the remaining ones.
@@ -182,18 +172,8 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
 	begin_destructors(table, &frame);
 	for (; slots; slots &= slots - 1) {
-		struct slot_ref dead = lowest_slot(first, slots);
-		uint64_t state = slot_peek(dead.slot);
-
-		ASSERT(state_is_reclaimable(state));
 		current->slots &= current->slots - 1;
-		if (unlikely(state_skips_destructor(state)))
-			continue;
-		msan_note_arguments();
-		table->destructor(slot_value(dead.slot),
-				  layout_handle(&table->layout, dead.index, state_stamp(state)),
-				  table->context);
-		destroyed++;
+		destroyed += destroy_value_in(table, lowest_slot(first, slots));
 		if (slice_has_ended(slice))
 			break;
 	}
@@ -228,7 +208,7 @@ static size_t finish_batch(hantab *table)
 	size_t count = 0;
 
 	fork_block();
-	add_relaxed(&stripe->batch_steps, 1);
+	begin_freeing(stripe);
 	for (uint32_t i = 0; i < draining->count; i++) {
 		struct slot_mask spent = draining->masks[i];
 
@@ -241,8 +221,7 @@ static size_t finish_batch(hantab *table)
 	/* They go to the stripe that queued them, whose thread most likely wants them. */
 	free_list_push(table, stripe, chain);
 	counter_add((struct stripe_ref){ stripe, true }, COUNTER_RECLAIMED, (ptrdiff_t)count);
-	/* Release, for wait_for_batches. */
-	add_release(&stripe->batch_steps, 1);
+	end_freeing(stripe);
 	fork_unblock();
 	progress_notify(table, stripe);
 	return count;
@@ -268,7 +247,7 @@ static uint64_t extend_batch(hantab *table, struct stripe *stripe, size_t most)
 }
 
 /* Reclaims one batch of at most limit slots, and returns how many. */
-static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
+static size_t drain_batch(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
 {
 	const struct draining *draining = &table->reclaim.draining;
 
@@ -283,6 +262,12 @@ static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit, s
 		limit -= (size_t)__builtin_popcountll(slots);
 	}
 	return draining->count > 0 ? finish_batch(table) : 0;
+}
+
+static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
+{
+	return table->collects_in_insert ? collector_drain(table, stripe, limit, slice)
+					 : drain_batch(table, stripe, limit, slice);
 }
 
 static void finish_old_value(hantab *table)
@@ -368,7 +353,7 @@ void reclaim_without_readers(hantab *table)
 
 	while (stripe &&
 	       (dead_list_gather(table, stripe, STAGE_READY) || dead_list_has_ready(stripe)))
-		drain_stripe(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
+		drain_batch(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
 }
 
 bool reclaim_has_ready(const hantab *table)
@@ -376,7 +361,8 @@ bool reclaim_has_ready(const hantab *table)
 	uint32_t stripes = stripes_count(&table->stripes);
 
 	for (uint32_t i = 0; i < stripes; i++) {
-		if (dead_list_has_ready(&table->stripes.array[i]))
+		if (table->collects_in_insert ? collector_has_work(&table->stripes.collectors[i])
+					      : dead_list_has_ready(&table->stripes.array[i]))
 			return true;
 	}
 	return table->old_values.ready != 0;

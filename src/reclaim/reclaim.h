@@ -3,8 +3,7 @@
 #define HANTAB_RECLAIM_H
 
 #include "../sys/base.h"
-#include "../sys/event.h"
-#include "../sys/os.h"
+#include "slice.h"
 
 /* If the waiting values have had their grace period, makes them ready. */
 INTERNAL void reclaim_promote(hantab *table);
@@ -26,17 +25,6 @@ enum lock_use {
  * and up to three times if other threads are removing.
  */
 INTERNAL void reclaim_catch_up(hantab *table, enum lock_use use);
-
-/* A limit on the time spent in destructors. The one that is running always finishes. */
-struct slice {
-	uint64_t deadline;
-	/* If set, the deadline counts only once this event has changed. That saves clock reads. */
-	const struct event *event;
-	uint32_t seen;
-	bool is_over;
-};
-
-#define UNLIMITED_SLICE (&(struct slice){ .deadline = NO_DEADLINE })
 
 /* Outside any section. Destroys and frees at most limit ready values, and returns how many. */
 INTERNAL size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice);

@@ -13,6 +13,7 @@
 #include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "reclaim.h"
+#include "slice.h"
 
 enum outlook look_at_entry(const hantab *table, hantab_handle handle)
 {

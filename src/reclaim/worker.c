@@ -23,6 +23,7 @@
 #include "../sys/spawn.h"
 #include "../sys/thread.h"
 #include "reclaim.h"
+#include "slice.h"
 
 /* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
@@ -59,6 +60,7 @@ struct round {
 	struct worker *worker;
 	uint32_t work_seen; /* the event, from before the requests were taken */
 	bool may_gather;
+	bool is_hurried;
 	bool has_several_tables;
 	bool is_urgent;	 /* work is left, and a pause would not make its batch larger */
 	uint64_t target; /* the grace period that the round's tables need, or zero */
@@ -76,27 +78,30 @@ static void accept_requests(struct worker *worker)
 }
 
 /*
- * Returns true if nothing ready is left. Reading the clock costs as much as a cheap destructor, so
- * it is done only while somebody else wants the worker.
+ * Returns false if the time ran out first. Reading the clock costs as much as a cheap destructor,
+ * so it is done after each only while somebody else wants the worker.
  */
 static bool drain_for_a_slice(hantab *table, struct round *round)
 {
 	struct wakeup *wakeup = &round->worker->wakeup;
 	struct slice slice = { .deadline = os_now() + TIME_SLICE,
 			       .event = round->has_several_tables ? NULL : &wakeup->work,
-			       .seen = round->work_seen };
+			       .seen = round->work_seen,
+			       .sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED };
+	bool is_finished;
 
 	this_thread()->has_left_work = false;
 	for (size_t step = 1;; step = (size_t)min_u64(2 * step, LARGEST_DRAIN_STEP)) {
 		size_t count = reclaim_drain(table, step, &slice);
 
 		round->drained += count;
+		is_finished = count < step && !slice.is_over;
 		if (count < step || os_now() >= slice.deadline)
 			break;
 	}
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
 	round->is_urgent |= this_thread()->has_left_work;
-	return !reclaim_has_ready(table);
+	return is_finished;
 }
 
 /* Does the table need another visit? */
@@ -121,7 +126,8 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	*is_owed_answer = false;
 	target = reclaim_gather(table);
 	round->target = max_u64(round->target, target);
-	return target != 0;
+	/* What is ready has been left to inserts, which may stop at any time. */
+	return target != 0 || (table->collects_in_insert && reclaim_has_ready(table));
 }
 
 /* Call with the workers' lock held. It is dropped during each visit. */
@@ -156,6 +162,7 @@ static void run_round(struct round *round)
 
 struct pace {
 	bool may_gather;
+	bool is_hurried; /* from one pause to the next */
 	uint32_t hurry_seen;
 	uint64_t next_gather;
 };
@@ -171,6 +178,7 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 	} else if (!round->is_urgent && round->drained < LARGE_ROUND) {
 		if (!event_has_changed(hurry, pace->hurry_seen) && os_now() < pace->next_gather)
 			event_wait(hurry, pace->hurry_seen, pace->next_gather);
+		pace->is_hurried = event_has_changed(hurry, pace->hurry_seen);
 		pace->hurry_seen = event_read(hurry);
 	}
 	pace->may_gather = !round->target || round->is_urgent;
@@ -195,7 +203,10 @@ static void *worker_main(void *arg)
 	for (;;) {
 		struct round round = { .worker = worker,
 				       .work_seen = event_read(&worker->wakeup.work),
-				       .may_gather = pace.may_gather };
+				       .may_gather = pace.may_gather,
+				       .is_hurried = pace.is_hurried ||
+						     event_has_changed(&worker->wakeup.hurry,
+								       pace.hurry_seen) };
 		bool is_idle;
 
 		mutex_lock(&workers_lock);

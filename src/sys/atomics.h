@@ -38,12 +38,16 @@
 	releasing(word, atomic_store_explicit(word, value, memory_order_release))
 
 #define add_relaxed(word, value) atomic_fetch_add_explicit(word, value, memory_order_relaxed)
+#define add_acquire(word, value) \
+	acquiring(word, atomic_fetch_add_explicit(word, value, memory_order_acquire))
 #define add_release(word, value) \
 	releasing(word, atomic_fetch_add_explicit(word, value, memory_order_release))
 #define add_acq_rel(word, value) \
 	acquiring(word,          \
 		  releasing(word, atomic_fetch_add_explicit(word, value, memory_order_acq_rel)))
 #define or_relaxed(word, bits) atomic_fetch_or_explicit(word, bits, memory_order_relaxed)
+#define or_release(word, bits) \
+	releasing(word, atomic_fetch_or_explicit(word, bits, memory_order_release))
 #define swap_acquire(word, value) \
 	acquiring(word, atomic_exchange_explicit(word, value, memory_order_acquire))
 #define swap_release(word, value) \

@@ -1,5 +1,8 @@
 #include "rcu.h"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <urcu/config.h>
 #include <urcu/urcu-bp.h>
 
@@ -44,6 +47,11 @@ static bool is_exiting(void)
 	return has_registered && !urcu_bp_reader;
 }
 
+bool has_heavy_fence(void)
+{
+	return urcu_bp_has_sys_membarrier;
+}
+
 /* A section copies the phase bit when it opens, and a grace period flips it. */
 bool rcu_seems_awaited(const unsigned long *counter)
 {
@@ -66,6 +74,11 @@ static void use_reader_counter(void)
 }
 #else
 static bool is_exiting(void)
+{
+	return false;
+}
+
+bool has_heavy_fence(void)
 {
 	return false;
 }
@@ -149,6 +162,12 @@ void rcu_synchronize(void)
 	store_relaxed(&current_late_count, !current);
 	wait_for_late_sections(current);
 	tsan_acquire(&grace_token);
+}
+
+void heavy_fence(void)
+{
+	ASSERT(has_heavy_fence());
+	syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
 void rcu_before_fork(void)

@@ -63,6 +63,19 @@ INTERNAL bool rcu_seems_awaited(const unsigned long *counter);
 /* Returns once every section that had begun has ended. One thread at a time may call it. */
 INTERNAL void rcu_synchronize(void);
 
+/*
+ * An asymmetric fence. The light half costs nothing, and the heavy half makes every running thread
+ * of the process execute a full fence, with membarrier(2). Together they order as two full fences
+ * do. liburcu has registered the process for that call, if the kernel has it.
+ */
+INTERNAL bool has_heavy_fence(void);
+INTERNAL void heavy_fence(void);
+
+HOT_PATH void light_fence(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 /* Registers the thread with liburcu now, as its first section would. This takes a mutex. */
 INTERNAL void rcu_register(void);
 

@@ -69,6 +69,8 @@ hantab_options generate_options(struct generator *generator)
 	options.flags |= one_in(generator, 3) ? HANTAB_REFS_KEEP_ONE_VALUE : 0;
 	if (!(options.flags & HANTAB_NO_THREAD) && one_in(generator, 4))
 		options.flags |= HANTAB_OWN_THREAD;
+	if (!(options.flags & (HANTAB_NO_THREAD | HANTAB_MANUAL_COLLECT)) && one_in(generator, 2))
+		options.flags |= HANTAB_COLLECT_IN_INSERT;
 	return options;
 }
 

@@ -551,6 +551,9 @@ static bool may_run_destructors(const struct model *model, const struct model_ca
 		return model->has_thread && !model->manual;
 	if (inside->in_section)
 		return false;
+	if (inside->operation == MODEL_INSERT || inside->operation == MODEL_INSERT_COPY ||
+	    inside->operation == MODEL_INSERT_MANY || inside->operation == MODEL_PREPARE)
+		return model->collects_in_insert;
 	return inside->operation == MODEL_COLLECT || inside->operation == MODEL_DESTROY ||
 	       (inside->operation == MODEL_POLL && model->has_thread) ||
 	       (sleeps_for_values(inside) && is_collected_by_hand(model));
@@ -868,6 +871,7 @@ void model_init(struct model *model, const hantab_options *options)
 		.manual = options->flags & HANTAB_MANUAL_COLLECT,
 		.heapless = options->memory != NULL,
 		.keeps_one_value = options->flags & HANTAB_REFS_KEEP_ONE_VALUE,
+		.collects_in_insert = options->flags & HANTAB_COLLECT_IN_INSERT,
 		.dense = options->reuse != HANTAB_REUSE_WRAP,
 	};
 	if (model->max_capacity == 0)

@@ -98,13 +98,14 @@ struct model {
 	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
 	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
 	uint32_t replaced_count;
-	bool stores_copies, has_destructor, has_thread, manual, heapless, keeps_one_value;
+	bool stores_copies, has_destructor, has_thread, manual, heapless, keeps_one_value,
+		collects_in_insert;
 	bool is_concurrent; /* a race may have kept a replaced value for a later reference */
 	/* Freed slots go before new ones. Clear it if several threads use the table. */
 	bool dense;
 	bool destroyed;
 	uint8_t in_transit; /* free slots that overlapping calls may have in hand */
-	uint8_t unused[2];
+	uint8_t unused;
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };

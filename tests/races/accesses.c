@@ -5,9 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "assertions.h"
 #include "explore.h"
+#include "hooks.h"
 #include "memory.h"
+#include "system.h"
 #include "trace.h"
 #include "urcu.h"
 
@@ -231,6 +232,8 @@ void *modelled_memset(void *to, int byte, size_t size)
 void __tsan_atomic_signal_fence(int order)
 {
 	(void)order;
+	if (scenario_caches_slots)
+		system_light_fence();
 }
 
 void __tsan_func_entry(const void *caller)

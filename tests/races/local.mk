@@ -9,9 +9,9 @@ races_out = $(if $(RACES_TREE),$(RACES_TREE)/races-build,$(races_common))
 races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
-races_groups = allocation controls lookup modify prepare reclaim references replace resize \
-	teardown waits
-races_headers = $(addprefix $(races_dir)/,assertions.h calls.h checker.h explore.h history.h \
+races_groups = allocation caches collectors controls lookup modify prepare reclaim references \
+	replace resize teardown waits
+races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
 	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
 	../model/linearize.h ../model/model.h)
 
@@ -22,6 +22,7 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 # Pages of two slots, which are put to use one at a time.
 races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
 	-DSPINS_BEFORE_SLEEP=1 -DPREEMPTION_PAUSES=0 -DSTEAL_BACKOFF=1U \
+	-DCACHE_CELLS=2U -DPUSHES_BEFORE_REOPENING=1U -DINSERTS_PER_TURN=1U \
 	-DREADERS_PER_CHUNK=8 -D'STATE_COUNT=UINT64_C(7)' -D'ONE_PIN=UINT64_C(2)'
 
 # Fixed addresses make a schedule repeat. Fortified longjmp refuses to switch fibers.
@@ -54,7 +55,7 @@ $(races_out)/calls.o: $(races_dir)/calls.c
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(races_instrument)
 $(races_out)/library.o: $(addprefix $(races_tree)/,src/hantab.c $(library_parts)) config.h
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS) \
-		-w $(races_sizes) -include $(races_dir)/assertions.h $(races_instrument)
+		-w $(races_sizes) -include $(races_dir)/hooks.h $(races_instrument)
 
 $(races_common)/checker.o: $(races_dir)/checker.cc $(races_dir)/checker.h
 	@test $(have_relacy) = yes || { \

@@ -2,16 +2,19 @@
 
 #include "calls.h"
 #include "history.h"
+#include "hooks.h"
 #include "memory.h"
 #include "threads.h"
 
 struct run run;
+bool scenario_caches_slots;
 
 static void set_up(const struct scenario *scenario)
 {
 	hantab_options options = scenario->options;
 
 	options.first_generation = 1;
+	scenario_caches_slots = scenario->caches_slots;
 	run = (struct run){ .scenario = scenario };
 	EXPECT(hantab_create(&options, &run.table) == HANTAB_OK);
 	history_begin(&options);

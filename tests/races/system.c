@@ -27,6 +27,7 @@ static struct {
 	const uint32_t *sleeps_on[MOST_THREADS];
 	const struct mutex *was_refused[MOST_THREADS];
 	bool defers_cancel[MOST_THREADS];
+	struct clock light_fences, heavy_fences;
 } world;
 
 static bool is_cancelled[MOST_THREADS] SHARED_STATIC;
@@ -101,6 +102,21 @@ int modelled_pthread_mutex_unlock(struct mutex *mutex)
 	return 0;
 }
 
+/* ---- membarrier(2), which orders against compiler barriers only, as a full fence would ---- */
+
+void system_light_fence(void)
+{
+	clock_release(&world.light_fences);
+	clock_acquire(&world.heavy_fences);
+}
+
+static void heavy_fence(const void *site)
+{
+	trace(site, "membarrier");
+	clock_release(&world.heavy_fences);
+	clock_acquire(&world.light_fences);
+}
+
 /* ---- Futexes, which order nothing, and never wake for no reason ---- */
 
 static bool is_woken(const void *sleeps_on)
@@ -135,6 +151,10 @@ long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t
 {
 	if (!has_loaded)
 		return 0;
+	if (number == SYS_membarrier) {
+		heavy_fence(SITE);
+		return 0;
+	}
 	if (number == SYS_gettid)
 		return thread_self + 1;
 	if (number == SYS_futex && operation == FUTEX_WAKE_PRIVATE) {

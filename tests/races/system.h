@@ -11,4 +11,6 @@ void system_cancel(unsigned thread);
 void system_cancellation_point(void);
 bool system_defers_cancel(void);
 
+void system_light_fence(void);
+
 #endif

@@ -1,0 +1,56 @@
+#include "slot_cache.h"
+
+#include "../sys/atomics.h"
+#include "../sys/rcu.h"
+
+/* The guard is | thieves at work:31 | FENCED |. That flag keeps the cache closed after them. */
+#define FENCED 1U
+#define ONE_THIEF 2U
+
+SLOW_PATH void cache_refuse(struct slot_cache *cache)
+{
+	uint32_t no_thieves = FENCED;
+
+	/* Acquire, for cache_steal: the cells that it emptied are seen to be empty. */
+	if (++cache->refused_pushes % PUSHES_BEFORE_REOPENING == 0)
+		cas_acquire(&cache->guard, &no_thieves, 0);
+}
+
+static uint64_t cache_ring(const struct slot_cache *cache)
+{
+	return load_acquire(&cache->ring);
+}
+
+bool cache_has_slot(const struct slot_cache *cache, uint32_t *changes)
+{
+	uint64_t ring = cache_ring(cache);
+
+	*changes += (uint32_t)(ring / RING_CHANGE);
+	/* Acquire, for cache_take and cache_steal: an empty cell brings the reason with it. */
+	for (uint32_t age = 0; age < ring_length(ring); age++) {
+		if (load_acquire(&cache->cells[ring_cell(ring, age)]) != NO_INDEX)
+			return true;
+	}
+	return false;
+}
+
+uint32_t cache_steal(struct slot_cache *cache)
+{
+	uint32_t index = NO_INDEX;
+	uint32_t changes = 0;
+	uint64_t ring;
+
+	if (!cache_has_slot(cache, &changes))
+		return NO_INDEX;
+	/* Acquire, for the release below: an earlier thief's fence serves this one too. */
+	if (!(add_acquire(&cache->guard, ONE_THIEF) & FENCED)) {
+		heavy_fence();
+		or_release(&cache->guard, FENCED);
+	}
+	ring = cache_ring(cache);
+	/* Acquire, for cache_push. Release, for cache_has_slot. */
+	for (uint32_t age = 0; index == NO_INDEX && age < ring_length(ring); age++)
+		index = swap_acq_rel(&cache->cells[ring_cell(ring, age)], NO_INDEX);
+	add_release(&cache->guard, -ONE_THIEF);
+	return index;
+}

@@ -1,0 +1,118 @@
+/*
+ * A stripe's cache of its most recently freed slots, which its own thread uses with plain stores.
+ * That saves two of the three atomic steps of a remove and an insert.
+ *
+ * The cache is a ring, and acts as the top of the stripe's free stack: a pop takes the newest slot,
+ * and a push into a full ring spills the oldest onto the stack. So one thread gets its slots in the
+ * same order as with no cache.
+ *
+ * Other threads must be able to take these slots, even from an owner that has stopped or exited. A
+ * thief first closes the cache and runs the heavy half of a fence (sys/rcu.h), and only then reads
+ * which cells are in the ring. The owner first takes a cell out of the ring and runs the light
+ * half, and only then looks whether the cache is closed. So either the thief does not see that
+ * cell, or the owner sees the cache closed. In a closed cache both claim a cell by swapping it with
+ * NO_INDEX, which only one of them can win.
+ *
+ * A closed cache takes no more slots, so a thread that lives on another's removes soon needs no
+ * more fences. The owner reopens it after many removes, but never while a thief is at work.
+ */
+#ifndef HANTAB_SLOT_CACHE_H
+#define HANTAB_SLOT_CACHE_H
+
+#include "../sys/atomics.h"
+#include "../sys/base.h"
+#include "../sys/rcu.h"
+
+/* A power of two. One cell stays free, so that a push can come before its spill. */
+#ifndef CACHE_CELLS
+#define CACHE_CELLS 8U
+#define PUSHES_BEFORE_REOPENING 4096U
+#endif
+
+/* Starts out zeroed. */
+struct slot_cache {
+	/* | changes:32 | position of the newest cell:24 | length:8 |. Only the owner writes it. */
+	_Alignas(8) _Atomic uint64_t ring;
+	_Atomic uint32_t guard; /* zero while it is open: see slot_cache.c */
+	uint32_t refused_pushes;
+	_Atomic uint32_t cells[CACHE_CELLS]; /* indexes, or NO_INDEX where a thief has been */
+};
+
+#define RING_CHANGE (UINT64_C(1) << 32)
+#define RING_POSITION (UINT64_C(1) << 8)
+
+HOT_PATH uint32_t ring_length(uint64_t ring)
+{
+	return (uint8_t)ring;
+}
+
+/* The cell that is this many older than the newest. */
+HOT_PATH uint32_t ring_cell(uint64_t ring, uint32_t age)
+{
+	return (uint32_t)(ring / RING_POSITION - age) % CACHE_CELLS;
+}
+
+/* ---- For the owner ---- */
+
+/* Takes a cell's slot, given the ring without that cell. NO_INDEX if a thief has it. */
+HOT_PATH uint32_t cache_take(struct slot_cache *cache, uint32_t cell, uint64_t shorter_ring)
+{
+	/* Release, for cache_ring: whoever misses this slot sees the earlier pushes of ours. */
+	store_release(&cache->ring, shorter_ring);
+	light_fence();
+	if (likely(load_relaxed(&cache->guard) == 0))
+		return load_relaxed(&cache->cells[cell]);
+	/* Release, for cache_has_slot: whoever finds the cell empty then sees the new ring. */
+	return swap_release(&cache->cells[cell], NO_INDEX);
+}
+
+/* The newest slot, or NO_INDEX. */
+HOT_PATH uint32_t cache_pop(struct slot_cache *cache)
+{
+	uint64_t ring = load_relaxed(&cache->ring);
+	uint32_t index = NO_INDEX;
+
+	while (index == NO_INDEX && ring_length(ring) > 0) {
+		uint32_t newest = ring_cell(ring, 0);
+
+		ring += RING_CHANGE - RING_POSITION - 1;
+		index = cache_take(cache, newest, ring);
+	}
+	return index;
+}
+
+/* Counts a refused push. Now and then it reopens the cache for the next one. */
+INTERNAL void cache_refuse(struct slot_cache *cache);
+
+HOT_PATH bool cache_is_open(const struct slot_cache *cache)
+{
+	return load_relaxed(&cache->guard) == 0;
+}
+
+/*
+ * Returns a slot that must go on the stack, or NO_INDEX. The new slot goes in first, so that a
+ * thread that stops here hides only one.
+ */
+HOT_PATH uint32_t cache_push(struct slot_cache *cache, uint32_t index)
+{
+	uint64_t ring = load_relaxed(&cache->ring) + RING_CHANGE + RING_POSITION + 1;
+
+	ASSERT(ring_length(ring) <= CACHE_CELLS);
+	/* Release, for cache_steal: the slot is free. */
+	store_release(&cache->cells[ring_cell(ring, 0)], index);
+	/* Release, for cache_ring: the cell is set. */
+	store_release(&cache->ring, ring);
+	if (likely(ring_length(ring) < CACHE_CELLS))
+		return NO_INDEX;
+	return cache_take(cache, ring_cell(ring, CACHE_CELLS - 1), ring + RING_CHANGE - 1);
+}
+
+/* ---- For any thread ---- */
+
+/* Does it have a slot? Adds a number to *changes that differs whenever it has gained one since. */
+INTERNAL bool cache_has_slot(const struct slot_cache *cache, uint32_t *changes);
+
+/* A slot, or NO_INDEX. It makes a system call if the cache has a slot and is open. */
+INTERNAL uint32_t cache_steal(struct slot_cache *cache);
+
+#endif

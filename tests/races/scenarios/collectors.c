@@ -1,0 +1,83 @@
+/* HANTAB_COLLECT_IN_INSERT, where here every insert takes a turn. */
+#include "steps.h"
+
+#define COLLECTING(capacity) THREADED(capacity), .flags = HANTAB_COLLECT_IN_INSERT
+
+static void remove_and_insert_twice(void)
+{
+	remove_and_reuse();
+	insert_if_room();
+}
+
+static void remove_insert_and_wait(void)
+{
+	remove_and_reuse();
+	EXPECT(wait_for_entry(FIRST, HANTAB_FOREVER) == HANTAB_OK);
+}
+
+/* Leaves the first value ready for an insert, with the worker kept away by its recent turn. */
+static void insert_and_remove(void)
+{
+	insert_one();
+	remove_first();
+}
+
+static void collect_destroys_first(void)
+{
+	collect_once();
+	EXPECT(run.destroyed >= 1);
+}
+
+static void remove_and_see_destroyed(void)
+{
+	remove_first();
+	collect_destroys_first();
+}
+
+static void insert_twice(void)
+{
+	insert_if_room();
+	insert_if_room();
+}
+
+static void insert_remove_and_insert(void)
+{
+	insert_and_remove();
+	insert_if_room();
+}
+
+const struct scenario collector_races[] = { { "turn-worker",
+					      { COLLECTING(2) },
+					      1,
+					      .racers = { insert_remove_and_insert },
+					      all_are_destroyed,
+					      .caches_slots = true },
+					    { "turn-full-table",
+					      { COLLECTING(1) },
+					      1,
+					      .racers = { remove_and_insert_twice },
+					      all_are_destroyed,
+					      .extent = LARGE },
+					    { "turn-wait",
+					      { COLLECTING(2) },
+					      1,
+					      .racers = { remove_insert_and_wait },
+					      .extent = LARGE },
+					    { "turn-collect",
+					      { COLLECTING(2) },
+					      1,
+					      .racers = { insert_twice, remove_and_see_destroyed },
+					      .extent = VAST },
+					    { "turn-collect-own-stripe",
+					      { COLLECTING(2) },
+					      1,
+					      .racers = { remove_and_reuse, collect_once },
+					      all_are_destroyed,
+					      .extent = VAST },
+					    { "turn-get",
+					      { COLLECTING(2) },
+					      1,
+					      .racers = { remove_and_reuse, get_first },
+					      all_are_destroyed,
+					      .extent = VAST },
+					    { 0 } };
