@@ -11,7 +11,7 @@ Source = dict[str, str]
 
 ATOMICS = "src/sys/atomics.h"
 INVARIANTS = "src/core/invariants.c"
-FUNCTION = re.compile(r"^\w[^\n]*?\b(\w+)\((?!\()[^;{}]*\)\n\{\n.*?^\}", re.M | re.S)
+FUNCTION = re.compile(r"^(?:\w[^\n]*?\b)?(\w+)\((?!\()[^;{}]*\)\n\{\n.*?^\}", re.M | re.S)
 # For each order: the halves that it can lose, and what is then left.
 WEAKENINGS = {
     "acquire": {"acquire": "relaxed"},

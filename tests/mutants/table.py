@@ -50,14 +50,12 @@ ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate:load-first_page_limit:acquire": Scenario("get-first-page"),
     "hantab_inline:hantab_inline_locate:load-first_page:acquire": Scenario("get-regrow"),
     "hantab_inline:hantab_inline_locate_in_pages:load-index_limit:acquire": quick("get-grow"),
-    "hantab_inline:hantab_inline_locate_in_pages:load-pages:acquire":
+    "hantab_inline:hantab_inline_slot_in_pages:load-pages:acquire":
         Scenario("get-grow-third-page"),
-    "hantab_inline:hantab_inline_locate_in_pages:load-pages-2:acquire":
+    "hantab_inline:hantab_inline_slot_in_pages:load-pages-2:acquire":
         Scenario("get-regrow-two-pages"),
-    "hantab_inline:hantab_inline_get:load-state:acquire": quick("insert-get"),
-    "hantab_inline:hantab_inline_get:load-value:acquire": quick("get-reuse"),
-    "hantab_inline:hantab_inline_next:load-state:acquire": Scenario("walk-reuse"),
-    "hantab_inline:hantab_inline_next:load-value:acquire": Scenario("walk-reuse"),
+    "hantab_inline:hantab_inline_state:load-state:acquire": quick("insert-get"),
+    "hantab_inline:hantab_inline_read_value:load-value:acquire": quick("get-reuse"),
     "directory:extend_array:store-page_bases:release": quick("get-grow-exported"),
     "directory:set_page_base:store-page_bases:release": Scenario("get-regrow-exported"),
     "directory:set_page_base:store-first_page:release": Scenario("get-regrow"),
@@ -139,7 +137,7 @@ ORDERINGS: dict[str, Check] = {
     "old_value:parked_list_of:load-parked:acquire": Scenario("replace-neighbours"),
     "old_value:old_value_unpark:swap-must_recheck:release": Scenario("heapless-replace-release"),
     "old_value:gather_spare_slots:swap-must_recheck:acquire": Scenario("heapless-replace-release"),
-    "reclaim:finish_batch:add-batch_steps:release": Scenario("wait-thread"),
+    "stripe:end_freeing:store-batch_steps:release": Scenario("wait-thread"),
     "wait:wait_for_batches:load-steps:acquire": Scenario("wait-thread"),
     "wait:wait_for_batches:load-steps-2:acquire": Scenario("wait-thread"),
     "event:event_read:load-word:acquire": Scenario("shared-grace-period"),
@@ -148,6 +146,22 @@ ORDERINGS: dict[str, Check] = {
     "grace:grace_has_passed:load-sequence:acquire": Scenario("shared-grace-period"),
     "grace:run_grace_period:cas-sequence:acquire": Scenario("shared-grace-period"),
     "grace:run_grace_period:add-sequence:release": Scenario("shared-grace-period"),
+    "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
+    "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
+    "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-reopened"),
+    "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-push-steal"),
+    "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-spill-steal"),
+    "slot_cache:cache_steal:add-guard:acquire": Scenario("cache-two-thieves"),
+    "slot_cache:cache_steal:or-guard:release": Scenario("cache-two-thieves"),
+    "slot_cache:cache_steal:swap-cells:acquire": Scenario("cache-reopened"),
+    "slot_cache:cache_steal:swap-cells:release": Scenario("cache-shrink-insert"),
+    "slot_cache:cache_steal:add-guard:release": Scenario("cache-reopened"),
+    "slot_cache:cache_take:store-ring:release": Scenario("cache-spill-steal"),
+    "slot_cache:cache_take:swap-cells:release": Scenario("cache-spill-steal"),
+    "slot_cache:cache_push:store-cells:release": Scenario("cache-reopened"),
+    "slot_cache:cache_push:store-ring:release": Scenario("cache-push-steal"),
+    "collector:refill:store-has_work:release": Scenario("turn-collect"),
+    "collector:collector_has_work:load-has_work:acquire": Scenario("turn-collect"),
 }
 
 
@@ -171,8 +185,8 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         always("src/core/slot.h", "slot_resolve", "state_is_live(slot_peek(slot), stamp)"),
         quick("get-reuse-exported")),
     "no-second-look-inline": (
-        never("include/hantab_inline.h", "hantab_inline_get",
-              "__atomic_load_n(&slot->state, __ATOMIC_RELAXED) != state"),
+        always("include/hantab_inline.h", "hantab_inline_read_value",
+               "__atomic_load_n(&slot->state, __ATOMIC_RELAXED) == state"),
         quick("get-reuse")),
     "no-grace-period": (
         Edit("src/sys/grace.c", "run_grace_period", "rcu_synchronize();", ""),
@@ -251,9 +265,33 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/reclaim/dispose.h", "dispose_released", "progress_notify(table, mine.stripe);",
              ""),
         Scenario("wait-all-release")),
+    "thief-runs-no-fence": (
+        Edit("src/core/slot_cache.c", "cache_steal", "heavy_fence();", ""),
+        quick("cache-pop-steal")),
+    "cache-owner-runs-no-fence": (
+        Edit("src/core/slot_cache.h", "cache_take", "light_fence();", ""),
+        Scenario("cache-pop-steal")),
+    "cache-owner-ignores-thieves": (
+        always("src/core/slot_cache.h", "cache_take", "load_relaxed(&cache->guard) == 0"),
+        Scenario("cache-pop-steal")),
+    "cache-reopens-under-a-thief": (
+        Edit("src/core/slot_cache.c", "cache_refuse", "= FENCED", "= load_relaxed(&cache->guard)"),
+        Scenario("cache-reopened")),
+    "snapshot-ignores-caches": (
+        never("src/alloc/free_list.c", "free_list_snapshot", "table->caches_slots"),
+        Scenario("cache-spill-steal")),
+    "shrink-ignores-caches": (
+        Edit("src/api/capacity.c", "mark_cache", "cache_steal(cache)", "NO_INDEX"),
+        Suite("capacity")),
+    "collect-passes-a-busy-stripe": (
+        never("src/reclaim/collector.c", "collector_drain", "slice->sharing == WAIT_FOR_INSERTS"),
+        Scenario("turn-collect")),
+    "worker-forgets-what-inserts-leave": (
+        never("src/reclaim/worker.c", "visit", "reclaim_has_ready(table)"),
+        Scenario("turn-worker")),
 
     "fast-path-null-table": (
-        never("src/api/remove.c", "hantab_remove", "!table"),
+        Edit("src/api/remove.c", "hantab_remove", "!table ||", ""),
         Suite("bad_input")),
     "fast-path-in-debug-mode": (
         Edit("src/api/lifecycle.c", "apply_options", "has_fast_path = !debugging(table)",

@@ -258,6 +258,21 @@ bool next(hantab_cursor *cursor)
 	return found;
 }
 
+void scan_all(void)
+{
+	hantab_scan scan = { 0 };
+	bool found;
+
+	hantab_read_lock();
+	do {
+		CALL(NEXT, .handle = scan.handle);
+		found = hantab_scan_next(run.table, &scan);
+		RETURN(.number = found, .handles = { scan.handle },
+		       .values = { value_of(scan.value) });
+	} while (found);
+	hantab_read_unlock();
+}
+
 hantab_status status_of(hantab_handle handle)
 {
 	CALL(STATUS_OF, .handle = handle);

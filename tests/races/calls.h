@@ -49,6 +49,7 @@ model_value get(hantab_handle handle);
 model_value get_exported(hantab_handle handle);
 size_t get_two(hantab_handle first, hantab_handle second);
 bool next(hantab_cursor *cursor);
+void scan_all(void);
 
 hantab_status status_of(hantab_handle handle);
 hantab_handle at(uint64_t index);

@@ -101,6 +101,12 @@ DEFINE_FAST(remove_and_collect)
 DEFINE_GENERAL(remove_and_reuse)
 DEFINE_GENERAL(remove_in_order)
 
+static void reuse_second(void)
+{
+	remove_second();
+	insert_if_room();
+}
+
 const struct scenario lookup_races[] = {
 	{ "get-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_old_and_new } },
 	{ "get-reuse-exported",
@@ -113,6 +119,8 @@ const struct scenario lookup_races[] = {
 	  .racers = { remove_collect_and_reuse, get_old_and_new } },
 	{ "get-many-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_both_at_once } },
 	{ "walk-reuse", { PLAIN(2) }, 2, .racers = { remove_and_reuse, walk } },
+	{ "scan-reuse", { PLAIN(2) }, 2, .racers = { reuse_second, scan_all } },
+	{ "walk-grow", { PLAIN(3) }, 2, .racers = { grow_and_collect, walk } },
 	{ "get-collect", { COLLECTED(1) }, 1, .racers = { remove_and_collect, get_first } },
 	{ "get-take", { COLLECTED(1) }, 1, .racers = { take_first, get_first } },
 	{ "get-refcount-churn", { PLAIN(1) }, 1, .racers = { churn_holds, always_find_first } },

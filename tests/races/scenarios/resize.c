@@ -114,6 +114,7 @@ const struct scenario resize_races[] = {
 	  give_back_first_page,
 	  .racers = { insert_one, get_regrown_exported } },
 	{ "walk-shrink", { PLAIN(3) }, 3, free_first_page, .racers = { shrink_once, walk } },
+	{ "scan-shrink", { PLAIN(3) }, 3, free_first_page, .racers = { shrink_once, scan_all } },
 	{ "shrink-shrink",
 	  { PLAIN(3) },
 	  3,
