@@ -24,6 +24,7 @@ BAR_WORKLOADS = {
     "locked-get": "lock + get + unlock",
     "acquire": "acquire + release",
     "churn": "remove + insert",
+    "churn-heap": "remove + free + malloc + insert",
     "reads-90": "90% reads",
 }
 CURVE_WORKLOADS = {
@@ -33,6 +34,7 @@ CURVE_WORKLOADS = {
 # The contenders that are drawn, in order.
 COLOURS = {
     "hantab": "#0b5cd5",
+    "hantab-in-insert": "#5b9bf5",
     "sharded-slab": "#e08a00",
     "sharded-slab-take": "#b8a100",
     "rculfhash": "#1a9a6c",
@@ -87,7 +89,8 @@ def draw_bars(axes: Axes, times: dict[str, float]) -> None:
     axes.set_axis_off()
     for row, (name, time) in enumerate(times.items()):
         length = 1.07 if time > longest else time / longest
-        font = {"va": "center_baseline", "weight": "bold" if name == "hantab" else "normal"}
+        weight = "bold" if name.startswith("hantab") else "normal"
+        font = {"va": "center_baseline", "weight": weight}
         axes.barh(row, length, height=0.75, color=COLOURS[name], clip_on=False)
         axes.text(-0.035, row, name, ha="right", **font)
         axes.text(length + 0.025, row, f"{time:.{1 if time < 100 else 0}f}", **font)

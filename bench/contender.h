@@ -52,9 +52,10 @@ struct batch {
 	size_t count;
 	uint64_t *handles;
 	struct object *objects;	 /* beside handles; only for loops that write */
-	const uint32_t *order;	 /* only for LOOP_CHURN and LOOP_MIXED */
+	const uint32_t *order;	 /* only for LOOP_CHURN, LOOP_BURST and LOOP_MIXED */
 	const uint64_t *lookups; /* only for LOOP_MIXED, as is the next */
 	size_t reads_per_write;
+	size_t burst_length; /* only for LOOP_BURST; divides the count */
 };
 
 /* Each makes batch->count steps, and returns the sum of the ids or successes. */
@@ -68,8 +69,14 @@ enum loop {
 	LOOP_GET_MANY,	 /* as LOOP_GET, in the table's own batches if it has them */
 	LOOP_MIXED, /* LOOP_CHURN, with a LOOP_LOCKED_GET of the next lookups before each step */
 	LOOP_WALK,  /* reads the id of every entry in the table, whatever the count */
+	LOOP_BURST, /* as LOOP_CHURN, but removes burst_length entries before it inserts them */
 	LOOP_COUNT
 };
+
+static inline bool loop_churns(enum loop loop)
+{
+	return loop == LOOP_CHURN || loop == LOOP_BURST;
+}
 
 typedef uint64_t loop_function(const struct batch *batch);
 
@@ -81,7 +88,9 @@ struct contender {
 	bool single_writer;   /* gets a table per thread in workloads that write; no peer either */
 	bool minor;	      /* left out of the large workloads, to save time */
 	bool only_churns;     /* a variant that is the same as another in other workloads */
-	bool only_closes;     /* likewise */
+	bool only_closes;     /* likewise, as are the next two */
+	bool only_walks;
+	bool only_with_destructor;
 	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
 	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
 	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */

@@ -1,18 +1,24 @@
 #include "contenders.h"
 
+#include <hantab.h>
+
 #include "../tests/common/length.h"
 #include "config.h"
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
 	contender_sharded_slab_take, contender_hantab_narrow, contender_hantab_collect,
-	contender_tbb, contender_qb_hdb;
+	contender_hantab_in_insert, contender_hantab_scan, contender_tbb, contender_qb_hdb;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
 	&contender_hantab_values,
 	&contender_hantab_narrow,
 	&contender_hantab_collect,
+#if HANTAB_VERSION_MINOR >= 1
+	&contender_hantab_in_insert,
+	&contender_hantab_scan,
+#endif
 	&contender_unsynchronised,
 	&contender_mutex,
 	&contender_rwlock,

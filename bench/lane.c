@@ -45,6 +45,24 @@ static uint32_t *random_order(size_t length, size_t limit, uint64_t seed)
 	return order;
 }
 
+/* Numbers below the limit, in bursts that are each a random sample with no repeats. */
+static uint32_t *random_bursts(size_t length, size_t limit, size_t burst_length, uint64_t seed)
+{
+	uint32_t *order = allocate_lines(length, sizeof *order);
+	uint32_t *deck = random_order(limit, limit, ~seed);
+
+	for (size_t i = 0; i < length; i++) {
+		size_t dealt = i % burst_length;
+		size_t other = dealt + random_below(&seed, limit - dealt);
+
+		order[i] = deck[other];
+		deck[other] = deck[dealt];
+		deck[dealt] = order[i];
+	}
+	free(deck);
+	return order;
+}
+
 static size_t rewritten_count(const struct lane *lane)
 {
 	return lane->population->all.count / REWRITTEN_STRIDE / lane->population->trial->threads;
@@ -94,7 +112,12 @@ static void choose_lookups(struct lane *lane, size_t per_batch, uint64_t seed)
 
 static void choose_writes(struct lane *lane, size_t entries, uint64_t seed)
 {
-	lane->order = random_order(lane->batch_count * BATCH_SIZE, entries, seed);
+	size_t length = lane->batch_count * BATCH_SIZE;
+	size_t burst_length = workload_of(lane)->burst_length;
+
+	lane->batch.burst_length = burst_length;
+	lane->order = burst_length ? random_bursts(length, entries, burst_length, seed)
+				   : random_order(length, entries, seed);
 	for (size_t i = 0; i < lane->batch_count; i++)
 		lane->expected[i] += lane->batch.count;
 }
@@ -132,7 +155,7 @@ void lane_init(struct lane *lane, const struct population *population, unsigned 
 	lane->batch.count = BATCH_SIZE;
 	if (workload_of(lane)->loop == LOOP_MIXED)
 		choose_mixture(lane, seed);
-	else if (workload_of(lane)->loop == LOOP_CHURN)
+	else if (loop_churns(workload_of(lane)->loop))
 		choose_writes(lane, population->all.count, seed);
 	else
 		choose_lookups(lane, BATCH_SIZE, seed);

@@ -17,6 +17,7 @@ bench_hantab_bench_SOURCES = \
 	bench/contenders/no_sections.h \
 	bench/contenders/rwlock.c \
 	bench/contenders/slot_map.h \
+	bench/contenders/tally.c bench/contenders/tally.h \
 	bench/contenders/unsynchronised.c \
 	bench/crew.c bench/crew.h \
 	bench/delay.c bench/delay.h \

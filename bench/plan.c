@@ -43,7 +43,21 @@ static bool can_run(const struct trial *trial)
 	if (trial->workload->loop == LOOP_MIXED &&
 	    trial->entries / REWRITTEN_STRIDE < trial->threads)
 		return false;
+	if (trial->entries < trial->workload->burst_length)
+		return false;
 	return trial->threads && total_entries(trial) <= available_bytes() / MOST_BYTES_PER_ENTRY;
+}
+
+/* A variant runs only where it differs from the contender that it varies. */
+static bool suits(const struct contender *contender, const struct workload *workload)
+{
+	if (contender->only_churns && !loop_churns(workload->loop))
+		return false;
+	if (contender->only_walks && workload->loop != LOOP_WALK)
+		return false;
+	if (contender->only_with_destructor && workload->lifetime == LIFETIME_BORROWED)
+		return false;
+	return workload->closes ? contender->await_destructor != NULL : !contender->only_closes;
 }
 
 static bool takes_part(const struct trial *trial, const struct options *options)
@@ -55,10 +69,7 @@ static bool takes_part(const struct trial *trial, const struct options *options)
 		return true;
 	if (workload->without_peers || !is_selected(options->contenders, contender->name))
 		return false;
-	if (!contender->loops[workload->loop] ||
-	    (contender->only_churns && workload->loop != LOOP_CHURN))
-		return false;
-	if (workload->closes ? !contender->await_destructor : contender->only_closes)
+	if (!contender->loops[workload->loop] || !suits(contender, workload))
 		return false;
 	if (contender->single_writer && workload->shares_table && trial->threads > 1)
 		return false;

@@ -134,7 +134,7 @@ static void finish_workers(struct team *team)
 		if (owns_table(trial, i))
 			trial_destroy_table(trial, worker->table);
 		if (owns_entries(trial, i))
-			population_free(&worker->population, trial->workload->loop == LOOP_CHURN
+			population_free(&worker->population, loop_churns(trial->workload->loop)
 								     ? worker->lane.operations
 								     : 0);
 	}

@@ -31,6 +31,10 @@
 #define CHURN(lifetime_, threading_)                                                               \
 	measure_time, 256, .loop = LOOP_CHURN, .lifetime = (lifetime_), .threading = (threading_), \
 			   .entries_per_thread = true, .writes = true
+#define BURST(length)                                                                    \
+	measure_time, 256, BRIEF, .loop = LOOP_BURST, .burst_length = (length),          \
+				  .threading = THREADS_EACH, .entries_per_thread = true, \
+				  .writes = true
 #define WALK(slots) measure_walk, 100000, BRIEF, .loop = LOOP_WALK, .slots_per_entry = (slots)
 #define LATENCY(loop_)                                                                       \
 	measure_latency, 250000, .rounds = 3, .quantity = QUANTITY_LATENCY, .loop = (loop_), \
@@ -70,7 +74,10 @@ const struct workload workloads[] = {
 	{ "churn-destructor", "remove + insert, with a destructor",
 	  CHURN(LIFETIME_COUNTED, THREADS_EACH) },
 	{ "churn-heap", "remove + malloc + insert, with a destructor that frees",
-	  CHURN(LIFETIME_HEAP, THREADS_EACH), BRIEF },
+	  CHURN(LIFETIME_HEAP, THREADS_EACH) },
+	{ "burst-4", "remove + insert: 4 removes, then 4 inserts", BURST(4) },
+	{ "burst-32", "remove + insert: 32 removes, then 32 inserts", BURST(32) },
+	{ "burst-256", "remove + insert: 256 removes, then 256 inserts", BURST(256) },
 	{ "reads-90", "9 of lock + get + unlock to each remove + insert", MIXED(9, THREADS_EACH),
 	  BRIEF },
 	{ "reads-99", "99 of lock + get + unlock to each remove + insert", MIXED(99, THREADS_EACH),

@@ -38,6 +38,7 @@ struct workload {
 	unsigned rounds;	  /* by default; 0: as many as the headline workloads */
 	unsigned percentile;	  /* of a delay */
 	unsigned reads_per_write; /* of LOOP_MIXED */
+	unsigned burst_length;	  /* of LOOP_BURST; a power of two */
 	unsigned slots_per_entry; /* of a walk */
 	enum quantity quantity;
 	enum threading threading;

@@ -1,5 +1,6 @@
 /* libhantab through its public header, with default options: it is not even told the size. */
 #include "library.h"
+#include "tally.h"
 
 OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime, uint64_t *handle)
 {
@@ -70,3 +71,79 @@ const struct contender contender_hantab_narrow = {
 	.create = create_narrow,
 	LIBRARY_CONTENDER,
 };
+
+/* The benchmark also builds against release 1.0, so that the two can be compared. */
+#if HANTAB_VERSION_MINOR >= 1
+
+static void tally_object(void *value, hantab_handle handle, void *context)
+{
+	(void)handle;
+	(void)context;
+	tally_destroyed(value);
+}
+
+static void tally_and_free_object(void *value, hantab_handle handle, void *context)
+{
+	tally_object(value, handle, context);
+	free(value);
+}
+
+static void *create_collecting_in_insert(const struct table_spec *spec)
+{
+	hantab_options options = {
+		.flags = HANTAB_COLLECT_IN_INSERT,
+		.destructor =
+			spec->lifetime == LIFETIME_HEAP ? tally_and_free_object : tally_object,
+	};
+	hantab *table = NULL;
+
+	return hantab_create(&options, &table) == HANTAB_OK ? table : NULL;
+}
+
+static void destroy_and_add_up(void *table, enum lifetime lifetime)
+{
+	destroy(table, lifetime);
+	tally_add_up();
+}
+
+/* Its destructors may run on several threads at once, so each thread counts its own. */
+const struct contender contender_hantab_in_insert = {
+	.name = "hantab-in-insert",
+	.is_library = true,
+	.only_churns = true,
+	.only_with_destructor = true,
+	.create = create_collecting_in_insert,
+	.destroy = destroy_and_add_up,
+	.drain = drain,
+	.loops = loops,
+};
+
+static uint64_t loop_scan(const struct batch *batch)
+{
+	const hantab *table = batch->table;
+	hantab_scan scan = { 0 };
+	uint64_t sum = 0;
+
+	hantab_read_lock();
+	while (hantab_scan_next(table, &scan))
+		sum += ((const struct object *)scan.value)->id;
+	hantab_read_unlock();
+	return sum;
+}
+
+const struct contender contender_hantab_scan = {
+	.name = "hantab-scan",
+	.is_library = true,
+	.only_walks = true,
+	.create = create,
+	.destroy = destroy,
+	.drain = drain,
+	.loops =
+		(loop_function *const[LOOP_COUNT]){
+			[LOOP_INSERT] = loop_insert,
+			[LOOP_REMOVE] = loop_remove,
+			[LOOP_WALK] = loop_scan,
+		},
+};
+
+#endif

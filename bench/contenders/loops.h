@@ -99,6 +99,24 @@ static uint64_t loop_churn(const struct batch *shared)
 	return done;
 }
 
+static uint64_t loop_burst(const struct batch *shared)
+{
+	const struct batch batch = *shared;
+	uint64_t removed = 0;
+	uint64_t inserted = 0;
+
+	for (size_t start = 0; start < batch.count; start += batch.burst_length) {
+		const uint32_t *burst = &batch.order[start];
+
+		for (size_t i = 0; i < batch.burst_length; i++)
+			removed += erase(batch.table, batch.handles[burst[i]], batch.lifetime);
+		for (size_t i = 0; i < batch.burst_length; i++)
+			inserted += insert(batch.table, &batch.objects[burst[i]], batch.lifetime,
+					   &batch.handles[burst[i]]);
+	}
+	return removed < inserted ? removed : inserted;
+}
+
 static uint64_t loop_mixed(const struct batch *shared)
 {
 	const struct batch batch = *shared;
@@ -126,7 +144,7 @@ static uint64_t loop_walk(const struct batch *batch)
 /* In the order of enum loop, since C++ has no array designators. */
 static loop_function *const loops[LOOP_COUNT] = {
 	loop_get,   loop_locked_get, loop_acquire, loop_insert, loop_remove,
-	loop_churn, GET_MANY_LOOP,   loop_mixed,   loop_walk,
+	loop_churn, GET_MANY_LOOP,   loop_mixed,   loop_walk,	loop_burst,
 };
 
 #endif

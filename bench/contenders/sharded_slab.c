@@ -5,7 +5,8 @@
 #include "../contender.h"
 
 loop_function sharded_slab_get, sharded_slab_insert, sharded_slab_remove, sharded_slab_churn,
-	sharded_slab_churn_by_take, sharded_slab_mixed, sharded_slab_walk;
+	sharded_slab_churn_by_take, sharded_slab_burst, sharded_slab_burst_by_take,
+	sharded_slab_mixed, sharded_slab_walk;
 void *sharded_slab_create(enum lifetime lifetime);
 void sharded_slab_destroy(void *table, enum lifetime lifetime);
 
@@ -14,20 +15,21 @@ static void *create(const struct table_spec *spec)
 	return sharded_slab_create(spec->lifetime);
 }
 
-#define LOOPS(churn)                                                                    \
+#define LOOPS(churn, burst)                                                             \
 	(loop_function *const[LOOP_COUNT])                                              \
 	{                                                                               \
 		[LOOP_GET] = sharded_slab_get, [LOOP_LOCKED_GET] = sharded_slab_get,    \
 		[LOOP_ACQUIRE] = sharded_slab_get, [LOOP_INSERT] = sharded_slab_insert, \
 		[LOOP_REMOVE] = sharded_slab_remove, [LOOP_CHURN] = (churn),            \
 		[LOOP_MIXED] = sharded_slab_mixed, [LOOP_WALK] = sharded_slab_walk,     \
+		[LOOP_BURST] = (burst),                                                 \
 	}
 
 const struct contender contender_sharded_slab = {
 	.name = "sharded-slab",
 	.create = create,
 	.destroy = sharded_slab_destroy,
-	.loops = LOOPS(sharded_slab_churn),
+	.loops = LOOPS(sharded_slab_churn, sharded_slab_burst),
 };
 
 /* Slab::take does less than Slab::remove, but waits for the entry's readers. */
@@ -36,5 +38,5 @@ const struct contender contender_sharded_slab_take = {
 	.only_churns = true,
 	.create = create,
 	.destroy = sharded_slab_destroy,
-	.loops = LOOPS(sharded_slab_churn_by_take),
+	.loops = LOOPS(sharded_slab_churn_by_take, sharded_slab_burst_by_take),
 };

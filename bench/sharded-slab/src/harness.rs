@@ -30,4 +30,5 @@ pub struct Batch {
     pub order: *const u32,
     pub lookups: *const u64,
     pub reads_per_write: usize,
+    pub burst_length: usize,
 }

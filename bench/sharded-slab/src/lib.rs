@@ -38,6 +38,30 @@ macro_rules! export_loop {
     };
 }
 
+/// Exports a LOOP_BURST that removes with the given function.
+macro_rules! export_burst_loop {
+    ($name:ident, $remove:ident) => {
+        #[no_mangle]
+        unsafe extern "C" fn $name(batch: &Batch) -> u64 {
+            unsafe fn run<V: Value>(batch: Batch) -> u64 {
+                let slab = &*batch.table.cast::<Slab<V>>();
+                let order = std::slice::from_raw_parts(batch.order, batch.count);
+                let (mut removed, mut inserted) = (0, 0);
+                for burst in order.chunks_exact(batch.burst_length) {
+                    for &at in burst {
+                        removed += u64::from($remove(slab, &batch, at as usize));
+                    }
+                    for &at in burst {
+                        inserted += u64::from(insert(slab, &batch, at as usize));
+                    }
+                }
+                removed.min(inserted)
+            }
+            for_lifetime!(batch.lifetime, run(*batch))
+        }
+    };
+}
+
 #[inline(always)]
 unsafe fn key(batch: &Batch, at: usize) -> usize {
     *batch.handles.add(at) as usize
@@ -66,6 +90,11 @@ unsafe fn remove<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> bool {
 }
 
 #[inline(always)]
+unsafe fn take<V: Value>(slab: &Slab<V>, batch: &Batch, at: usize) -> bool {
+    slab.take(key(batch, at)).is_some()
+}
+
+#[inline(always)]
 unsafe fn churn<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> bool {
     let at = *batch.order.add(step) as usize;
     remove(slab, batch, at) && insert(slab, batch, at)
@@ -74,7 +103,7 @@ unsafe fn churn<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> bool {
 #[inline(always)]
 unsafe fn churn_by_take<V: Value>(slab: &Slab<V>, batch: &Batch, step: usize) -> bool {
     let at = *batch.order.add(step) as usize;
-    slab.take(key(batch, at)).is_some() && insert(slab, batch, at)
+    take(slab, batch, at) && insert(slab, batch, at)
 }
 
 #[inline(always)]
@@ -92,6 +121,8 @@ export_loop!(sharded_slab_remove, remove);
 export_loop!(sharded_slab_churn, churn);
 export_loop!(sharded_slab_churn_by_take, churn_by_take);
 export_loop!(sharded_slab_mixed, mixed);
+export_burst_loop!(sharded_slab_burst, remove);
+export_burst_loop!(sharded_slab_burst_by_take, take);
 
 #[no_mangle]
 unsafe extern "C" fn sharded_slab_walk(batch: &Batch) -> u64 {
