@@ -29,19 +29,6 @@ static void *create(const struct table_spec *spec)
 	return create_with((hantab_options){ 0 }, spec->lifetime);
 }
 
-static void await_by_wait(void *table, uint64_t handle)
-{
-	if (hantab_wait(table, handle, HANTAB_FOREVER) != HANTAB_OK)
-		abort();
-}
-
-const struct contender contender_hantab = {
-	.name = "hantab",
-	.create = create,
-	.await_destructor = await_by_wait,
-	LIBRARY_CONTENDER,
-};
-
 static void await_by_collect(void *table, uint64_t handle)
 {
 	(void)handle;
@@ -74,6 +61,12 @@ const struct contender contender_hantab_narrow = {
 
 /* The benchmark also builds against release 1.0, so that the two can be compared. */
 #if HANTAB_VERSION_MINOR >= 1
+
+static void await_by_wait(void *table, uint64_t handle)
+{
+	if (hantab_wait(table, handle, HANTAB_FOREVER) != HANTAB_OK)
+		abort();
+}
 
 static void tally_object(void *value, hantab_handle handle, void *context)
 {
@@ -146,4 +139,13 @@ const struct contender contender_hantab_scan = {
 		},
 };
 
+#else
+#define await_by_wait await_by_collect /* 1.0 has no other way to wait */
 #endif
+
+const struct contender contender_hantab = {
+	.name = "hantab",
+	.create = create,
+	.await_destructor = await_by_wait,
+	LIBRARY_CONTENDER,
+};

@@ -8,7 +8,8 @@ struct tally {
 	struct tally *next;
 	const struct recent_tally *owner; /* stands for a thread */
 	uint64_t *destroyed;
-	_Alignas(CACHE_LINE) uint64_t count; /* apart from what other threads search */
+	char gap[CACHE_LINE]; /* so that counting does not disturb threads that search */
+	uint64_t count;
 };
 
 __thread struct recent_tally recent_tally;
