@@ -173,14 +173,14 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
 }
 
-/* Gets the pages that would bring the table to this capacity, or as near as it can come. */
-static bool stock_up_to(hantab *table, uint64_t capacity)
+/* Gets all the pages that would bring the table to this capacity, or none. */
+static hantab_status stock_up_to(hantab *table, uint64_t capacity)
 {
 	const struct directory *directory = &table->directory;
 	uint64_t reached = (uint64_t)load_relaxed(&table->growth.capacity) +
 			   (table->growth.end_index - table->growth.next_index);
 	uint64_t start = (uint64_t)directory->page_count << directory->shift;
-	uint64_t new_slots = 0;
+	uint32_t to_add = 0;
 	uint32_t to_restore = 0;
 
 	for (uint32_t number = 0;
@@ -190,28 +190,27 @@ static bool stock_up_to(hantab *table, uint64_t capacity)
 		reached += directory_page_length(directory, number);
 		to_restore++;
 	}
-	if (reached < capacity && start < directory->max_slots)
-		new_slots = min_u64(capacity - reached, directory->max_slots - start);
-	if (new_slots == 0 && to_restore == 0)
-		return true;
-	return stock_up(table,
-			(uint32_t)(round_up(new_slots, UINT64_C(1) << directory->shift) >>
-				   directory->shift),
-			to_restore);
+	/* Pages of retired slots that a shrink has given back never return. */
+	if (reached + (directory->max_slots - min_u64(start, directory->max_slots)) < capacity)
+		return HANTAB_EFULL;
+	if (reached < capacity)
+		to_add = (uint32_t)((capacity - reached - 1) >> directory->shift) + 1;
+	if (to_add + to_restore == 0 || stock_up(table, to_add, to_restore))
+		return HANTAB_OK;
+	return HANTAB_ENOMEM;
 }
 
 hantab_status grow_to(hantab *table, uint64_t capacity)
 {
-	hantab_status status = HANTAB_OK;
 	struct chain chain = { 0 };
+	hantab_status status;
 
 	if (capacity > table->directory.max_slots)
 		return HANTAB_EFULL;
 	if (capacity <= load_relaxed(&table->growth.capacity))
 		return HANTAB_OK;
 	growth_lock(table);
-	if (!stock_up_to(table, capacity))
-		status = HANTAB_ENOMEM;
+	status = stock_up_to(table, capacity);
 	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
 		status = extend_chain(table, &chain,
 				      capacity - load_relaxed(&table->growth.capacity));

@@ -3,9 +3,12 @@
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 
-/* The guard is | thieves at work:31 | FENCED |. That flag keeps the cache closed after them. */
+/* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag keeps the cache closed.
+ */
 #define FENCED 1U
-#define ONE_THIEF 2U
+/* The fence failed. The cache stays closed, and only its owner can use the slots that it has. */
+#define UNREACHABLE 2U
+#define ONE_THIEF 4U
 
 SLOW_PATH void cache_refuse(struct slot_cache *cache)
 {
@@ -26,6 +29,8 @@ bool cache_has_slot(const struct slot_cache *cache, uint32_t *changes)
 	uint64_t ring = cache_ring(cache);
 
 	*changes += (uint32_t)(ring / RING_CHANGE);
+	if (ring_length(ring) > 0 && (load_relaxed(&cache->guard) & UNREACHABLE))
+		return false;
 	/* Acquire, for cache_take and cache_steal: an empty cell brings the reason with it. */
 	for (uint32_t age = 0; age < ring_length(ring); age++) {
 		if (load_acquire(&cache->cells[ring_cell(ring, age)]) != NO_INDEX)
@@ -44,13 +49,18 @@ uint32_t cache_steal(struct slot_cache *cache)
 		return NO_INDEX;
 	/* Acquire, for the release below: an earlier thief's fence serves this one too. */
 	if (!(add_acquire(&cache->guard, ONE_THIEF) & FENCED)) {
-		heavy_fence();
+		if (!heavy_fence()) {
+			or_relaxed(&cache->guard, UNREACHABLE);
+			return NO_INDEX;
+		}
 		or_release(&cache->guard, FENCED);
 	}
 	ring = cache_ring(cache);
-	/* Acquire, for cache_push. Release, for cache_has_slot. */
+	/*
+	 * Release, for cache_has_slot: whoever finds that a shrink has been here sees that shrink.
+	 */
 	for (uint32_t age = 0; index == NO_INDEX && age < ring_length(ring); age++)
-		index = swap_acq_rel(&cache->cells[ring_cell(ring, age)], NO_INDEX);
+		index = swap_release(&cache->cells[ring_cell(ring, age)], NO_INDEX);
 	add_release(&cache->guard, -ONE_THIEF);
 	return index;
 }

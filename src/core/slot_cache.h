@@ -90,17 +90,18 @@ HOT_PATH bool cache_is_open(const struct slot_cache *cache)
 }
 
 /*
- * Returns a slot that must go on the stack, or NO_INDEX. The new slot goes in first, so that a
- * thread that stops here hides only one.
+ * Into an open cache. Returns a slot that must go on the stack, or NO_INDEX. The new slot goes in
+ * first, so that a thread that stops here hides only one.
  */
 HOT_PATH uint32_t cache_push(struct slot_cache *cache, uint32_t index)
 {
 	uint64_t ring = load_relaxed(&cache->ring) + RING_CHANGE + RING_POSITION + 1;
 
-	ASSERT(ring_length(ring) <= CACHE_CELLS);
-	/* Release, for cache_steal: the slot is free. */
-	store_release(&cache->cells[ring_cell(ring, 0)], index);
-	/* Release, for cache_ring: the cell is set. */
+	/* Only in a forked child, if the parent's owner was about to spill. */
+	if (unlikely(ring_length(ring) > CACHE_CELLS))
+		return index;
+	store_relaxed(&cache->cells[ring_cell(ring, 0)], index);
+	/* Release, for cache_ring: the cell is set, and its slot is free. */
 	store_release(&cache->ring, ring);
 	if (likely(ring_length(ring) < CACHE_CELLS))
 		return NO_INDEX;

@@ -10,6 +10,7 @@
 #include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/os.h"
+#include "../sys/rcu.h"
 #include "../sys/thread.h"
 #include "dead_list.h"
 #include "dispose.h"
@@ -50,60 +51,79 @@ static bool refill(hantab *table, struct stripe *stripe, struct collector *colle
 	return stripe->current.slots != 0;
 }
 
-HOT_PATH void free_destroyed(hantab *table, struct stripe *stripe, struct stripe_ref receiver,
-			     struct slot_ref dead)
-{
-	begin_freeing(stripe);
-	collector_of(table, stripe)->running = NO_INDEX;
-	dispose_now(table, receiver, dead, state_stamp(slot_peek(dead.slot)));
-	counter_add(receiver, COUNTER_RECLAIMED, 1);
-	end_freeing(stripe);
-}
-
-struct progress {
-	size_t slots;
-	size_t destructors;
+/*
+ * An insert that a fork cuts short between two steps loses its slot in the child, as a remove does.
+ * No program can time a fork around the worker, so drains block forks around these steps.
+ */
+struct turn {
+	struct stripe_ref receiver; /* the stripe, and whether the caller may use its cache */
+	struct slice *slice;	    /* null in an insert */
+	struct slot_ref first;	    /* of the current mask's bitmap; null until it is looked up */
 };
 
-/* With the stripe's lock held, which it drops. The slots go to the receiver, which is that stripe.
- */
-HOT_PATH struct progress run_and_unlock(hantab *table, struct stripe_ref receiver, size_t limit,
-					struct slice *slice)
+HOT_PATH struct slot_ref start_next(hantab *table, struct collector *collector, struct turn *turn)
 {
-	struct stripe *stripe = receiver.stripe;
+	struct slot_mask *current = &turn->receiver.stripe->current;
+	struct slot_ref dead;
+
+	if (!turn->first.slot)
+		turn->first = slot_at(table, current->start);
+	dead = lowest_slot(turn->first, current->slots);
+	if (turn->slice)
+		fork_block();
+	current->slots &= current->slots - 1;
+	/* A child must never find the slot both running and still to come. */
+	light_fence();
+	collector->running = dead.index;
+	if (turn->slice)
+		fork_unblock();
+	if (!current->slots)
+		turn->first.slot = NULL;
+	return dead;
+}
+
+HOT_PATH void finish_running(hantab *table, struct collector *collector, const struct turn *turn,
+			     struct slot_ref dead)
+{
+	if (turn->slice)
+		fork_block();
+	begin_freeing(turn->receiver.stripe);
+	collector->running = NO_INDEX;
+	dispose_now(table, turn->receiver, dead, state_stamp(slot_peek(dead.slot)));
+	counter_add(turn->receiver, COUNTER_RECLAIMED, 1);
+	end_freeing(turn->receiver.stripe);
+	if (turn->slice)
+		fork_unblock();
+}
+
+/* With the stripe's lock held, which it drops. Returns how many slots it freed. */
+HOT_PATH size_t run_and_unlock(hantab *table, struct turn turn, size_t limit)
+{
+	struct stripe *stripe = turn.receiver.stripe;
 	struct collector *collector = collector_of(table, stripe);
 	struct destructor_frame frame = { table, this_thread()->destructors };
-	struct slot_ref first = { NULL, NO_INDEX };
-	struct progress done = { 0, 0 };
+	size_t count = 0;
 
 	/* Only a fork can have left either of these unfinished. */
 	if (unlikely(collector->running != NO_INDEX))
-		free_destroyed(table, stripe, receiver, slot_at(table, collector->running));
+		finish_running(table, collector, &turn, slot_at(table, collector->running));
 	if (unlikely(load_relaxed(&stripe->batch_steps) % 2))
 		end_freeing(stripe);
 	this_thread()->destructors = &frame;
-	while (done.slots < limit && (stripe->current.slots || refill(table, stripe, collector))) {
-		struct slot_ref dead;
+	while (count < limit && (stripe->current.slots || refill(table, stripe, collector))) {
+		struct slot_ref dead = start_next(table, collector, &turn);
 
-		/* The page is held only by slots that are still dead, so look it up after a refill.
-		 */
-		if (!first.slot)
-			first = slot_at(table, stripe->current.start);
-		dead = lowest_slot(first, stripe->current.slots);
-		stripe->current.slots &= stripe->current.slots - 1;
-		collector->running = dead.index;
-		if (!stripe->current.slots)
-			first.slot = NULL;
-		done.destructors += destroy_value_in(table, dead);
-		free_destroyed(table, stripe, receiver, dead);
-		done.slots++;
-		if (slice && slice_has_ended(slice))
+		if (destroy_value_in(table, dead) && turn.slice)
+			table->reclaim.destructors_run++;
+		finish_running(table, collector, &turn, dead);
+		count++;
+		if (turn.slice && slice_has_ended(turn.slice))
 			break;
 	}
 	this_thread()->destructors = frame.outer;
 	progress_notify(table, stripe);
 	mutex_unlock(&collector->lock);
-	return done;
+	return count;
 }
 
 size_t collector_take_turn(hantab *table, struct stripe_ref mine, size_t limit)
@@ -118,7 +138,7 @@ size_t collector_take_turn(hantab *table, struct stripe_ref mine, size_t limit)
 	if (!load_relaxed(&collector->has_work) || !mutex_try_lock(&collector->lock))
 		return 0;
 	cancel = os_defer_cancel();
-	count = run_and_unlock(table, mine, limit, NULL).slots;
+	count = run_and_unlock(table, (struct turn){ .receiver = mine }, limit);
 	os_restore_cancel(cancel);
 	return count;
 }
@@ -139,7 +159,6 @@ static bool is_served_by_inserts(struct collector *collector)
 size_t collector_drain(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
 {
 	struct collector *collector = collector_of(table, stripe);
-	struct progress done;
 
 	if (!collector_has_work(collector) ||
 	    (slice->sharing == SKIP_IF_SERVED && is_served_by_inserts(collector)))
@@ -148,8 +167,6 @@ size_t collector_drain(hantab *table, struct stripe *stripe, size_t limit, struc
 		mutex_lock(&collector->lock);
 	else if (!mutex_try_lock(&collector->lock))
 		return 0;
-	done = run_and_unlock(table, (struct stripe_ref){ stripe, true },
-			      (size_t)min_u64(limit, BITMAPS_PER_BATCH * BITMAP_SLOTS), slice);
-	table->reclaim.destructors_run += done.destructors;
-	return done.slots;
+	return run_and_unlock(table, (struct turn){ .receiver = { stripe, true }, .slice = slice },
+			      (size_t)min_u64(limit, BITMAPS_PER_BATCH * BITMAP_SLOTS));
 }

@@ -164,10 +164,10 @@ void rcu_synchronize(void)
 	tsan_acquire(&grace_token);
 }
 
-void heavy_fence(void)
+bool heavy_fence(void)
 {
 	ASSERT(has_heavy_fence());
-	syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
+	return syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
 void rcu_before_fork(void)

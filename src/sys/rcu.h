@@ -69,7 +69,8 @@ INTERNAL void rcu_synchronize(void);
  * do. liburcu has registered the process for that call, if the kernel has it.
  */
 INTERNAL bool has_heavy_fence(void);
-INTERNAL void heavy_fence(void);
+/* Fails only if the host has since forbidden that call. */
+INTERNAL bool heavy_fence(void);
 
 HOT_PATH void light_fence(void)
 {

@@ -109,9 +109,42 @@ START_TEST(wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack)
 }
 END_TEST
 
+START_TEST(shrink_takes_the_slots_of_a_cache)
+{
+	open_table(NULL);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	assert_ok(hantab_shrink(table));
+	ck_assert_uint_eq(capacity(), 0);
+}
+END_TEST
+
+/* A fork between a push and its spill leaves the child a ring with no free cell. */
+START_TEST(ring_that_a_fork_left_full_gives_no_slot_twice)
+{
+	struct slot_cache *cache;
+
+	OPEN_TABLE(.max_capacity = CACHE_CELLS + 1);
+	insert_values(CACHE_CELLS + 1);
+	for (size_t i = 0; i < CACHE_CELLS; i++)
+		assert_ok(hantab_remove(table, values[i].handle));
+	if (!table->caches_slots)
+		return;
+	/* Undoes the spill, whose slot is the only one on the stack. */
+	cache = &table->stripes.array[0].cache;
+	stack_init(&table->stripes.array[0].free[0]);
+	cache->ring++;
+
+	assert_ok(hantab_remove(table, values[CACHE_CELLS].handle));
+	insert_values(CACHE_CELLS + 1);
+	assert_holds_values(CACHE_CELLS + 1);
+}
+END_TEST
+
 Suite *rare_states_suite(void)
 {
-	return SUITE_OF("rare_states", free_slot_of_a_wrapping_table_never_holds_a_link,
+	return SUITE_OF("rare_states", shrink_takes_the_slots_of_a_cache,
+			ring_that_a_fork_left_full_gives_no_slot_twice,
+			free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
 			collect_skips_no_queue_when_the_next_source_is_high,
 			wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack);

@@ -148,17 +148,15 @@ ORDERINGS: dict[str, Check] = {
     "grace:run_grace_period:add-sequence:release": Scenario("shared-grace-period"),
     "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
     "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
-    "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-reopened"),
+    "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-push-steal"),
-    "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-spill-steal"),
+    "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-shrink-insert"),
     "slot_cache:cache_steal:add-guard:acquire": Scenario("cache-two-thieves"),
     "slot_cache:cache_steal:or-guard:release": Scenario("cache-two-thieves"),
-    "slot_cache:cache_steal:swap-cells:acquire": Scenario("cache-reopened"),
     "slot_cache:cache_steal:swap-cells:release": Scenario("cache-shrink-insert"),
-    "slot_cache:cache_steal:add-guard:release": Scenario("cache-reopened"),
+    "slot_cache:cache_steal:add-guard:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_take:store-ring:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_take:swap-cells:release": Scenario("cache-spill-steal"),
-    "slot_cache:cache_push:store-cells:release": Scenario("cache-reopened"),
     "slot_cache:cache_push:store-ring:release": Scenario("cache-push-steal"),
     "collector:refill:store-has_work:release": Scenario("turn-collect"),
     "collector:collector_has_work:load-has_work:acquire": Scenario("turn-collect"),
@@ -266,7 +264,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              ""),
         Scenario("wait-all-release")),
     "thief-runs-no-fence": (
-        Edit("src/core/slot_cache.c", "cache_steal", "heavy_fence();", ""),
+        Edit("src/core/slot_cache.c", "cache_steal", "heavy_fence()", "true"),
         quick("cache-pop-steal")),
     "cache-owner-runs-no-fence": (
         Edit("src/core/slot_cache.h", "cache_take", "light_fence();", ""),
@@ -276,13 +274,13 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Scenario("cache-pop-steal")),
     "cache-reopens-under-a-thief": (
         Edit("src/core/slot_cache.c", "cache_refuse", "= FENCED", "= load_relaxed(&cache->guard)"),
-        Scenario("cache-reopened")),
+        Scenario("cache-spill-steal")),
     "snapshot-ignores-caches": (
         never("src/alloc/free_list.c", "free_list_snapshot", "table->caches_slots"),
         Scenario("cache-spill-steal")),
     "shrink-ignores-caches": (
         Edit("src/api/capacity.c", "mark_cache", "cache_steal(cache)", "NO_INDEX"),
-        Suite("capacity")),
+        Suite("rare_states")),
     "collect-passes-a-busy-stripe": (
         never("src/reclaim/collector.c", "collector_drain", "slice->sharing == WAIT_FOR_INSERTS"),
         Scenario("turn-collect")),

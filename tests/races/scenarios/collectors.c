@@ -1,4 +1,6 @@
 /* HANTAB_COLLECT_IN_INSERT, where here every insert takes a turn. */
+#include <stdatomic.h>
+
 #include "steps.h"
 
 #define COLLECTING(capacity) THREADED(capacity), .flags = HANTAB_COLLECT_IN_INSERT
@@ -15,29 +17,28 @@ static void remove_insert_and_wait(void)
 	EXPECT(wait_for_entry(FIRST, HANTAB_FOREVER) == HANTAB_OK);
 }
 
-/* Leaves the first value ready for an insert, with the worker kept away by its recent turn. */
+/* The turn of this insert makes the worker leave the value to the next. */
 static void insert_and_remove(void)
 {
 	insert_one();
 	remove_first();
 }
 
-static void collect_destroys_first(void)
-{
-	collect_once();
-	EXPECT(run.destroyed >= 1);
-}
+static _Atomic uint32_t is_removed;
 
-static void remove_and_see_destroyed(void)
+static void announce_remove_and_insert(void)
 {
 	remove_first();
-	collect_destroys_first();
+	atomic_store_explicit(&is_removed, 1, memory_order_release);
+	insert_two(40);
 }
 
-static void insert_twice(void)
+static void collect_destroys_first(void)
 {
-	insert_if_room();
-	insert_if_room();
+	if (atomic_load_explicit(&is_removed, memory_order_acquire)) {
+		collect_once();
+		EXPECT(run.destroyed >= 1);
+	}
 }
 
 static void insert_remove_and_insert(void)
