@@ -93,15 +93,11 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	return format;
 }
 
+/* The handles that a table issues depend on its pages. */
 static bool may_be_compact(const hantab_options *options, const struct page_format *large)
 {
-	bool uses_thread = options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
-
-	/* Such a table must issue the same handles every time, and they depend on its pages. */
-	if (options->first_generation && !uses_thread)
-		return false;
-	return !options->memory && large->size > LARGEST_COMPACT_PAGE &&
-	       options->initial_capacity < large->slots;
+	return !options_repeat_handles(options) && !options->memory &&
+	       large->size > LARGEST_COMPACT_PAGE && options->initial_capacity < large->slots;
 }
 
 struct page_format page_format_for(const hantab_options *options)

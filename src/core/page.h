@@ -145,4 +145,11 @@ static inline bool options_count_holders(const hantab_options *options)
 	       !options->value_size;
 }
 
+/* Is the table promised the same handles on every run, and in every release? */
+static inline bool options_repeat_handles(const hantab_options *options)
+{
+	return options->first_generation &&
+	       (!options_defer_reuse(options) || (options->flags & HANTAB_NO_THREAD));
+}
+
 #endif

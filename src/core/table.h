@@ -90,6 +90,7 @@ struct hantab {
 	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
 	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
 	bool counts_holders; /* see reclaim/holders.h */
+	bool repeats_handles;
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */
