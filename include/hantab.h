@@ -302,7 +302,7 @@ typedef struct hantab_scan {
 	void *value;
 	/* The library's. */
 	const struct hantab_inline_slot *slot_, *end_;
-	uint32_t index_, index_bits_;
+	uint32_t end_index_, index_bits_;
 } hantab_scan;
 HANTAB_HOT_ bool hantab_scan_next(const hantab *table, hantab_scan *scan);
 

@@ -282,10 +282,13 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 	return value;
 }
 
-/* Through a copy, so that the caller's cursor can stay in registers. */
+/*
+ * Through a copy, so that the caller's cursor can stay in registers. The last entry is left out of
+ * it, so that a loop that uses no handles need not compute them.
+ */
 HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
 {
-	hantab_cursor copy = *cursor;
+	hantab_cursor copy = { 0, HANTAB_NULL_, cursor->position };
 	bool found = hantab_inline_next_slowly(table, &copy);
 
 	*cursor = copy;
@@ -330,23 +333,28 @@ HANTAB_INLINE_ bool hantab_inline_scan_next(const hantab *table, hantab_scan *sc
 	if (HANTAB_UNLIKELY_(!scan))
 		return false;
 	while (!HANTAB_UNLIKELY_(scan->slot_ == scan->end_)) {
-		uint64_t state = hantab_inline_state(scan->slot_);
-		bool is_live = hantab_inline_is_live(state);
-		void *value = HANTAB_NULL_;
+		const struct hantab_inline_slot *slot = scan->slot_;
+		uint64_t state = hantab_inline_state(slot);
+		uint32_t left = HANTAB_CONVERT_(uint32_t, scan->end_ - slot);
+		void *value;
 
-		if (!HANTAB_UNLIKELY_(!is_live) &&
-		    HANTAB_UNLIKELY_(!hantab_inline_read_value(scan->slot_, state, &value)))
-			break;
-		scan->slot_++;
-		if (!HANTAB_UNLIKELY_(!is_live)) {
-			scan->handle = state >> 32 << scan->index_bits_ | scan->index_++;
-			scan->value = value;
-			return true;
+		if (HANTAB_UNLIKELY_(!hantab_inline_is_live(state))) {
+			scan->slot_++;
+			if (left % 8 == 0)
+				break;
+			continue;
 		}
-		if (++scan->index_ % 8 == 0)
+		if (HANTAB_UNLIKELY_(!hantab_inline_read_value(slot, state, &value)))
 			break;
+		scan->handle = state >> 32 << scan->index_bits_ | (scan->end_index_ - left);
+		scan->value = value;
+		scan->slot_++;
+		return true;
 	}
+	/* As in hantab_inline_call_next. */
 	copy = *scan;
+	copy.handle = 0;
+	copy.value = HANTAB_NULL_;
 	found = (hantab_scan_next)(table, &copy);
 	*scan = copy;
 	return found;

@@ -58,15 +58,8 @@ static hantab_status alloc_or_collect(hantab *table, struct alloc_request *reque
 	return status;
 }
 
-HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
+static hantab_status alloc_one(hantab *table, struct slot_ref *at)
 {
-	struct stripe_ref mine;
-
-	if (table->collects_in_insert) {
-		collector_count_inserts(table, 1);
-		if (table->has_fast_path && fast_alloc(table, &mine, at))
-			return HANTAB_OK;
-	}
 	return alloc_or_collect(table, &(struct alloc_request){ .slots = 1 }, at);
 }
 
@@ -82,11 +75,26 @@ static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hant
 	return HANTAB_OK;
 }
 
+/* Counts an insert, which may take a turn at the destructors. It can then try the fast path. */
+HOT_PATH bool collect_and_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+{
+	if (!table->collects_in_insert)
+		return false;
+	collector_count_inserts(table, 1);
+	return table->has_fast_path && fast_alloc(table, mine, at);
+}
+
 /* A separate function, so that hantab_insert need not keep the pointer in memory. */
 static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hantab_handle *handle,
 					      const void *caller)
 {
-	return insert_one(table, (const void *)&pointer, handle, caller);
+	struct stripe_ref mine;
+	struct slot_ref at;
+
+	if (!collect_and_alloc(table, &mine, &at))
+		return insert_one(table, &(const void *){ pointer }, handle, caller);
+	fill_slot(table, mine, at, pointer, handle);
+	return HANTAB_OK;
 }
 
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
@@ -125,7 +133,8 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
 		     size != table->value_size))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (unlikely(!table->has_fast_insert || !fast_alloc(table, &mine, &at)))
+	if (likely(table->has_fast_insert) ? unlikely(!fast_alloc(table, &mine, &at))
+					   : !collect_and_alloc(table, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
 	prefetch_later_copy(table, at);
 	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
@@ -195,7 +204,11 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 		return HANTAB_EINVAL;
 	*ref = (hantab_ref){ 0 };
 	msan_note_write(ref, sizeof *ref);
-	status = table ? alloc_one(table, &at) : HANTAB_EINVAL;
+	if (!table)
+		return HANTAB_EINVAL;
+	if (table->collects_in_insert)
+		collector_count_inserts(table, 1);
+	status = alloc_one(table, &at);
 	if (status != HANTAB_OK)
 		return status;
 	if (debugging(table))

@@ -179,6 +179,7 @@ static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *
 	scan->slot_ =
 		(const struct hantab_inline_slot *)(void *)directory_slot(directory, index) + 1;
 	scan->end_ = scan->slot_ + (end - index - 1);
+	scan->end_index_ = (uint32_t)end;
 	scan->index_bits_ = table->layout.index_bits;
 }
 
@@ -189,11 +190,12 @@ bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 
 	if (unlikely(!table || !scan))
 		return false;
-	cursor.position = scan->index_;
+	cursor.position = scan->end_index_ - (uint32_t)(scan->slot_ ? scan->end_ - scan->slot_ : 0);
 	found = search_next(table, &cursor, "hantab_scan_next", CALLER);
-	*scan = (hantab_scan){ cursor.handle, cursor.value, .index_ = (uint32_t)cursor.position };
+	*scan = (hantab_scan){ cursor.handle, cursor.value,
+			       .end_index_ = (uint32_t)cursor.position };
 	if (found && table->directory.serves_inline_paths)
-		open_page_to_scan(table, scan->index_ - 1, scan);
+		open_page_to_scan(table, scan->end_index_ - 1, scan);
 	return found;
 }
 

@@ -37,10 +37,8 @@ static hantab_status replace_pinned(hantab *table, const struct entry *entry, vo
 	if (slot_value(entry->at.slot) == pointer)
 		return HANTAB_OK;
 	/* The record comes first, so that nothing can fail once the value has changed. */
-	if (table->destructor) {
-		throttle_replace(table);
+	if (table->destructor)
 		status = old_value_reserve(table, entry->at, &record);
-	}
 	if (status == HANTAB_OK)
 		status = state_admits(slot_peek(entry->at.slot), entry->stamp, ACCESS_HANDLE);
 	if ((status != HANTAB_OK || !swap_value(table, entry, record, pointer)) && record)
@@ -55,6 +53,9 @@ hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer)
 
 	if (!table || stores_copies(table))
 		return HANTAB_EINVAL;
+	/* Before the pin, which would make take, detach and own fail meanwhile. */
+	if (table->destructor)
+		throttle_replace(table);
 	status = hold_take(table, handle, ACCESS_HANDLE, HOLD_PIN, &entry);
 	if (status != HANTAB_OK)
 		return status;

@@ -33,6 +33,10 @@
 #define ROUND_INTERVAL MILLISECOND
 /* After this many values in a round, a pause would only let inserts run out of slots. */
 #define LARGE_ROUND 16384U
+/* About what it takes to wake a sleeping thread. */
+#ifndef LONGEST_SPIN
+#define LONGEST_SPIN (MILLISECOND / 25)
+#endif
 
 struct worker {
 	struct wakeup wakeup;
@@ -167,6 +171,15 @@ struct pace {
 	uint64_t next_gather;
 };
 
+/* A thread that has just waited may well wait again, and would first have to wake the worker. */
+static void spin_for_next_waiter(const struct event *hurry, uint32_t seen)
+{
+	uint64_t end = os_now() + (os_processor_count() > 1 ? LONGEST_SPIN : 0);
+
+	while (!event_has_changed(hurry, seen) && os_now() < end)
+		ck_pr_stall();
+}
+
 /* The pause also keeps the worker from spinning on a table whose reclaim lock is taken. */
 static void wait_for_next_round(const struct round *round, struct pace *pace)
 {
@@ -176,6 +189,8 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 		wait_for_preempted_writers();
 		grace_wait_until(round->target);
 	} else if (!round->is_urgent && round->drained < LARGE_ROUND) {
+		if (pace->is_hurried)
+			spin_for_next_waiter(hurry, pace->hurry_seen);
 		if (!event_has_changed(hurry, pace->hurry_seen) && os_now() < pace->next_gather)
 			event_wait(hurry, pace->hurry_seen, pace->next_gather);
 		pace->is_hurried = event_has_changed(hurry, pace->hurry_seen);

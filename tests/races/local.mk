@@ -23,7 +23,7 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
 	-DSPINS_BEFORE_SLEEP=1 -DPREEMPTION_PAUSES=0 -DSTEAL_BACKOFF=1U \
 	-DCACHE_CELLS=2U -DPUSHES_BEFORE_REOPENING=1U -DINSERTS_PER_TURN=1U \
-	-DREADERS_PER_CHUNK=8 -D'STATE_COUNT=UINT64_C(7)' -D'ONE_PIN=UINT64_C(2)'
+	-DLONGEST_SPIN=0 -DREADERS_PER_CHUNK=8 -D'STATE_COUNT=UINT64_C(7)' -D'ONE_PIN=UINT64_C(2)'
 
 # Fixed addresses make a schedule repeat. Fortified longjmp refuses to switch fibers.
 races_flags = -g -fno-pie -U_FORTIFY_SOURCE -D_GNU_SOURCE -Wall -Wextra
