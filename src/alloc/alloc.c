@@ -100,6 +100,8 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 
 	if (snapshot.any_usable)
 		return HANTAB_OK;
+	if (request->can_collect && load_relaxed(request->can_collect))
+		return HANTAB_EAGAIN;
 	must_pause = !grow_is_finished(table) && throttle_is_far_behind(table) &&
 		     !has_slots_for_a_rotation(table, &snapshot);
 	if (!must_pause && snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {

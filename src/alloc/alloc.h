@@ -11,6 +11,9 @@
 struct alloc_request {
 	size_t slots; /* how many it still needs, which decides between EAGAIN and EFULL */
 	uint64_t end_of_pause;
+	/* If set, EAGAIN comes instead of a pause or growth while this says that slots are ready.
+	 */
+	const _Atomic bool *can_collect;
 };
 
 /* Allocates one of the slots that the request needs. */

@@ -95,7 +95,9 @@ bool throttle_pause(hantab *table, uint64_t *deadline)
 		*deadline = now + longest_pause(table);
 	if (now >= *deadline)
 		return false;
-	wakeup_hurry(table->work.wakeup);
+	/* That would make the worker take over the destructors that this thread will run. */
+	if (!table->collects_in_insert)
+		wakeup_hurry(table->work.wakeup);
 	os_sleep(PAUSE);
 	return true;
 }

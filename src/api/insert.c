@@ -45,16 +45,22 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
-/* A full table may have ready values, which the caller can turn into slots by itself. */
+/* With HANTAB_COLLECT_IN_INSERT, the caller turns its ready values into slots before it gives up.
+ */
 static hantab_status alloc_or_collect(hantab *table, struct alloc_request *request,
 				      struct slot_ref *at)
 {
+	struct stripe_ref mine = own_stripe(&table->stripes);
 	hantab_status status;
 
-	do
-		status = alloc_slot_for(table, request, at);
-	while (status == HANTAB_EAGAIN && table->collects_in_insert &&
-	       collector_take_turn(table, own_stripe(&table->stripes), request->slots) > 0);
+	if (!table->collects_in_insert || !mine.stripe)
+		return alloc_slot_for(table, request, at);
+	request->can_collect = &collector_of(table, mine.stripe)->has_work;
+	while ((status = alloc_slot_for(table, request, at)) == HANTAB_EAGAIN &&
+	       request->can_collect) {
+		if (collector_take_turn(table, mine, INSERTS_PER_TURN) == 0)
+			request->can_collect = NULL;
+	}
 	return status;
 }
 
@@ -80,7 +86,7 @@ HOT_PATH bool collect_and_alloc(hantab *table, struct stripe_ref *mine, struct s
 {
 	if (!table->collects_in_insert)
 		return false;
-	collector_count_inserts(table, 1);
+	collector_count_inserts(table, own_stripe(&table->stripes), 1);
 	return table->has_fast_path && fast_alloc(table, mine, at);
 }
 
@@ -160,7 +166,7 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
 	if (table->collects_in_insert)
-		collector_count_inserts(table, count);
+		collector_count_inserts(table, own_stripe(&table->stripes), count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
 		hantab_status status = alloc_or_collect(table, &request, &at);
@@ -207,7 +213,7 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	if (!table)
 		return HANTAB_EINVAL;
 	if (table->collects_in_insert)
-		collector_count_inserts(table, 1);
+		collector_count_inserts(table, own_stripe(&table->stripes), 1);
 	status = alloc_one(table, &at);
 	if (status != HANTAB_OK)
 		return status;

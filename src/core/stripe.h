@@ -49,6 +49,7 @@ struct stripe {
 	_Atomic bool has_waiters; /* see progress.h */
 	_Atomic uint32_t
 		batch_steps;	     /* odd while reclaimed slots are on their way to a free list */
+	_Atomic uint32_t inserts;    /* since the last turn: see struct collector */
 	struct queue queues[STAGES]; /* under the table's reclaim lock, but see struct collector */
 
 	_Alignas(CACHE_LINE) struct slot_cache cache;
@@ -61,8 +62,8 @@ struct stripe {
  */
 struct collector {
 	_Alignas(CACHE_LINE) struct mutex lock; /* held while the stripe's destructors run */
-	uint32_t running;	  /* the index whose destructor that is, or NO_INDEX */
-	_Atomic uint32_t inserts; /* since the last turn */
+	uint32_t running; /* the index whose destructor that is, or NO_INDEX */
+	uint32_t streak;  /* turns since the ready queue was last empty */
 	_Atomic uint32_t turns;
 	_Atomic bool has_work; /* slots are ready or in their destructors; written under the ready
 				  lock */

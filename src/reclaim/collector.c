@@ -23,6 +23,9 @@
 #endif
 #define LONGEST_LAG (50 * MILLISECOND)
 
+/* About one round of the worker's, at full speed. */
+#define TURNS_BEFORE_CATCHING_UP 4096U
+
 void collector_promote(hantab *table, struct stripe *stripe)
 {
 	struct collector *collector = collector_of(table, stripe);
@@ -48,7 +51,12 @@ static bool refill(hantab *table, struct stripe *stripe, struct collector *colle
 		store_release(&collector->has_work, false);
 	mutex_unlock(&table->ready_lock);
 	fork_unblock();
-	return stripe->current.slots != 0;
+	if (!stripe->current.slots) {
+		collector->streak = 0;
+		return false;
+	}
+	prefetch_values(table, slot_at(table, stripe->current.start), stripe->current.slots);
+	return true;
 }
 
 /*
@@ -137,6 +145,8 @@ size_t collector_take_turn(hantab *table, struct stripe_ref mine, size_t limit)
 	store_relaxed(&collector->turns, load_relaxed(&collector->turns) + 1);
 	if (!load_relaxed(&collector->has_work) || !mutex_try_lock(&collector->lock))
 		return 0;
+	/* One for one would never shorten a backlog. */
+	limit += ++collector->streak > TURNS_BEFORE_CATCHING_UP;
 	cancel = os_defer_cancel();
 	count = run_and_unlock(table, (struct turn){ .receiver = mine }, limit);
 	os_restore_cancel(cancel);

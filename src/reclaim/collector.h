@@ -3,8 +3,9 @@
  * is about to allocate it again, and destructors scale with the writers.
  *
  * The worker still gathers, waits for readers and promotes. Then every seventh insert of a stripe
- * takes a turn: it runs seven of that stripe's ready destructors, and keeps their slots. The worker
- * drains a stripe only if its inserts have stopped or do not keep up, or if a thread is waiting.
+ * takes a turn: it runs seven of that stripe's ready destructors, and keeps their slots. So does an
+ * insert that finds no free slot. The worker drains a stripe only if its inserts have stopped or do
+ * not keep up, or if a thread is waiting.
  *
  * Such a table's stripes are not drained under the reclaim lock alone. Each has a lock, which
  * guards its current mask and is held during its destructors, so each slot is taken once. The ready
@@ -38,18 +39,17 @@ HOT_PATH struct collector *collector_of(const hantab *table, const struct stripe
 }
 
 /* Before a call adds this many entries. Threads that share a stripe may lose a count. */
-HOT_PATH void collector_count_inserts(hantab *table, size_t count)
+HOT_PATH void collector_count_inserts(hantab *table, struct stripe_ref mine, size_t count)
 {
-	struct stripe_ref mine = own_stripe(&table->stripes);
-	struct collector *collector;
-
 	if (unlikely(!mine.stripe))
 		return;
-	collector = collector_of(table, mine.stripe);
-	count += load_relaxed(&collector->inserts);
-	store_relaxed(&collector->inserts, count < INSERTS_PER_TURN ? (uint32_t)count : 0);
-	if (count >= INSERTS_PER_TURN)
-		collector_take_turn(table, mine, count);
+	count += load_relaxed(&mine.stripe->inserts);
+	if (likely(count < INSERTS_PER_TURN)) {
+		store_relaxed(&mine.stripe->inserts, (uint32_t)count);
+		return;
+	}
+	store_relaxed(&mine.stripe->inserts, 0);
+	collector_take_turn(table, mine, count);
 }
 
 /* ---- Under the reclaim lock ---- */

@@ -21,6 +21,7 @@
 #define HANTAB_DEAD_LIST_H
 
 #include "../core/directory.h"
+#include "../core/entry.h"
 #include "../core/page.h"
 #include "../core/slot.h"
 #include "../core/stripe.h"
@@ -81,6 +82,13 @@ HOT_PATH struct slot_ref lowest_slot(struct slot_ref first, uint64_t slots)
 	uint32_t position = (uint32_t)__builtin_ctzll(slots);
 
 	return (struct slot_ref){ first.slot + position, first.index + position };
+}
+
+/* Most destructors free their pointer. Copies are adjacent, and need no help. */
+HOT_PATH void prefetch_values(const hantab *table, struct slot_ref first, uint64_t slots)
+{
+	for (uint64_t rest = stores_copies(table) ? 0 : slots; rest; rest &= rest - 1)
+		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
 }
 
 #endif

@@ -40,7 +40,6 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
-#include "../sys/atomics.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/rcu.h"
@@ -167,9 +166,7 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 	struct destructor_frame frame;
 	size_t destroyed = 0;
 
-	/* Most destructors free their pointer. Copies are adjacent, and need no help. */
-	for (uint64_t rest = stores_copies(table) ? 0 : slots; rest; rest &= rest - 1)
-		prefetch_to_write(slot_value(lowest_slot(first, rest).slot));
+	prefetch_values(table, first, slots);
 	begin_destructors(table, &frame);
 	for (; slots; slots &= slots - 1) {
 		current->slots &= current->slots - 1;
