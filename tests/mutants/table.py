@@ -43,6 +43,8 @@ def quick(name: str) -> Scenario:
 
 
 WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
+CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
+LATE_TURN = Survives("the bounds: a turn must run between a collect's grace period and its drain")
 FORK = Survives("fork: only a child renews a mutex")
 
 # FILE:FUNCTION:OPERATION-WORD:HALF
@@ -149,7 +151,7 @@ ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
     "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
     "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-spill-steal"),
-    "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-push-steal"),
+    "slot_cache:cache_ring:load-ring:acquire": CACHED_SLOT,
     "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-shrink-insert"),
     "slot_cache:cache_steal:add-guard:acquire": Scenario("cache-two-thieves"),
     "slot_cache:cache_steal:or-guard:release": Scenario("cache-two-thieves"),
@@ -157,9 +159,9 @@ ORDERINGS: dict[str, Check] = {
     "slot_cache:cache_steal:add-guard:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_take:store-ring:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_take:swap-cells:release": Scenario("cache-spill-steal"),
-    "slot_cache:cache_push:store-ring:release": Scenario("cache-push-steal"),
-    "collector:refill:store-has_work:release": Scenario("turn-collect"),
-    "collector:collector_has_work:load-has_work:acquire": Scenario("turn-collect"),
+    "slot_cache:cache_push:store-ring:release": CACHED_SLOT,
+    "collector:refill:store-has_work:release": LATE_TURN,
+    "collector:collector_has_work:load-has_work:acquire": LATE_TURN,
 }
 
 
