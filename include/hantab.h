@@ -211,13 +211,14 @@ hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_
  */
 hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 
-/* ---- Insert and remove: in or out of a read section; they run no destructor ---- */
+/* ---- Insert and remove: in or out of a read section ---- */
 
 /*
  * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
  * may wait for another grower or a shrink, or pause for destructors to catch up. Behind a stalled
  * reader, such pauses go on for 40 ms. What the caller wrote before an insert is visible to whoever
- * resolves the handle.
+ * resolves the handle. None of these calls runs a destructor, except inserts with
+ * HANTAB_COLLECT_IN_INSERT, which are then not lock-free.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
@@ -240,8 +241,8 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  *
  * The destructor runs once, after the last reader and reference: on the library's thread, with
  * no further call needed, or in collect, poll, wait or destroy. Destructors of one table never run
- * at the same time. They may insert, remove and look up, in their own table too. The library's
- * thread gives them at least 1 MiB of stack.
+ * at the same time. HANTAB_COLLECT_IN_INSERT changes both. They may insert, remove and look up, in
+ * their own table too. The library's thread gives them at least 1 MiB of stack.
  *
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */
@@ -296,7 +297,10 @@ HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
 struct hantab_inline_slot;
 
-/* As hantab_cursor and hantab_next, and faster, for a walk that stays inside one section. */
+/*
+ * As hantab_cursor and hantab_next, and faster, for a walk that stays inside one section. Zero the
+ * scan again before using it in another section or on another table.
+ */
 typedef struct hantab_scan {
 	hantab_handle handle;
 	void *value;
