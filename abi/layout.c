@@ -25,6 +25,9 @@ FIELD(struct hantab_inline_table, first_page_limit, size_t, BY_TARGET(4, 4, 8));
 FIELD(struct hantab_inline_table, index_limit, size_t, BY_TARGET(8, 8, 16));
 FIELD(struct hantab_inline_table, pages, const uintptr_t *, BY_TARGET(12, 12, 24));
 FIELD(struct hantab_inline_table, page_shift, uint32_t, BY_TARGET(16, 16, 32));
+FIELD(struct hantab_inline_table, any_layout_limit, uint32_t, BY_TARGET(20, 20, 36));
+FIELD(struct hantab_inline_table, index_mask, uint32_t, BY_TARGET(24, 24, 40));
+FIELD(struct hantab_inline_table, index_bits, uint32_t, BY_TARGET(28, 28, 44));
 
 FIELD(struct hantab_inline_slot, state, uint64_t, 0);
 FIELD(struct hantab_inline_slot, value, void *, 8);
@@ -66,6 +69,14 @@ FIELD(hantab_cursor, handle, hantab_handle, 0);
 FIELD(hantab_cursor, value, void *, 8);
 FIELD(hantab_cursor, position, uint64_t, BY_TARGET(12, 16, 16));
 FROZEN(sizeof(hantab_cursor), BY_TARGET(20, 24, 24));
+
+FIELD(hantab_scan, handle, hantab_handle, 0);
+FIELD(hantab_scan, value, void *, 8);
+FIELD(hantab_scan, slot_, const struct hantab_inline_slot *, BY_TARGET(12, 12, 16));
+FIELD(hantab_scan, end_, const struct hantab_inline_slot *, BY_TARGET(16, 16, 24));
+FIELD(hantab_scan, index_, uint32_t, BY_TARGET(20, 20, 32));
+FIELD(hantab_scan, index_bits_, uint32_t, BY_TARGET(24, 24, 36));
+FROZEN(sizeof(hantab_scan), BY_TARGET(28, 32, 40));
 
 FIELD(hantab_ref, value, void *, 0);
 FIELD(hantab_ref, handle, hantab_handle, BY_TARGET(4, 8, 8));
@@ -110,6 +121,7 @@ FROZEN(HANTAB_STAT_REFERENCED, 4);
 FROZEN(HANTAB_MANUAL_COLLECT, 1);
 FROZEN(HANTAB_NO_THREAD, 2);
 FROZEN(HANTAB_DEBUG, 4);
+FROZEN(HANTAB_COLLECT_IN_INSERT, 8);
 FROZEN(HANTAB_OWN_THREAD, 16);
 FROZEN(HANTAB_REFS_KEEP_ONE_VALUE, 64);
 
