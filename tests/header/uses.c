@@ -46,8 +46,18 @@ size_t count_resolving(const hantab *table, hantab_cursor *cursor)
 	return count;
 }
 
+size_t count_scanned(const hantab *table, hantab_scan *scan)
+{
+	size_t count = 0;
+
+	while (hantab_scan_next(table, scan))
+		count++;
+	return count;
+}
+
 /* The calls that are also macros still have addresses. */
 void (*lock)(void) = hantab_read_lock;
 void (*unlock)(void) = hantab_read_unlock;
 void *(*get)(const hantab *, hantab_handle) = hantab_get;
 bool (*next)(const hantab *, hantab_cursor *) = hantab_next;
+bool (*scan_next)(const hantab *, hantab_scan *) = hantab_scan_next;

@@ -46,10 +46,34 @@ START_TEST(typed_and_untyped_calls_describe_the_same_references)
 }
 END_TEST
 
+START_TEST(typed_scan_gives_typed_handles_and_values)
+{
+	score_scan scan = { 0 };
+	score_handle handles[3];
+	score_table scores;
+
+	assert_ok(score_create(NULL, &scores));
+	table = scores.raw;
+	for (int i = 0; i < (int)LENGTH(handles); i++)
+		assert_ok(score_insert(scores, &i, &handles[i]));
+	hantab_read_lock();
+	for (int i = 0; i < (int)LENGTH(handles); i++) {
+		ck_assert(score_scan_next(scores, &scan));
+		ck_assert_uint_eq(scan.handle.raw, handles[i].raw);
+		ck_assert_int_eq(*scan.value, i);
+	}
+	ck_assert(!score_scan_next(scores, &scan));
+	ck_assert(!scan.handle.raw && !scan.value);
+	ck_assert(!score_scan_next(scores, NULL));
+	hantab_read_unlock();
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = SUITE_OF("typed_waits", waits_get_their_handle_and_timeout,
-				typed_and_untyped_calls_describe_the_same_references);
+				typed_and_untyped_calls_describe_the_same_references,
+				typed_scan_gives_typed_handles_and_values);
 
 	return run_suites((Suite *const[]){ suite, NULL });
 }
