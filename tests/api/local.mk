@@ -8,6 +8,7 @@ tests_api_api_SOURCES = \
 	tests/api/batches.c \
 	tests/api/callbacks.c \
 	tests/api/capacity.c \
+	tests/api/collect_in_insert.c \
 	tests/api/debug.c \
 	tests/api/descriptions.c \
 	tests/api/destructors.c \
@@ -25,6 +26,7 @@ tests_api_api_SOURCES = \
 	tests/api/prepare.c \
 	tests/api/references.c \
 	tests/api/replace.c \
+	tests/api/scans.c \
 	tests/api/sections.c \
 	tests/api/shared_grace_periods.c \
 	tests/api/stalled_readers.c \

@@ -33,5 +33,7 @@ int main(void)
 					    wait_statuses_suite(),
 					    holders_suite(),
 					    stalled_readers_suite(),
+					    collect_in_insert_suite(),
+					    scans_suite(),
 					    NULL });
 }

@@ -34,5 +34,7 @@ Suite *waiting_suite(void);
 Suite *wait_statuses_suite(void);
 Suite *holders_suite(void);
 Suite *stalled_readers_suite(void);
+Suite *collect_in_insert_suite(void);
+Suite *scans_suite(void);
 
 #endif

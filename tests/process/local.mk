@@ -9,6 +9,8 @@ check_PROGRAMS += tests/process/native tests/process/tidy
 TESTS += tests/process/native tests/process/valgrind.sh tests/process/lsan.sh
 check_PROGRAMS += tests/process/double-remove tests/process/no-malloc
 TESTS += tests/process/setuid.sh tests/process/no-malloc
+check_PROGRAMS += tests/process/fork-churn
+TESTS += tests/process/fork-churn
 if HAVE_LSAN
 check_PROGRAMS += tests/process/tidy-lsan
 endif
@@ -31,7 +33,9 @@ process_support = tests/process/process.h tests/process/workload.c
 
 tests_process_portable_SOURCES = \
 	$(process_support) \
+	tests/process/cached_slots.c \
 	tests/process/cancellation.c \
+	tests/process/cancelled_insert.c \
 	tests/process/exit_hooks.c \
 	tests/process/frozen_replacer.c \
 	tests/process/frozen_writer.c \
@@ -53,6 +57,7 @@ tests_process_native_SOURCES = \
 	tests/process/exit.c \
 	tests/process/fork.c \
 	tests/process/fork_reclaiming.c \
+	tests/process/fork_stripes.c \
 	tests/process/fork_windows.c \
 	tests/process/host_signals.c \
 	tests/process/native.c \
@@ -60,6 +65,11 @@ tests_process_native_SOURCES = \
 tests_process_native_CFLAGS = $(SUITE_CFLAGS)
 tests_process_native_LDADD = $(SUITE_LIBS)
 tests_process_native_LDFLAGS = -no-install
+
+# make stress-tsan runs it too.
+tests_process_fork_churn_SOURCES = tests/process/fork_churn.c
+tests_process_fork_churn_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_process_fork_churn_LDFLAGS = -no-install
 
 tests_process_no_malloc_SOURCES = tests/process/no_malloc.c
 tests_process_no_malloc_CFLAGS = $(SUITE_CFLAGS) -fno-builtin

@@ -17,6 +17,8 @@ Suite *frozen_replacer_suite(void);
 Suite *interrupted_waits_suite(void);
 Suite *exit_hooks_suite(void);
 Suite *stall_reports_suite(void);
+Suite *cached_slots_suite(void);
+Suite *cancelled_insert_suite(void);
 
 /* In tests/process/native. */
 Suite *addr2line_suite(void);
@@ -25,6 +27,7 @@ Suite *fork_windows_suite(void);
 Suite *exit_suite(void);
 Suite *host_signals_suite(void);
 Suite *fork_reclaiming_suite(void);
+Suite *fork_stripes_suite(void);
 Suite *sleeps_suite(void);
 
 /* ---- workload.c ---- */

@@ -12,6 +12,7 @@ tests_support_libsupport_a_SOURCES = \
 	tests/support/fixture.c tests/support/fixture.h \
 	tests/support/gate.c tests/support/gate.h \
 	tests/support/insides.h \
+	tests/support/ready_values.c tests/support/ready_values.h \
 	tests/support/reports.c tests/support/reports.h \
 	tests/support/text.c tests/support/text.h \
 	tests/support/wait_cases.c tests/support/wait_cases.h \
