@@ -57,20 +57,25 @@ void stress_get_many(struct worker *worker)
 	require(live == found, "get_many counts the live handles");
 }
 
+static void visit_entry(struct worker *worker, struct walk *walk, hantab_handle handle,
+			const struct value *value)
+{
+	require(index_of(worker->round, handle) >= walk->lowest_index, "a walk goes in slot order");
+	walk->lowest_index = index_of(worker->round, handle) + 1;
+	verify_value(worker, value, handle);
+	walk->entries++;
+}
+
 struct walk walk_table(struct worker *worker, hantab_handle sought)
 {
-	const struct round *round = worker->round;
 	hantab_cursor cursor = { 0 };
 	struct walk walk = { 0 };
-	uint64_t lowest = 0;
 
 	hantab_read_lock();
-	while (hantab_next(round->table, &cursor)) {
-		require(index_of(round, cursor.handle) >= lowest, "a walk goes in slot order");
-		lowest = index_of(round, cursor.handle) + 1;
-		verify_value(worker, cursor.value, cursor.handle);
+	while (hantab_next(worker->round->table, &cursor)) {
+		visit_entry(worker, &walk, cursor.handle, cursor.value);
 		walk.sightings += cursor.handle == sought;
-		if (++walk.entries % STEPS_PER_SECTION == 0) {
+		if (walk.entries % STEPS_PER_SECTION == 0) {
 			hantab_read_unlock();
 			hantab_read_lock();
 		}
@@ -79,13 +84,37 @@ struct walk walk_table(struct worker *worker, hantab_handle sought)
 	return walk;
 }
 
-void stress_walk(struct worker *worker)
+struct walk scan_table(struct worker *worker, hantab_handle sought)
+{
+	hantab_scan scan = { 0 };
+	struct walk walk = { 0 };
+
+	hantab_read_lock();
+	while (hantab_scan_next(worker->round->table, &scan)) {
+		visit_entry(worker, &walk, scan.handle, scan.value);
+		walk.sightings += scan.handle == sought;
+	}
+	hantab_read_unlock();
+	return walk;
+}
+
+static void seek_marker(struct worker *worker, struct walk (*seek)(struct worker *, hantab_handle))
 {
 	struct record *marker = insert_entry(worker);
-	struct walk walk = walk_table(worker, marker ? peek(&marker->handle) : HANTAB_NONE);
+	struct walk walk = seek(worker, marker ? peek(&marker->handle) : HANTAB_NONE);
 
 	if (marker && remove_private_entry(worker, marker))
 		require(walk.sightings == 1, "a walk sees once what is live throughout");
+}
+
+void stress_walk(struct worker *worker)
+{
+	seek_marker(worker, walk_table);
+}
+
+void stress_scan(struct worker *worker)
+{
+	seek_marker(worker, scan_table);
 }
 
 /* The audit compares the total with the entries that nobody else removed. */

@@ -9,6 +9,7 @@ enum {
 #define SMALL_PAGES                                                                \
 	.value_size = ODD_SIZE, .value_align = 2048, .allocate = allocate_counted, \
 	.deallocate = deallocate_counted
+#define COLLECTING .destructor = destroy_value, .flags = HANTAB_COLLECT_IN_INSERT
 #define MANY_SHRINKS "shrink=60,remove=3000"
 #define MANY_REPLACES "replace=4000,acquire=3000,remove=200,insert=400"
 
@@ -168,6 +169,27 @@ const struct configuration configurations[] = {
 			     .allocate = allocate_counted,
 			     .deallocate = deallocate_counted },
 		.mix = MANY_REPLACES,
+	},
+	{ .name = "collecting", .options = { COLLECTING }, .mix = "cycle=6000" },
+	{
+		.name = "collecting-values",
+		.options = { COLLECTING, .value_size = ODD_SIZE },
+		.reentrant = true,
+	},
+	/* Inserts often find it full, and threads share its few stripes. */
+	{
+		.name = "collecting-bounded",
+		.options = { COLLECTING, .max_capacity = 300 },
+		.mix = "cycle=6000,wait=5",
+	},
+	{
+		.name = "collecting-shrinking",
+		.options = { COLLECTING, SMALL_PAGES },
+		.mix = MANY_SHRINKS,
+	},
+	{
+		.name = "collecting-wrap",
+		.options = { COLLECTING, .reuse = HANTAB_REUSE_WRAP },
 	},
 	/* Inserts and replaces often pause. */
 	{

@@ -139,12 +139,22 @@ static void call_back_into_table(struct worker *worker)
 	calls[random_below(&worker->random, LENGTH(calls))](worker);
 }
 
+/* Destructors share one worker. Where the library does not order them, this must. */
+static void call_back_if_alone(struct round *round)
+{
+	if (atomic_exchange_explicit(&round->is_calling_back, true, memory_order_acquire))
+		return;
+	call_back_into_table(&round->workers[round->threads]);
+	atomic_store_explicit(&round->is_calling_back, false, memory_order_release);
+}
+
 void destroy_value(void *pointer, hantab_handle handle, void *context)
 {
 	struct round *round = context;
 	struct value *value = pointer;
 
-	require(!swap(&round->in_destructor, true), "destructors of one table never overlap");
+	require(destructors_may_overlap(round) || !swap(&round->in_destructor, true),
+		"destructors of one table overlap only on request");
 	require(invited || (has_thread(round) && !(round->options.flags & HANTAB_MANUAL_COLLECT)),
 		"destructors run only where the options allow");
 	check_in_place(round, value, handle);
@@ -153,7 +163,9 @@ void destroy_value(void *pointer, hantab_handle handle, void *context)
 		"a live value is not destroyed");
 	end_value(round, value);
 
-	if (round->configuration->reentrant)
+	if (round->configuration->reentrant && destructors_may_overlap(round))
+		call_back_if_alone(round);
+	else if (round->configuration->reentrant)
 		call_back_into_table(&round->workers[round->threads]);
 	destroyed_here++;
 	add(&round->destructor_calls, 1);

@@ -30,7 +30,7 @@ stress_sanitized = stress/stress-tsan stress/stress-asan
 stress_controls = stress/controls-tsan stress/controls-tsan-relaxed
 stress_as_user = stress/stress-tsan-user stress/controls-tsan-user
 CLEANFILES += stress/stress$(EXEEXT) $(stress_sanitized) $(stress_controls) $(stress_as_user)
-CLEANFILES += stress/stress-msan-user
+CLEANFILES += stress/stress-msan-user stress/fork-churn-tsan
 EXTRA_DIST += stress/controls/controls.c stress/controls/relaxed_release.h stress/controls/run.sh
 
 # The sanitizers must see the library too, so these programs compile it in.
@@ -56,6 +56,10 @@ stress/controls-tsan:
 stress/controls-tsan-relaxed:
 	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(stress_control_paths) $(LIBRARY_LINK) \
 		-include $(top_srcdir)/stress/controls/relaxed_release.h
+stress/fork-churn-tsan: tests/process/fork_churn.c $(COMMON_FILES) $(LIBRARY_FILES) \
+		| stress-needs-clang
+	$(AM_V_CCLD)$(stress_clang) $(stress_tsan) $(top_srcdir)/tests/process/fork_churn.c \
+		$(COMMON_PATHS) $(LIBRARY_LINK)
 
 # As users build theirs: the sanitizer sees the program, and the library is the ordinary one.
 stress_user_clang = $(MKDIR_P) stress && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CLANG) \
@@ -87,7 +91,9 @@ stress-msan-user: stress/stress-msan-user tests/hosts/msan-outputs
 	tests/hosts/msan-outputs
 	stress/stress-msan-user --duration 2 $(STRESS_FLAGS)
 
-stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls)
+# Without die_after_fork=0, ThreadSanitizer ends a child as soon as the library starts its thread.
+stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls) stress/fork-churn-tsan
+	TSAN_OPTIONS="halt_on_error=1 die_after_fork=0 $$TSAN_OPTIONS" stress/fork-churn-tsan
 	$(SHELL) $(top_srcdir)/stress/controls/run.sh $(stress_controls)
 	TSAN_OPTIONS="halt_on_error=1 $$TSAN_OPTIONS" stress/stress-tsan $(STRESS_FLAGS)
 

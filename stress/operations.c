@@ -30,6 +30,7 @@ const struct operation operations[] = {
 	{ .name = "insert-many", .weight = 100, .run = stress_insert_many },
 	{ .name = "get-many", .weight = 50, .run = stress_get_many },
 	{ .name = "walk", .weight = 3, .run = stress_walk },
+	{ .name = "scan", .weight = 3, .run = stress_scan },
 	{ .name = "clear", .weight = 5, .run = stress_clear, .suits = allows_clear },
 	{ .name = "prepare", .weight = 400, .run = stress_prepare },
 	{ .name = "replace", .weight = 400, .run = stress_replace, .suits = stores_pointers },

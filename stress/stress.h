@@ -117,13 +117,14 @@ struct round {
 	double deadline;
 	unsigned threads;
 	size_t steps; /* per worker, and the length of its records */
-	/* One per thread, then one for the destructors, which the library must serialise. */
+	/* One per thread, then one for the destructors, which use it one at a time. */
 	struct worker *workers;
 	_Atomic(struct record *) *board; /* entries that anyone may remove; some are dead */
 	size_t board_size;
 	pthread_barrier_t barrier;
 	atomic_bool in_destructor;
-	atomic_bool sweeping; /* a clear or the destroy has begun */
+	atomic_bool is_calling_back; /* only where destructors may overlap */
+	atomic_bool sweeping;	     /* a clear or the destroy has begun */
 	atomic_uint destructor_calls, reports;
 	atomic_size_t allocated_bytes;
 };
@@ -216,11 +217,14 @@ const struct value *resolve(struct worker *worker, hantab_handle handle); /* ins
 /* batches.c */
 struct walk {
 	uint64_t entries, sightings;
+	uint64_t lowest_index; /* that the next entry may have */
 };
 struct walk walk_table(struct worker *worker, hantab_handle sought);
+struct walk scan_table(struct worker *worker, hantab_handle sought);
 void stress_insert_many(struct worker *worker);
 void stress_get_many(struct worker *worker);
 void stress_walk(struct worker *worker);
+void stress_scan(struct worker *worker);
 void stress_clear(struct worker *worker);
 
 /* handover.c */
@@ -309,6 +313,11 @@ static inline bool follows_readers(const struct round *round)
 static inline bool has_thread(const struct round *round)
 {
 	return !round->memory && !(round->options.flags & HANTAB_NO_THREAD);
+}
+
+static inline bool destructors_may_overlap(const struct round *round)
+{
+	return round->options.flags & HANTAB_COLLECT_IN_INSERT;
 }
 
 static inline uint64_t low_bits(unsigned count)
