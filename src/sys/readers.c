@@ -42,8 +42,9 @@ struct known_reader *readers_add(const unsigned long *counter)
 			struct known_reader *reader = &chunk->readers[i];
 			const unsigned long *unused = NULL;
 
+			/* Release, for readers_visit: liburcu has initialised the counter. */
 			if (load_relaxed(&reader->counter) ||
-			    !cas_relaxed(&reader->counter, &unused, counter))
+			    !cas_release(&reader->counter, &unused, counter))
 				continue;
 			store_relaxed(&reader->id, os_thread_id());
 			store_relaxed(&reader->is_writer, false);
@@ -64,7 +65,7 @@ bool readers_visit(bool (*visit)(struct known_reader *reader, const unsigned lon
 {
 	for (struct chunk *chunk = &first_chunk; chunk; chunk = load_relaxed(&chunk->next)) {
 		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
-			const unsigned long *counter = load_relaxed(&chunk->readers[i].counter);
+			const unsigned long *counter = load_acquire(&chunk->readers[i].counter);
 
 			if (counter && visit(&chunk->readers[i], counter, arg))
 				return true;

@@ -45,6 +45,7 @@ def quick(name: str) -> Scenario:
 WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
 CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
 LATE_TURN = Survives("the bounds: a turn must run between a collect's grace period and its drain")
+REGISTRATION = Survives("liburcu's registration, where ThreadSanitizer sees the race")
 FORK = Survives("fork: only a child renews a mutex")
 
 # FILE:FUNCTION:OPERATION-WORD:HALF
@@ -77,6 +78,8 @@ ORDERINGS: dict[str, Check] = {
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
     "lock:mutex_init:store-initialised_in:release": FORK,
     "lock:renewed:load-initialised_in:acquire": FORK,
+    "readers:readers_add:cas-counter:release": REGISTRATION,
+    "readers:readers_visit:load-counter:acquire": REGISTRATION,
     "rcu:rcu_leave_slowly:add-late_sections:release": Scenario("exiting-get-take"),
     "rcu:wait_for_late_sections:load-late_sections:acquire": Scenario("exiting-get-take"),
     "wakeup:wakeup_request:swap-is_requested:acquire": Scenario("lost-wakeup-after-collect"),
@@ -151,7 +154,7 @@ ORDERINGS: dict[str, Check] = {
     "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
     "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
     "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-spill-steal"),
-    "slot_cache:cache_ring:load-ring:acquire": CACHED_SLOT,
+    "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-shrink-insert"),
     "slot_cache:cache_steal:add-guard:acquire": Scenario("cache-two-thieves"),
     "slot_cache:cache_steal:or-guard:release": Scenario("cache-two-thieves"),
