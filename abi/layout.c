@@ -74,7 +74,7 @@ FIELD(hantab_scan, handle, hantab_handle, 0);
 FIELD(hantab_scan, value, void *, 8);
 FIELD(hantab_scan, slot_, const struct hantab_inline_slot *, BY_TARGET(12, 12, 16));
 FIELD(hantab_scan, end_, const struct hantab_inline_slot *, BY_TARGET(16, 16, 24));
-FIELD(hantab_scan, index_, uint32_t, BY_TARGET(20, 20, 32));
+FIELD(hantab_scan, end_index_, uint32_t, BY_TARGET(20, 20, 32));
 FIELD(hantab_scan, index_bits_, uint32_t, BY_TARGET(24, 24, 36));
 FROZEN(sizeof(hantab_scan), BY_TARGET(28, 32, 40));
 

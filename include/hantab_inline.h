@@ -4,7 +4,7 @@
  *
  * These layouts are compiled into programs, so they are frozen. But an inline path acts only below
  * a limit or through a pointer that the library sets, and otherwise calls the exported function. A
- * later release can therefore leave both limits zero and the counter null, and change all the rest.
+ * later release can therefore leave the limits zero and the pointers null, and change all the rest.
  *
  * SPDX-License-Identifier: MIT
  */

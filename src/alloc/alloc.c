@@ -2,7 +2,7 @@
  * From a free slot to a new entry: how alloc/ works, and why it is safe.
  *
  * An insert pops a slot from its own stripe's cache or stack. If those are empty it steals one from
- * another stripe's stack, then tries the reserve, and then the other caches (free_list.h).
+ * another stripe's stack, then from its cache, and then tries the reserve (free_list.h).
  * fast_path.h does the common case of this without a call. All of that is lock-free. Only if no
  * slot is free does the insert take a lock and grow the table (grow.c). A table that is far behind
  * with its destructors pauses before it grows (throttle.h).
@@ -50,7 +50,7 @@ static bool find_slot(hantab *table, struct slot_ref *at)
 		ck_backoff_t delay = STEAL_BACKOFF;
 
 		if (pop != POP_CONTENDED)
-			return pop == POP_DONE || free_list_steal_cached(table, at);
+			return pop == POP_DONE;
 		back_off(&delay);
 	}
 	return true;

@@ -40,6 +40,20 @@ static enum pop steal_elsewhere(hantab *table, const struct stripe *home, uint32
 	return best;
 }
 
+/* After the stacks, since it may take a system call. */
+static bool steal_cached(const hantab *table, struct slot_ref *at)
+{
+	for (uint32_t i = 0; table->caches_slots && i < stripes_count(&table->stripes); i++) {
+		uint32_t index = cache_steal(&table->stripes.array[i].cache);
+
+		if (index != NO_INDEX) {
+			*at = slot_at(table, index);
+			return true;
+		}
+	}
+	return false;
+}
+
 enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at)
 {
 	struct steal_hint *hint = &home->steal;
@@ -55,7 +69,10 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 		if (elsewhere != POP_EMPTY)
 			pop = elsewhere;
 	}
-	if (pop == POP_EMPTY) {
+	if (pop == POP_EMPTY && steal_cached(table, at)) {
+		victim = 0;
+		pop = POP_DONE;
+	} else if (pop == POP_EMPTY) {
 		victim = reserve;
 		pop = try_stack(table, reserve, at);
 		if (pop != POP_EMPTY)
@@ -73,19 +90,6 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 	if (pop == POP_DONE && victim == reserve)
 		free_list_count_reserved(hint);
 	return pop;
-}
-
-bool free_list_steal_cached(const hantab *table, struct slot_ref *at)
-{
-	for (uint32_t i = 0; table->caches_slots && i < stripes_count(&table->stripes); i++) {
-		uint32_t index = cache_steal(&table->stripes.array[i].cache);
-
-		if (index != NO_INDEX) {
-			*at = slot_at(table, index);
-			return true;
-		}
-	}
-	return false;
 }
 
 static bool has_slot(const struct stack *stack, struct snapshot *snapshot)

@@ -115,7 +115,7 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe_ref mine, struct slot_r
 }
 
 /*
- * Takes a slot from any usable stack. It can miss one that moves while it looks.
+ * Takes a slot from any usable stack or cache. It can miss one that moves while it looks.
  *
  * Two threads that share a stack slow each other down several times over, and keep doing so
  * afterwards, because their slots then share cache lines. So a thread that loses a race turns to
@@ -123,9 +123,6 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe_ref mine, struct slot_r
  * a slot.
  */
 INTERNAL enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at);
-
-/* The last resort, since it may take a system call. */
-INTERNAL bool free_list_steal_cached(const hantab *table, struct slot_ref *at);
 
 INTERNAL struct snapshot free_list_snapshot(const hantab *table);
 
