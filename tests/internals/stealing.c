@@ -25,10 +25,11 @@ static uint32_t stripe_with(hantab_handle freed)
 	return number;
 }
 
-/* Leaves the first two values' slots on a stripe each, and the rest in the reserve. */
+/* Leaves the first two values' slots on a stripe's stack each, and the rest in the reserve. */
 static void open_with_two_victims(void)
 {
 	OPEN_TABLE(.initial_capacity = 100);
+	table->caches_slots = false;
 	insert_values(2);
 	run_threads(2, free_own_value);
 }
