@@ -63,13 +63,16 @@ bool rcu_seems_awaited(const unsigned long *counter)
 
 static void use_reader_counter(void)
 {
-	thread_add_reader(&urcu_bp_reader->ctr);
+	/*
+	 * configure has checked that the struct starts with its counter. It is not read as a
+	 * member, because liburcu 0.13 does not align the struct as its type says.
+	 */
+	thread_add_reader((const void *)urcu_bp_reader);
 	if (!urcu_bp_has_sys_membarrier || tsan_present() || msan_present())
 		return;
 	hantab_inline_self.period = &urcu_bp_gp.ctr;
 	/* A signal handler must not find the reader without the period. */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	/* configure has checked that the struct starts with its counter. */
 	hantab_inline_self.reader = (unsigned long *const *)(void *)&urcu_bp_reader;
 }
 #else
