@@ -123,7 +123,7 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	if (!table)
 		return HANTAB_EINVAL;
 	*table = NULL;
-	msan_note_write(table, sizeof *table);
+	msan_note_write(table, sizeof(hantab *));
 	fault = options_resolve(&resolved, options, size);
 	if (fault) {
 		if (resolved.flags & HANTAB_DEBUG)
