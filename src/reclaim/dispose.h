@@ -89,6 +89,9 @@ HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change 
 		counter_add(mine, COUNTER_LIVE, -1);
 	if (likely(is_owner) && !must_wait_for_readers(table, change)) {
 		dispose_now(table, mine, dead, state_stamp(change.after));
+		/* A wait may have found the slot DEAD just now. */
+		if (table->defers_reuse)
+			progress_notify(table, mine.stripe);
 		return;
 	}
 	counter_add(mine, COUNTER_DEFERRED, 1);
@@ -119,10 +122,9 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 		return;
 	}
 	dispose_now(table, mine, at, state_stamp(change.after));
-	if (was_deferred) {
+	if (was_deferred)
 		counter_add(mine, COUNTER_RECLAIMED, 1);
-		progress_notify(table, mine.stripe);
-	}
+	progress_notify(table, mine.stripe);
 }
 
 /* ---- Taking and dropping a hold. Both open their own section. ---- */

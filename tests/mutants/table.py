@@ -267,7 +267,10 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "release-wakes-no-waiter": (
         Edit("src/reclaim/dispose.h", "dispose_released", "progress_notify(table, mine.stripe);",
              ""),
-        Scenario("wait-all-release")),
+        Scenario("wait-cancel")),
+    "detach-wakes-no-waiter": (
+        Edit("src/reclaim/dispose.h", "dispose_killed", "progress_notify(table, mine.stripe)", ""),
+        Scenario("wait-detach")),
     "thief-runs-no-fence": (
         Edit("src/core/slot_cache.c", "cache_steal", "heavy_fence()", "true"),
         quick("cache-pop-steal")),

@@ -69,6 +69,22 @@ static void prepare_if_room(void)
 		cancel(&ref);
 }
 
+/* A detach or a cancel frees the slot at once, but the wait can still find it dead. */
+static void wait_without_destructor(void)
+{
+	wait_for_entry(FIRST, HANTAB_FOREVER);
+}
+
+static void prepare_first(void)
+{
+	EXPECT(prepare(&held) == HANTAB_OK);
+}
+
+static void cancel_first(void)
+{
+	cancel(&held);
+}
+
 static void shrink_once(void)
 {
 	shrink();
@@ -133,6 +149,15 @@ const struct scenario wait_races[] = {
 	  remove_first,
 	  .racers = { wait_and_reuse, collect_once },
 	  .extent = LARGE },
+	{ "wait-detach",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  1,
+	  .racers = { detach_first, wait_without_destructor } },
+	{ "wait-cancel",
+	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
+	  0,
+	  prepare_first,
+	  .racers = { cancel_first, wait_without_destructor } },
 	{ "wait-prepare",
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  1,
