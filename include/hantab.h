@@ -100,6 +100,13 @@ enum {
 	 */
 	HANTAB_OWN_THREAD = 1 << 4,
 	/*
+	 * The caller chooses the handles, until hantab_start_issuing. Give it the layout, reuse
+	 * policy and first_generation of the table that issued them. EINVAL without
+	 * first_generation, and without max_capacity, because the directory follows the highest
+	 * index that it is given.
+	 */
+	HANTAB_CHOSEN_HANDLES = 1 << 5,
+	/*
 	 * A replaced value is destroyed after its readers, and after the references and modify
 	 * calls that were given it; no other reference keeps it. For entries that are replaced
 	 * while they are always referenced. EINVAL if heapless.
@@ -319,6 +326,8 @@ hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
 hantab_handle hantab_at(const hantab *table, uint64_t index);
 /* For an issued handle: below max_capacity and dense, so fit to index the caller's own arrays. */
 uint32_t hantab_index(const hantab *table, hantab_handle handle);
+/* The tag bits of any handle, by this table's layout: for telling which table it came from. */
+uint32_t hantab_tag(const hantab *table, hantab_handle handle);
 
 /*
  * A counted reference: keeps the value past a remove, may be held while blocking, and may change
@@ -355,6 +364,56 @@ hantab_status hantab_modify(hantab *table, hantab_handle handle,
 			    void (*change)(void *value, void *arg), void *arg);
 hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, size_t size);
 
+/*
+ * As modify, with all the entries locked at once; values[i] belongs to handles[i]. All were live at
+ * one instant after the last was locked; as in modify, a remove is not excluded. Callers who name
+ * the same entries in any order do not deadlock. EINVAL if a handle comes twice, or count is over
+ * HANTAB_MODIFY_MAX. If any entry cannot be had, it gets that entry's status and change does not
+ * run.
+ */
+#define HANTAB_MODIFY_MAX 64
+hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
+				 void (*change)(void *const *values, void *arg), void *arg);
+
+/* ---- Chosen handles: load a saved table, mirror another, or keep data under its handles ---- */
+
+/*
+ * Only while the table has HANTAB_CHOSEN_HANDLES, when the calls that would pick a slot get EINVAL.
+ * A slot takes any handle if it has had none; then its latest again, which undoes a removal, or any
+ * later one. With WRAP, later means less than half of the generations ahead. In this order:
+ *   EUNKNOWN   such a table cannot have issued it, or its index is not below max_capacity
+ *   ESTALE     the slot has had a later handle
+ *   EBUSY      this handle has an entry
+ *   EOWNED     an earlier handle has an entry with a key
+ * Any other earlier entry is dead where it was issued, so it is removed, even if the call then
+ * fails. The call waits for the slot to be free, with a timeout as in hantab_wait. It is lock-free
+ * if the slot is free and its page exists.
+ */
+
+/* As insert_many of one value. */
+HANTAB_HOT_ hantab_status hantab_insert_at(hantab *table, hantab_handle handle, const void *bytes,
+					   size_t size, uint64_t timeout_ns);
+hantab_status hantab_prepare_at(hantab *table, hantab_handle handle, hantab_ref *ref,
+				uint64_t timeout_ns);
+/* Makes this the slot's latest handle, with no entry. */
+hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t timeout_ns);
+/*
+ * Ends HANTAB_CHOSEN_HANDLES for good: the table is then like any other, and as fast, and each slot
+ * goes on from its latest handle. Only lookups may run meanwhile. OK if it already issues. EDEADLK
+ * inside a section or a callback.
+ */
+hantab_status hantab_start_issuing(hantab *table);
+/*
+ * The latest handle at an index, live or not, or HANTAB_NONE if it has had none; after a shrink,
+ * perhaps a later one that was never issued, and then it may take a lock.
+ *
+ * To save a table, with no writer active: store HANTAB_STAT_FIRST_GENERATION, this for each index
+ * below HANTAB_STAT_INDEX_LIMIT, and the live values. To load it: insert_at the live handles,
+ * set_latest the dead ones, start_issuing, and shrink. Live handles resolve, and dead ones stay
+ * dead. Handles that were issued after the save will be issued again.
+ */
+hantab_handle hantab_latest(const hantab *table, uint64_t index);
+
 /* ---- Owner keys: lend the handle for reading; only the key modifies or removes ---- */
 
 typedef struct hantab_key {
@@ -371,7 +430,10 @@ typedef struct hantab_key {
 hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key);
 hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *value, void *arg),
 				void *arg);
-/* On success these zero the key. A zeroed key gets EINVAL; a leftover copy gets ESTALE. */
+/*
+ * On success these zero the key. A zeroed key gets EINVAL. A leftover copy gets ESTALE, unless its
+ * handle has been inserted and owned again.
+ */
 hantab_status hantab_key_remove(hantab_key *key);
 hantab_status hantab_key_take(hantab_key *key, void *out, size_t size);
 
@@ -385,6 +447,8 @@ typedef enum hantab_statistic {
 	HANTAB_STAT_RETIRED = 2,     /* slots that will never be used again */
 	HANTAB_STAT_BYTES = 3,	     /* memory that the table has allocated */
 	HANTAB_STAT_REFERENCED = 4,  /* of the uncollected, those that wait for a reference */
+	HANTAB_STAT_INDEX_LIMIT = 5, /* above every index ever used; never falls */
+	HANTAB_STAT_FIRST_GENERATION = 6, /* the option, or what was picked for it */
 	HANTAB_STAT_INT_SIZED_ = 0x7fffffff
 } hantab_statistic;
 /* 0 for a statistic that this release does not know. */

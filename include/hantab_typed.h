@@ -13,10 +13,11 @@
  * hantab_get becomes name_get, and so on for every call on a table, reference or key, with the
  * same behaviour and no size argument. The differences:
  *
- *	name_create   EINVAL if value_size or value_align contradicts the type; fills in zero ones
- *	name_insert   in a value table, the same as name_insert_copy
- *	name_publish  in a value table, takes no pointer
- *	name_replace  in a pointer table only
+ *	name_create     EINVAL if value_size or value_align contradicts the type; fills in zero ones
+ *	name_insert     in a value table, the same as name_insert_copy
+ *	name_insert_at  in a pointer table, takes the pointer itself, as name_insert does
+ *	name_publish    in a value table, takes no pointer
+ *	name_replace    in a pointer table only
  *
  * If a name that release 1.1 added, such as name_wait, is one of your own, define
  * HANTAB_TYPED_1_0_NAMES before the include. The macros then declare only what they did in 1.0.
@@ -40,16 +41,18 @@
 #define HANTAB_TYPED_H
 
 /* Each ends with a declaration that lacks only the caller's semicolon. */
-#define HANTAB_TYPED(name, type)                   \
-	HANTAB_TYPED_TYPES_(name, type)            \
-	HANTAB_TYPED_COMMON_(name, name##_type_ *) \
-	HANTAB_TYPED_POINTER_CALLS_(name)          \
+#define HANTAB_TYPED(name, type)                                                     \
+	HANTAB_TYPED_TYPES_(name, type)                                              \
+	HANTAB_TYPED_COMMON_(name, name##_type_ *)                                   \
+	HANTAB_TYPED_POINTER_CALLS_(name)                                            \
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_INSERT_AT_(name, name##_type_, &value)) \
 	struct name##_table
 
-#define HANTAB_TYPED_VALUES(name, type)          \
-	HANTAB_TYPED_TYPES_(name, type)          \
-	HANTAB_TYPED_COMMON_(name, name##_type_) \
-	HANTAB_TYPED_VALUE_CALLS_(name)          \
+#define HANTAB_TYPED_VALUES(name, type)                                                   \
+	HANTAB_TYPED_TYPES_(name, type)                                                   \
+	HANTAB_TYPED_COMMON_(name, name##_type_)                                          \
+	HANTAB_TYPED_VALUE_CALLS_(name)                                                   \
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_INSERT_AT_(name, const name##_type_, value)) \
 	struct name##_table
 
 /* ---- Nothing below is for direct use ---- */
@@ -172,15 +175,16 @@
 	}
 
 /* stored is what a slot holds: the pointer, or the value. */
-#define HANTAB_TYPED_COMMON_(name, stored)  \
-	typedef stored name##_stored_;      \
-	HANTAB_TYPED_TABLE_CALLS_(name)     \
-	HANTAB_TYPED_ENTRY_CALLS_(name)     \
-	HANTAB_TYPED_LOOKUPS_(name)         \
-	HANTAB_TYPED_REFERENCE_CALLS_(name) \
-	HANTAB_TYPED_MODIFY_CALLS_(name)    \
-	HANTAB_TYPED_KEY_CALLS_(name)       \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name) HANTAB_TYPED_SCAN_(name))
+#define HANTAB_TYPED_COMMON_(name, stored)                                               \
+	typedef stored name##_stored_;                                                   \
+	HANTAB_TYPED_TABLE_CALLS_(name)                                                  \
+	HANTAB_TYPED_ENTRY_CALLS_(name)                                                  \
+	HANTAB_TYPED_LOOKUPS_(name)                                                      \
+	HANTAB_TYPED_REFERENCE_CALLS_(name)                                              \
+	HANTAB_TYPED_MODIFY_CALLS_(name)                                                 \
+	HANTAB_TYPED_KEY_CALLS_(name)                                                    \
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name) HANTAB_TYPED_SCAN_(name)) \
+	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_CHOSEN_CALLS_(name) HANTAB_TYPED_MODIFY_MANY_(name))
 
 #define HANTAB_TYPED_TABLE_CALLS_(name)                                                     \
 	HANTAB_WRAPPER_ hantab_status name##_refuse_(name##_table *table)                   \
@@ -479,6 +483,71 @@
 		scan->handle.raw = scan->raw_.handle;                                \
 		scan->value = HANTAB_FROM_VOID_(name##_type_, scan->raw_.value);     \
 		return found;                                                        \
+	}
+
+#define HANTAB_TYPED_INSERT_AT_(name, type, bytes)                                               \
+	HANTAB_WRAPPER_ hantab_status name##_insert_at(name##_table table, name##_handle handle, \
+						       type *value, uint64_t timeout_ns)         \
+	{                                                                                        \
+		return hantab_insert_at(table.raw, handle.raw, bytes, sizeof(name##_stored_),    \
+					timeout_ns);                                             \
+	}
+
+#define HANTAB_TYPED_CHOSEN_CALLS_(name)                                                          \
+	HANTAB_WRAPPER_ hantab_status name##_prepare_at(name##_table table, name##_handle handle, \
+							name##_ref *ref, uint64_t timeout_ns)     \
+	{                                                                                         \
+		hantab_ref raw = HANTAB_ZERO_;                                                    \
+		return name##_store_ref_(hantab_prepare_at(table.raw, handle.raw,                 \
+							   HANTAB_IF_GIVEN_(ref, raw),            \
+							   timeout_ns),                           \
+					 &raw, ref);                                              \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_set_latest(name##_table table, name##_handle handle, \
+							uint64_t timeout_ns)                      \
+	{                                                                                         \
+		return hantab_set_latest(table.raw, handle.raw, timeout_ns);                      \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_start_issuing(name##_table table)                    \
+	{                                                                                         \
+		return hantab_start_issuing(table.raw);                                           \
+	}                                                                                         \
+	HANTAB_WRAPPER_ name##_handle name##_latest(name##_table table, uint64_t index)           \
+	{                                                                                         \
+		name##_handle handle = { hantab_latest(table.raw, index) };                       \
+		return handle;                                                                    \
+	}                                                                                         \
+	HANTAB_WRAPPER_ uint32_t name##_tag(name##_table table, name##_handle handle)             \
+	{                                                                                         \
+		return hantab_tag(table.raw, handle.raw);                                         \
+	}
+
+/* The values go through a buffer, as in get_many. */
+#define HANTAB_TYPED_MODIFY_MANY_(name)                                                           \
+	struct name##_change_many_ {                                                              \
+		void (*change)(name##_type_ *const *values, void *arg);                           \
+		void *arg;                                                                        \
+		size_t count;                                                                     \
+	};                                                                                        \
+	HANTAB_CALLBACK_ void name##_apply_many_(void *const *raw, void *arg)                     \
+	{                                                                                         \
+		struct name##_change_many_ *call =                                                \
+			HANTAB_FROM_VOID_(struct name##_change_many_, arg);                       \
+		name##_type_ *values[HANTAB_MODIFY_MAX];                                          \
+		values[0] = HANTAB_NULL_;                                                         \
+		for (size_t i = 0; i < call->count; i++)                                          \
+			values[i] = HANTAB_FROM_VOID_(name##_type_, raw[i]);                      \
+		call->change(values, call->arg);                                                  \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_modify_many(                                         \
+		name##_table table, const name##_handle *handles, size_t count,                   \
+		void (*change)(name##_type_ *const *values, void *arg), void *arg)                \
+	{                                                                                         \
+		struct name##_change_many_ call = { change, arg, count };                         \
+		const void *raw = handles;                                                        \
+		return hantab_modify_many(table.raw, HANTAB_FROM_VOID_(const hantab_handle, raw), \
+					  count, HANTAB_IF_GIVEN_(change, name##_apply_many_),    \
+					  &call);                                                 \
 	}
 
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */

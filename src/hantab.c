@@ -48,6 +48,7 @@
 #include "reclaim/worker.c"
 
 #include "api/capacity.c"
+#include "api/chosen.c"
 #include "api/collect.c"
 #include "api/debug.c"
 #include "api/fork.c"

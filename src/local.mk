@@ -24,10 +24,11 @@ library_parts = \
 	src/alloc/grow.c src/alloc/grow.h \
 	src/alloc/throttle.c src/alloc/throttle.h \
 	src/api/capacity.c \
+	src/api/chosen.c \
 	src/api/collect.c \
 	src/api/debug.c src/api/debug.h \
 	src/api/fork.c \
-	src/api/insert.c \
+	src/api/insert.c src/api/insert.h \
 	src/api/inspect.c \
 	src/api/lifecycle.c \
 	src/api/lookup.c \

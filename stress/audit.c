@@ -158,6 +158,10 @@ void audit_idle_table(struct round *round)
 	struct census census = { .indexes = 1 };
 	uint64_t cleared = 0;
 
+	if (chooses_handles(round)) {
+		collect_everything(round);
+		end_choosing(round);
+	}
 	if (round->options.flags & HANTAB_DEBUG)
 		audit_double_remove(round);
 	collect_everything(round);
@@ -172,7 +176,8 @@ void audit_idle_table(struct round *round)
 	free(census.deaths);
 	for (unsigned i = 0; i < round->threads; i++)
 		cleared += round->workers[i].totals.cleared;
-	require(cleared == census.cleared, "clear counts what it removes");
+	require(cleared == census.cleared || (round->options.flags & HANTAB_CHOSEN_HANDLES),
+		"clear counts what it removes");
 	require(hantab_count(table) == census.live, "the count of an idle table is exact");
 	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
 		"a walk sees every live entry");

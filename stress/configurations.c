@@ -10,6 +10,9 @@ enum {
 	.value_size = ODD_SIZE, .value_align = 2048, .allocate = allocate_counted, \
 	.deallocate = deallocate_counted
 #define COLLECTING .destructor = destroy_value, .flags = HANTAB_COLLECT_IN_INSERT
+#define CHOSEN(capacity, more_flags)                       \
+	.first_generation = 1, .max_capacity = (capacity), \
+	.flags = HANTAB_CHOSEN_HANDLES | (more_flags)
 #define MANY_SHRINKS "shrink=60,remove=3000"
 #define MANY_REPLACES "replace=4000,acquire=3000,remove=200,insert=400"
 
@@ -190,6 +193,31 @@ const struct configuration configurations[] = {
 	{
 		.name = "collecting-wrap",
 		.options = { COLLECTING, .reuse = HANTAB_REUSE_WRAP },
+	},
+	{ .name = "chosen", .options = { CHOSEN(100, 0), .tag_bits = 3, .tag = 5 } },
+	{
+		.name = "chosen-collecting",
+		.options = { CHOSEN(10000, HANTAB_COLLECT_IN_INSERT), .destructor = destroy_value },
+		.reentrant = true,
+	},
+	{
+		.name = "chosen-shrinking",
+		.options = { CHOSEN(500, 0), SMALL_PAGES, .destructor = destroy_value,
+			     .reuse = HANTAB_REUSE_WRAP },
+		.mix = MANY_SHRINKS,
+	},
+	{
+		.name = "chosen-heapless",
+		.options = { CHOSEN(200, 0), .destructor = destroy_value, .value_size = ODD_SIZE },
+		.heapless = true,
+		.mix = "collect=10",
+	},
+	/* Each thread brings its own handle back, under the others' lookups. */
+	{
+		.name = "chosen-undoing",
+		.options = { CHOSEN(8192, 0) },
+		.repeats = true,
+		.mix = "all=0,cycle=400,get=200,forge=50,acquire=50,release=50,modify=50,shrink=1",
 	},
 	/* Inserts and replaces often pause. */
 	{

@@ -22,6 +22,28 @@ void check_handle(const struct round *round, hantab_handle handle)
 		"above the generation come the tag and zeros");
 	require(!round->limit || index < round->limit, "an index is below the table's limit");
 	require(hantab_index(round->table, handle) == index, "the index is in the low bits");
+	require(hantab_tag(round->table, handle) == round->options.tag, "a handle shows its tag");
+}
+
+/* Of one of this thread's entries, whose page a shrink may be giving back. */
+void stress_latest(struct worker *worker)
+{
+	const struct round *round = worker->round;
+
+	if (!worker->totals.inserted)
+		return;
+	const struct record *record =
+		&worker->records[random_below(&worker->random, worker->totals.inserted)];
+	hantab_handle handle = peek(&record->handle);
+	uint64_t index = index_of(round, handle);
+	hantab_handle latest = hantab_latest(round->table, index);
+
+	check_handle(round, latest);
+	require(index_of(round, latest) == index, "the latest handle is of that slot");
+	require(latest == handle || !hantab_contains(round->table, handle),
+		"a live handle is its slot's latest");
+	require(index < hantab_stat(round->table, HANTAB_STAT_INDEX_LIMIT),
+		"the index limit is above every index");
 }
 
 /* A guess may be right. Then it must give that handle's value, fully written. */

@@ -26,7 +26,10 @@ void stress_prepare(struct worker *worker)
 
 	if (!record)
 		return;
-	hantab_status status = hantab_prepare(round->table, &ref);
+	hantab_status status =
+		chooses_handles(round)
+			? hantab_prepare_at(round->table, choose_handle(worker), &ref, 0)
+			: hantab_prepare(round->table, &ref);
 	if (status != HANTAB_OK) {
 		require(!ref.handle, "a failed prepare gives no handle");
 		note_refused(worker, record, status);

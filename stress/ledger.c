@@ -30,7 +30,11 @@ void note_refused(struct worker *worker, struct record *record, hantab_status st
 {
 	const struct round *round = worker->round;
 
-	require(status == HANTAB_EFULL || status == HANTAB_EAGAIN, "an insert fails only for room");
+	if (chooses_handles(round))
+		check_refused_choice(status);
+	else
+		require(status == HANTAB_EFULL || status == HANTAB_EAGAIN,
+			"an insert fails only for room");
 	require(round->limit, "an unbounded table grows");
 	require(!round->configuration->slot_per_thread, "one slot per thread is enough");
 	worker->totals.refused++;
@@ -51,15 +55,17 @@ struct record *insert_entry(struct worker *worker)
 	struct record *record = spare_records(worker, 1);
 	hantab_handle handle = UINT64_MAX;
 	union argument argument;
+	hantab_status status;
 
 	if (!record)
 		return NULL;
 	make_argument(round, &argument, record);
-
-	hantab_status status =
-		stores_copies(round)
-			? hantab_insert_copy(round->table, &argument, argument_size(round), &handle)
-			: hantab_insert(round->table, argument.pointer, &handle);
+	if (chooses_handles(round))
+		status = insert_chosen(worker, &argument, 0, &handle);
+	else if (stores_copies(round))
+		status = hantab_insert_copy(round->table, &argument, argument_size(round), &handle);
+	else
+		status = hantab_insert(round->table, argument.pointer, &handle);
 	if (status != HANTAB_OK) {
 		require(handle == HANTAB_NONE, "a failed insert gives no handle");
 		note_refused(worker, record, status);

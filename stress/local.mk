@@ -7,6 +7,7 @@ stress_stress_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 stress_parts = \
 	stress/audit.c \
 	stress/batches.c \
+	stress/chosen.c \
 	stress/configurations.c \
 	stress/entries.c \
 	stress/handles.c \

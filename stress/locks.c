@@ -4,7 +4,8 @@
 #include <sched.h>
 
 enum {
-	CHANGES_PER_YIELD = 128
+	CHANGES_PER_YIELD = 128,
+	MOST_AT_ONCE = 4
 };
 
 void change_value(void *pointer, void *argument)
@@ -36,6 +37,44 @@ void stress_modify(struct worker *worker)
 
 	require(change.calls == (status == HANTAB_OK), "modify calls back once, if it succeeds");
 	if (status != HANTAB_OK)
+		note_denied(worker, status);
+}
+
+struct changes {
+	struct worker *worker;
+	hantab_handle handles[MOST_AT_ONCE];
+	size_t count;
+	int calls;
+};
+
+static void change_values(void *const *values, void *argument)
+{
+	struct changes *changes = argument;
+
+	for (size_t i = 0; i < changes->count; i++)
+		change_value(values[i],
+			     &(struct change){ changes->worker, changes->handles[i], 0 });
+	changes->calls++;
+}
+
+/* The handles come in any order, and on a small board they often repeat. */
+void stress_modify_many(struct worker *worker)
+{
+	struct changes changes = { worker,
+				   .count = 1 + random_below(&worker->random, MOST_AT_ONCE) };
+	bool repeats = false;
+
+	for (size_t i = 0; i < changes.count; i++) {
+		changes.handles[i] = pick_handle(worker);
+		for (size_t j = 0; j < i; j++)
+			repeats |= changes.handles[i] == changes.handles[j];
+	}
+	hantab_status status = hantab_modify_many(worker->round->table, changes.handles,
+						  changes.count, change_values, &changes);
+
+	require(changes.calls == (status == HANTAB_OK), "modify calls back once, if it succeeds");
+	require(repeats == (status == HANTAB_EINVAL), "just a repeated handle is invalid");
+	if (status != HANTAB_OK && !repeats)
 		note_denied(worker, status);
 }
 

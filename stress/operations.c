@@ -11,6 +11,11 @@ static bool allows_clear(const struct round *round)
 	return round->clears;
 }
 
+static bool issues_handles(const struct round *round)
+{
+	return !chooses_handles(round);
+}
+
 const struct operation operations[] = {
 	{ .name = "get", .weight = 3000, .run = stress_get },
 	{ .name = "linger", .weight = 10, .run = stress_linger },
@@ -27,7 +32,10 @@ const struct operation operations[] = {
 	{ .name = "inspect", .weight = 50, .run = stress_inspect },
 	{ .name = "collect", .weight = 1, .run = stress_collect },
 	{ .name = "deadlock", .weight = 20, .run = stress_deadlock },
-	{ .name = "insert-many", .weight = 100, .run = stress_insert_many },
+	{ .name = "insert-many",
+	  .weight = 100,
+	  .run = stress_insert_many,
+	  .suits = issues_handles },
 	{ .name = "get-many", .weight = 50, .run = stress_get_many },
 	{ .name = "walk", .weight = 3, .run = stress_walk },
 	{ .name = "scan", .weight = 3, .run = stress_scan },
@@ -37,6 +45,7 @@ const struct operation operations[] = {
 	{ .name = "take", .weight = 2, .run = stress_take },
 	{ .name = "detach", .weight = 200, .run = stress_detach },
 	{ .name = "modify", .weight = 600, .run = stress_modify },
+	{ .name = "modify-many", .weight = 400, .run = stress_modify_many },
 	{ .name = "copy-out", .weight = 400, .run = stress_copy_out },
 	{ .name = "own", .weight = 150, .run = stress_own },
 	{ .name = "key-modify", .weight = 150, .run = stress_key_modify },
@@ -52,6 +61,12 @@ const struct operation operations[] = {
 	{ .name = "wait-all", .weight = 2, .run = stress_wait_all },
 	{ .name = "references", .weight = 3, .run = stress_describe_references },
 	{ .name = "readers", .weight = 20, .run = stress_describe_readers },
+	{ .name = "latest", .weight = 100, .run = stress_latest },
+	{ .name = "insert-wait",
+	  .weight = 20,
+	  .run = stress_insert_waiting,
+	  .suits = chooses_handles },
+	{ .name = "set-latest", .weight = 200, .run = stress_set_latest, .suits = chooses_handles },
 };
 const size_t operation_count = LENGTH(operations);
 

@@ -75,6 +75,8 @@ static void create_table(struct round *round, uint64_t *random)
 		round->limit = UINT64_C(1) << round->format.index_bits;
 	round->clears = !configuration->slot_per_thread && !configuration->repeats &&
 			random_below(random, ROUNDS_PER_CLEARING) == 0;
+	if (round->options.flags & HANTAB_CHOSEN_HANDLES)
+		begin_choosing(round);
 	if (configuration->mix)
 		require(adjust_mix(&round->mix, configuration->mix), "the table's mix is valid");
 	drop_unsuited(&round->mix, round);
@@ -185,5 +187,6 @@ void run_round(const struct settings *settings, const struct configuration *conf
 	pthread_barrier_destroy(&round.barrier);
 	free(round.workers);
 	free(round.board);
+	free((void *)round.generations);
 	free(round.memory);
 }

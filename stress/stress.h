@@ -27,6 +27,7 @@ enum {
 	HELD_REFERENCES = 4,
 	VALUE_WORDS = 3,
 	MAX_VALUE_SIZE = 256,
+	LONGEST_TIMEOUT_NS = 200000,
 	DIRTY_BYTE = 0xa5 /* fills memory given to the library, which must not expect zeros */
 };
 
@@ -112,7 +113,8 @@ struct round {
 	struct handle_format format;
 	uint64_t limit; /* on slots; 0 if out of reach */
 	void *memory;	/* of a heapless table */
-	bool clears;	/* so even an entry that a thread keeps to itself may vanish */
+	bool clears;	/* or evicts; so even an entry that a thread keeps to itself may vanish */
+	_Atomic uint32_t *generations; /* by index, while handles are chosen; else null */
 	struct mix mix;
 	double deadline;
 	unsigned threads;
@@ -192,6 +194,16 @@ void invite_destructors(void);	  /* before a call that may run them on this thre
 size_t dismiss_destructors(void); /* after it: how many did it run? */
 void destroy_value(void *pointer, hantab_handle handle, void *context);
 
+/* chosen.c */
+void begin_choosing(struct round *round);
+void end_choosing(struct round *round);
+hantab_handle choose_handle(struct worker *worker);
+void check_refused_choice(hantab_status status);
+hantab_status insert_chosen(struct worker *worker, const union argument *argument,
+			    uint64_t timeout_ns, hantab_handle *handle);
+void stress_insert_waiting(struct worker *worker);
+void stress_set_latest(struct worker *worker);
+
 /* hooks.c */
 void *allocate_counted(size_t size, size_t align, void *context);
 void deallocate_counted(void *block, size_t size, void *context);
@@ -201,6 +213,7 @@ void count_report(const char *message, void *context);
 struct handle_format format_of(const hantab_options *options);
 void check_handle(const struct round *round, hantab_handle handle);
 void stress_forge(struct worker *worker);
+void stress_latest(struct worker *worker);
 
 /* entries.c */
 void stress_get(struct worker *worker);
@@ -242,6 +255,7 @@ struct change {
 };
 void change_value(void *pointer, void *argument); /* takes a struct change */
 void stress_modify(struct worker *worker);
+void stress_modify_many(struct worker *worker);
 void stress_copy_out(struct worker *worker);
 
 /* keys.c */
@@ -313,6 +327,11 @@ static inline bool follows_readers(const struct round *round)
 static inline bool has_thread(const struct round *round)
 {
 	return !round->memory && !(round->options.flags & HANTAB_NO_THREAD);
+}
+
+static inline bool chooses_handles(const struct round *round)
+{
+	return round->generations != NULL;
 }
 
 static inline bool destructors_may_overlap(const struct round *round)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-	LONGEST_TIMEOUT_NS = 200000,
 	MAX_TEXT = 4096
 };
 

@@ -98,6 +98,9 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 	hantab_status status = HANTAB_EFULL;
 	bool must_pause;
 
+	/* Such a table has no free list, so every call that would pick a slot gets here. */
+	if (table->handles_are_chosen)
+		return HANTAB_EINVAL;
 	if (snapshot.any_usable)
 		return HANTAB_OK;
 	if (request->can_collect && load_relaxed(request->can_collect))

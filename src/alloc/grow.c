@@ -53,17 +53,8 @@ void growth_unlock(hantab *table)
 	fork_unblock();
 }
 
-static void restore_page(hantab *table, uint32_t number)
-{
-	struct page *page = directory_page(&table->directory, number);
-
-	directory_restore_page(&table->directory, number, &table->layout, &table->memory);
-	page->was_restored = true;
-	page->restored_at = free_list_snapshot(table).pops;
-}
-
-/* Gets all the memory for this many more pages, and for the stripes, or else keeps none of it. */
-static bool stock_up(hantab *table, uint32_t to_add, uint32_t to_restore)
+/* As directory_stock_up, and gets the stripes too. It keeps all of that memory or none. */
+static bool stock_up(hantab *table, uint32_t pages, uint32_t end)
 {
 	struct directory *directory = &table->directory;
 	uint32_t slots = directory->format.is_compact
@@ -74,7 +65,7 @@ static bool stock_up(hantab *table, uint32_t to_add, uint32_t to_restore)
 	if (!table->stripes.array &&
 	    !stripes_allocate(&stripes, &table->memory, slots, table->collects_in_insert))
 		return false;
-	if (!directory_stock_up(directory, to_add, to_restore, &table->memory)) {
+	if (!directory_stock_up(directory, pages, end, &table->memory)) {
 		stripes_finish(&stripes, &table->memory);
 		return false;
 	}
@@ -87,15 +78,16 @@ static bool open_page(hantab *table)
 {
 	struct directory *directory = &table->directory;
 	uint32_t number = next_page(table);
-	bool is_new = number == directory->page_count;
+	bool is_restored = number < directory->page_count;
 
 	ASSERT(table->growth.next_index == table->growth.end_index);
-	if (!directory->stock && !stock_up(table, is_new, !is_new))
+	if (!directory->stock && !stock_up(table, 1, number + 1))
 		return false;
-	if (is_new)
-		directory_add_page(directory);
-	else
-		restore_page(table, number);
+	directory_open_page(directory, number, &table->layout, &table->memory);
+	if (is_restored) {
+		directory_page(directory, number)->was_restored = true;
+		directory_page(directory, number)->restored_at = free_list_snapshot(table).pops;
+	}
 	table->growth.next_index = directory_page_start(directory, number);
 	table->growth.end_index = directory_page_end(directory, table->growth.next_index);
 	return true;
@@ -173,6 +165,22 @@ hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t most)
 	return status == HANTAB_ENOMEM ? HANTAB_ENOMEM : HANTAB_OK;
 }
 
+hantab_status grow_by_page(hantab *table, uint32_t number)
+{
+	struct directory *directory = &table->directory;
+	uint32_t length = directory_page_length(directory, number);
+
+	ASSERT(table->handles_are_chosen);
+	if (directory_has_page(directory, number))
+		return HANTAB_OK;
+	if (!directory->stock && !stock_up(table, 1, number + 1))
+		return HANTAB_ENOMEM;
+	directory_open_page(directory, number, &table->layout, &table->memory);
+	directory_raise_limit(directory, directory_page_start(directory, number) + length);
+	add_relaxed(&table->growth.capacity, length);
+	return HANTAB_OK;
+}
+
 /* Gets all the pages that would bring the table to this capacity, or none. */
 static hantab_status stock_up_to(hantab *table, uint64_t capacity)
 {
@@ -201,7 +209,8 @@ static hantab_status stock_up_to(hantab *table, uint64_t capacity)
 	capacity = min_u64(capacity, most);
 	if (reached < capacity)
 		to_add = (uint32_t)((capacity - reached - 1) >> directory->shift) + 1;
-	if (to_add + to_restore == 0 || stock_up(table, to_add, to_restore))
+	if (to_add + to_restore == 0 ||
+	    stock_up(table, to_add + to_restore, directory->page_count + to_add))
 		return HANTAB_OK;
 	return HANTAB_ENOMEM;
 }
@@ -210,6 +219,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 {
 	struct chain chain = { 0 };
 	hantab_status status;
+	uint32_t reached;
 
 	if (capacity > table->directory.max_slots)
 		return HANTAB_EFULL;
@@ -217,9 +227,14 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 		return HANTAB_OK;
 	growth_lock(table);
 	status = stock_up_to(table, capacity);
-	while (status == HANTAB_OK && load_relaxed(&table->growth.capacity) < capacity)
-		status = extend_chain(table, &chain,
-				      capacity - load_relaxed(&table->growth.capacity));
+	while (status == HANTAB_OK &&
+	       (reached = load_relaxed(&table->growth.capacity)) < capacity) {
+		if (!table->handles_are_chosen)
+			status = extend_chain(table, &chain, capacity - reached);
+		else
+			status = has_room(table) ? grow_by_page(table, next_page(table))
+						 : HANTAB_EFULL;
+	}
 	ASSERT(!table->directory.stock);
 	stack_push(&table->reserve, links_of(&table->directory), chain);
 	growth_unlock(table);

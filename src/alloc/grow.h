@@ -23,6 +23,12 @@ INTERNAL hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t 
  */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);
 
+/*
+ * Under the growth lock, while handles are chosen: makes a page present. All of its slots then
+ * count as in use, and none is on a list.
+ */
+INTERNAL hantab_status grow_by_page(hantab *table, uint32_t number);
+
 /* Has the table put its last possible slot on the free list? */
 static inline bool grow_is_finished(const hantab *table)
 {

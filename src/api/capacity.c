@@ -6,12 +6,15 @@
  * stack that it came from. A page whose slots are all marked, retired or not yet in use leaves the
  * directory, and is freed after a grace period. The other marked slots go back to their kind of
  * stack, lowest index first. Meanwhile inserts use newly freed slots, or grow the table.
+ *
+ * While handles are chosen there is no free list, and a shrink marks the slots one by one.
  */
 #include "../alloc/free_list.h"
 #include "../alloc/grow.h"
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
+#include "../core/saved_generations.h"
 #include "../core/slot.h"
 #include "../core/slot_cache.h"
 #include "../core/stack.h"
@@ -151,10 +154,11 @@ static bool is_all_ours(const hantab *table, struct span span)
 static bool drop_page(struct shrink *shrink, uint32_t number, struct span span)
 {
 	hantab *table = shrink->table;
+	enum rounding rounding = table->handles_are_chosen ? KEEP_EXACT : MAY_ROUND_UP;
 
-	ASSERT(table->growth.is_shrinking);
-	if (!directory_drop_page(&table->directory, number, &table->layout, &table->memory,
-				 &shrink->deferred)) {
+	ASSERT(table->growth.is_shrinking || table->handles_are_chosen);
+	if (!directory_drop_page(&table->directory, number, &table->layout, rounding,
+				 &table->memory, &shrink->deferred)) {
 		shrink->status = HANTAB_ENOMEM;
 		return false;
 	}
@@ -217,6 +221,31 @@ static void drop_unused_pages(struct shrink *shrink)
 	set_shrinking(table, false);
 }
 
+/* All under the growth lock, which is where a claim that finds a mark waits for the outcome. */
+static void drop_if_vacant(struct shrink *shrink, uint32_t number, struct span span)
+{
+	uint32_t marked = 0;
+
+	growth_lock(shrink->table);
+	while (marked < span.in_use && slot_mark_vacant(&span.slots[marked]))
+		marked++;
+	if (marked < span.in_use || !drop_page(shrink, number, span)) {
+		while (marked > 0)
+			slot_mark(&span.slots[--marked], MARK_NONE);
+	}
+	growth_unlock(shrink->table);
+}
+
+static void drop_vacant_pages(struct shrink *shrink)
+{
+	struct span span;
+
+	for (uint32_t number = 0; find_span(shrink, &number, &span); number++) {
+		if (looks_unused(span))
+			drop_if_vacant(shrink, number, span);
+	}
+}
+
 hantab_status hantab_reserve(hantab *table, uint64_t capacity)
 {
 	return table ? grow_to(table, capacity) : HANTAB_EINVAL;
@@ -238,7 +267,9 @@ hantab_status hantab_shrink(hantab *table)
 	fork_block();
 	mutex_lock(&table->shrink_lock);
 	shrink.pops = free_list_snapshot(table).pops;
-	if (any_page_looks_unused(&shrink))
+	if (table->handles_are_chosen)
+		drop_vacant_pages(&shrink);
+	else if (any_page_looks_unused(&shrink))
 		drop_unused_pages(&shrink);
 	mutex_unlock(&table->shrink_lock);
 	fork_unblock();

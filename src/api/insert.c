@@ -1,4 +1,6 @@
 /* The calls that add entries: in one step, or in two with prepare and publish. */
+#include "insert.h"
+
 #include "../alloc/alloc.h"
 #include "../alloc/fast_path.h"
 #include "../alloc/free_list.h"
@@ -45,8 +47,7 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
-/* With HANTAB_COLLECT_IN_INSERT, the caller turns its ready values into slots before it gives up.
- */
+/* With HANTAB_COLLECT_IN_INSERT, the caller first turns its ready values into slots. */
 static hantab_status alloc_or_collect(hantab *table, struct alloc_request *request,
 				      struct slot_ref *at)
 {
@@ -86,7 +87,7 @@ HOT_PATH bool collect_and_alloc(hantab *table, struct stripe_ref *mine, struct s
 {
 	if (!table->collects_in_insert)
 		return false;
-	collector_count_inserts(table, own_stripe(&table->stripes), 1);
+	collector_count_inserts(table, 1);
 	return table->has_fast_path && fast_alloc(table, mine, at);
 }
 
@@ -165,8 +166,7 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
-	if (table->collects_in_insert)
-		collector_count_inserts(table, own_stripe(&table->stripes), count);
+	collector_count_inserts(table, count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
 		hantab_status status = alloc_or_collect(table, &request, &at);
@@ -188,8 +188,8 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	/* No such arrays can exist, so the handles are left alone. */
 	if (count > PTRDIFF_MAX / sizeof *handles)
 		return HANTAB_EINVAL;
-	if (!table || size != storage_size(table) || count > PTRDIFF_MAX / size ||
-	    (count > 0 && (!values || !handles)))
+	if (!table || table->handles_are_chosen || size != storage_size(table) ||
+	    count > PTRDIFF_MAX / size || (count > 0 && (!values || !handles)))
 		return refuse_insert(handles, count, HANTAB_EINVAL);
 	status = alloc_slots(table, handles, count);
 	if (status != HANTAB_OK)
@@ -200,11 +200,21 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	return HANTAB_OK;
 }
 
+void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, const void *caller)
+{
+	if (debugging(table))
+		debug_note_insert(table, entry->at, caller);
+	if (stores_copies(table))
+		ref->value = memset(storage_open(table, entry->at), 0, table->value_size);
+	ref->handle = entry_handle(table, entry);
+	ref->table = table;
+	slot_prepare(entry->at.slot, (uint32_t)entry->stamp);
+}
+
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 {
 	hantab_status status;
 	struct slot_ref at;
-	uint32_t stamp;
 
 	if (!ref)
 		return HANTAB_EINVAL;
@@ -212,20 +222,11 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	msan_note_write(ref, sizeof *ref);
 	if (!table)
 		return HANTAB_EINVAL;
-	if (table->collects_in_insert)
-		collector_count_inserts(table, own_stripe(&table->stripes), 1);
+	collector_count_inserts(table, 1);
 	status = alloc_one(table, &at);
-	if (status != HANTAB_OK)
-		return status;
-	if (debugging(table))
-		debug_note_insert(table, at, CALLER);
-	stamp = next_stamp(table, at);
-	if (stores_copies(table))
-		ref->value = memset(storage_open(table, at), 0, table->value_size);
-	ref->handle = layout_handle(&table->layout, at.index, stamp);
-	ref->table = table;
-	slot_prepare(at.slot, stamp);
-	return HANTAB_OK;
+	if (status == HANTAB_OK)
+		insert_pending(table, &(struct entry){ at, next_stamp(table, at) }, ref, CALLER);
+	return status;
 }
 
 hantab_status hantab_publish(hantab_ref *ref, void *pointer)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "../core/counts.h"
+#include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/slot.h"
@@ -61,6 +62,10 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which)
 		return load_relaxed(&table->retired);
 	case HANTAB_STAT_BYTES:
 		return load_relaxed(&table->memory.bytes);
+	case HANTAB_STAT_INDEX_LIMIT:
+		return directory_limit(&table->directory);
+	case HANTAB_STAT_FIRST_GENERATION:
+		return layout_generation(&table->layout, table->layout.first_stamp);
 	default:
 		return 0;
 	}

@@ -64,6 +64,7 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->repeats_handles = options_repeat_handles(options);
+	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
 	table->counts_holders = options_count_holders(options);
 	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
 	table->collects_in_insert =

@@ -227,3 +227,9 @@ uint32_t hantab_index(const hantab *table, hantab_handle handle)
 {
 	return table ? layout_index(&table->layout, handle) : NO_INDEX;
 }
+
+uint32_t hantab_tag(const hantab *table, hantab_handle handle)
+{
+	return table ? layout_tag(&table->layout, layout_stamp(&table->layout, handle))
+		     : UINT32_MAX;
+}

@@ -4,8 +4,12 @@
  * A thread that finds the lock taken sets STATE_WAITERS and sleeps on the state word. An unlock
  * clears the flag and wakes one sleeper, which takes on the duty to wake the next. It sets the flag
  * again when it sleeps or gets the lock, and wakes another sleeper if it gives up.
+ *
+ * No two threads can wait for each other. Only hantab_modify_many holds more than one lock, all in
+ * one table, and it takes them in the order of their indexes. A callback may take none.
  */
 #include "../core/entry.h"
+#include "../core/layout.h"
 #include "../core/page.h"
 #include "../core/slot.h"
 #include "../reclaim/dispose.h"
@@ -62,7 +66,6 @@ static hantab_status lock_entry(hantab *table, hantab_handle handle, enum access
 {
 	hantab_status status;
 
-	/* No thread ever holds two locks, so no two threads can wait for each other. */
 	if (this_thread()->is_modifying)
 		return HANTAB_EDEADLK;
 	status = hold_take(table, handle, access, HOLD_LOCK, entry);
@@ -113,6 +116,93 @@ hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *valu
 				void *arg)
 {
 	return key ? modify(key->table, key->handle, ACCESS_KEY, change, arg) : HANTAB_EINVAL;
+}
+
+/* One of the entries of a hantab_modify_many. */
+struct member {
+	hantab_handle handle;
+	size_t position; /* in the caller's array */
+	struct entry entry;
+	struct holders *holders;
+};
+
+static bool is_locked_before(const struct layout *layout, hantab_handle a, hantab_handle b)
+{
+	uint32_t index_a = layout_index(layout, a);
+	uint32_t index_b = layout_index(layout, b);
+
+	return index_a != index_b ? index_a < index_b : a < b;
+}
+
+/* Puts the handles in the order of locking. False if one comes twice. */
+static bool sort_members(const hantab *table, const hantab_handle *handles, size_t count,
+			 struct member *members)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t place = i;
+
+		for (; place > 0 &&
+		       is_locked_before(&table->layout, handles[i], members[place - 1].handle);
+		     place--)
+			members[place] = members[place - 1];
+		if (place > 0 && members[place - 1].handle == handles[i])
+			return false;
+		members[place] = (struct member){ .handle = handles[i], .position = i };
+	}
+	return true;
+}
+
+/* A remove ignores the lock, so an entry may have died while we waited for a later one. */
+static bool are_all_live(const struct member *members, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!state_is_live(slot_peek(members[i].entry.at.slot), members[i].entry.stamp))
+			return false;
+	}
+	return true;
+}
+
+static void change_members(hantab *table, struct member *members, size_t count,
+			   void (*change)(void *const *values, void *arg), void *arg)
+{
+	void *values[HANTAB_MODIFY_MAX];
+
+	for (size_t i = 0; i < count; i++)
+		values[members[i].position] =
+			hold_value(table, members[i].entry.at, &members[i].holders);
+	msan_note_write(values, count * sizeof *values);
+	this_thread()->is_modifying = true;
+	msan_note_arguments();
+	change(values, arg);
+	this_thread()->is_modifying = false;
+	for (size_t i = 0; i < count; i++) {
+		if (members[i].holders)
+			holders_leave(table, members[i].holders);
+	}
+}
+
+hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
+				 void (*change)(void *const *values, void *arg), void *arg)
+{
+	struct member members[HANTAB_MODIFY_MAX];
+	hantab_status status = HANTAB_OK;
+	size_t locked = 0;
+
+	if (!table || !change || count > HANTAB_MODIFY_MAX || (count > 0 && !handles) ||
+	    !sort_members(table, handles, count, members))
+		return HANTAB_EINVAL;
+	if (this_thread()->is_modifying)
+		return HANTAB_EDEADLK;
+	while (locked < count && (status = lock_entry(table, members[locked].handle, ACCESS_HANDLE,
+						      &members[locked].entry)) == HANTAB_OK)
+		locked++;
+	if (status == HANTAB_OK && !are_all_live(members, count))
+		status = HANTAB_ESTALE;
+	if (status == HANTAB_OK)
+		change_members(table, members, count, change, arg);
+	while (locked > 0)
+		unlock_entry(table, &members[--locked].entry);
+	return status;
 }
 
 hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, size_t size)

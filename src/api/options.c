@@ -7,7 +7,8 @@
 
 #define KNOWN_FLAGS                                                                               \
 	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
-		    HANTAB_REFS_KEEP_ONE_VALUE | HANTAB_COLLECT_IN_INSERT))
+		    HANTAB_REFS_KEEP_ONE_VALUE | HANTAB_COLLECT_IN_INSERT |                       \
+		    HANTAB_CHOSEN_HANDLES))
 #define STAMP_BITS 32U
 #define MOST_INDEX_BITS 32U
 
@@ -52,6 +53,10 @@ static const char *check_modes(const hantab_options *options)
 	if ((options->flags & HANTAB_COLLECT_IN_INSERT) &&
 	    (options->flags & (HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD) || options->memory))
 		return "flags: HANTAB_COLLECT_IN_INSERT in a table that is collected by hand";
+	if ((options->flags & HANTAB_CHOSEN_HANDLES) && !options->first_generation)
+		return "first_generation: HANTAB_CHOSEN_HANDLES needs that of the issuing table";
+	if ((options->flags & HANTAB_CHOSEN_HANDLES) && !options->max_capacity)
+		return "max_capacity: HANTAB_CHOSEN_HANDLES needs one";
 	if ((unsigned)options->reuse > HANTAB_REUSE_NEVER)
 		return "reuse: not a policy that this release knows";
 	if (!options->allocate != !options->deallocate)

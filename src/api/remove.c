@@ -139,9 +139,11 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 			return wake_worker(table);
 	} else {
 		slot_free(entry.at.slot, (uint32_t)entry.stamp);
-		if (unlikely(!cache_is_open(&mine.stripe->cache)))
-			return push_past_cache(table, mine.stripe, entry.at);
-		fast_push(table, mine.stripe, entry.at);
+		if (likely(!table->handles_are_chosen)) {
+			if (unlikely(!cache_is_open(&mine.stripe->cache)))
+				return push_past_cache(table, mine.stripe, entry.at);
+			fast_push(table, mine.stripe, entry.at);
+		}
 	}
 	rcu_leave_entered(section);
 	return HANTAB_OK;
@@ -233,21 +235,27 @@ hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
 	return return_key_on_failure(key, used, take(used.table, used.handle, request, out, size));
 }
 
+hantab_status remove_entry(hantab *table, const struct entry *entry, enum access access,
+			   const void *caller, bool *was_live)
+{
+	struct change change = { 0, 0 };
+	hantab_status status =
+		end_entry(table, entry, (struct request){ END_BY_REMOVE, access, caller }, &change);
+
+	if (status == HANTAB_OK)
+		dispose_removed(table, entry->at, change);
+	*was_live = state_phase(change.before) == PHASE_LIVE;
+	return status;
+}
+
 bool remove_next(hantab *table, uint32_t *index, enum access access, const void *caller)
 {
-	struct request request = { END_BY_REMOVE, access, caller };
 	bool removed = false;
 	struct entry entry;
 
 	rcu_enter();
-	while (!removed && entry_next(table, index, &entry)) {
-		struct change change = { 0, 0 };
-
-		if (end_entry(table, &entry, request, &change) != HANTAB_OK)
-			continue;
-		dispose_removed(table, entry.at, change);
-		removed = state_phase(change.before) == PHASE_LIVE;
-	}
+	while (!removed && entry_next(table, index, &entry))
+		remove_entry(table, &entry, access, caller, &removed);
 	rcu_leave();
 	return removed;
 }

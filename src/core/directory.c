@@ -37,6 +37,20 @@ struct page *directory_page(const struct directory *directory, uint32_t number)
 	return &directory->array->pages[number];
 }
 
+uint32_t directory_latest_stamp(const struct directory *directory, uint32_t index,
+				const struct layout *layout)
+{
+	uint32_t position = directory_position(directory, index);
+	const struct page *page;
+
+	if (index >> directory->shift >= directory->page_count)
+		return 0;
+	page = directory_page(directory, index >> directory->shift);
+	if (page->slots)
+		return state_stamp(slot_peek(&page->slots[position]));
+	return layout_stamp_of_use(layout, generations_use_count(&page->saved, position));
+}
+
 uint32_t directory_find_page(const struct directory *directory, uint32_t number,
 			     enum page_flag flag)
 {
@@ -69,20 +83,21 @@ uint32_t directory_skip_absent(const struct directory *directory, uint32_t index
 	return (uint32_t)max_u64(index, directory_page_start(directory, number));
 }
 
-static void merge_children(struct page_array *array, size_t node)
+static uint8_t flags_of_children(const struct page_array *array, size_t node)
 {
-	store_relaxed(&array->summary[node],
-		      (uint8_t)(load_relaxed(&array->summary[2 * node]) |
-				load_relaxed(&array->summary[2 * node + 1])));
+	return load_relaxed(&array->summary[2 * node]) |
+	       load_relaxed(&array->summary[2 * node + 1]);
 }
 
 static void set_flags(struct page_array *array, uint32_t number, unsigned flags)
 {
 	size_t node = array->length + number;
 
-	store_relaxed(&array->summary[node], (uint8_t)flags);
-	while ((node /= 2) > 0)
-		merge_children(array, node);
+	while (node > 0 && load_relaxed(&array->summary[node]) != flags) {
+		store_relaxed(&array->summary[node], (uint8_t)flags);
+		if ((node /= 2) > 0)
+			flags = flags_of_children(array, node);
+	}
 }
 
 static void copy_pages(struct page_array *array, const struct page_array *old)
@@ -98,7 +113,7 @@ static void copy_pages(struct page_array *array, const struct page_array *old)
 		array->pages[i] = old->pages[i];
 	}
 	for (size_t node = array->length - 1; node > 0; node--)
-		merge_children(array, node);
+		store_relaxed(&array->summary[node], flags_of_children(array, node));
 }
 
 /* Doubles the array until it has room for this many pages. */
@@ -184,10 +199,10 @@ static void unmap_page(const struct page_format *format, struct slot *slots, str
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
-bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t to_restore,
+bool directory_stock_up(struct directory *directory, uint32_t pages, uint32_t end,
 			struct memory *memory)
 {
-	uint32_t missing = to_add + to_restore;
+	uint32_t missing = pages;
 	struct slot *stock = NULL;
 	struct slot *slots;
 
@@ -199,7 +214,7 @@ bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t t
 		stock = slots;
 	}
 	/* The array comes last, because readers may be using it as soon as it exists. */
-	if (missing == 0 && extend_array(directory, directory->page_count + to_add, memory)) {
+	if (missing == 0 && extend_array(directory, end, memory)) {
 		directory->stock = stock;
 		return true;
 	}
@@ -207,22 +222,27 @@ bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t t
 	return false;
 }
 
-void directory_add_page(struct directory *directory)
+static void skip_page(struct directory *directory)
 {
 	uint32_t number = directory->page_count++;
-	struct slot *slots = take_from_stock(directory);
 
-	*directory_page(directory, number) = (struct page){ .slots = slots };
-	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
-	set_page_base(directory, number, slots);
+	*directory_page(directory, number) = (struct page){ 0 };
+	set_flags(directory->array, number, PAGE_RESTORABLE);
+	set_page_base(directory, number, placeholder_page);
 }
 
-void directory_restore_page(struct directory *directory, uint32_t number,
-			    const struct layout *layout, struct memory *memory)
+void directory_open_page(struct directory *directory, uint32_t number, const struct layout *layout,
+			 struct memory *memory)
 {
 	struct page *page = directory_page(directory, number);
 	uint32_t length = directory_page_length(directory, number);
 
+	while (directory->page_count < number)
+		skip_page(directory);
+	if (directory->page_count == number) {
+		*page = (struct page){ 0 };
+		directory->page_count++;
+	}
 	ASSERT(!page->slots);
 	page->slots = take_from_stock(directory);
 	generations_restore(&page->saved, layout, page->slots, length);
@@ -232,13 +252,14 @@ void directory_restore_page(struct directory *directory, uint32_t number,
 }
 
 bool directory_drop_page(struct directory *directory, uint32_t number, const struct layout *layout,
-			 struct memory *memory, struct deferred_free *deferred)
+			 enum rounding rounding, struct memory *memory,
+			 struct deferred_free *deferred)
 {
 	struct page *page = directory_page(directory, number);
 
 	ASSERT(page->slots);
 	if (!generations_save(&page->saved, layout, page->slots,
-			      directory_page_length(directory, number), memory))
+			      directory_page_length(directory, number), rounding, memory))
 		return false;
 	set_page_base(directory, number, placeholder_page);
 	set_flags(directory->array, number,

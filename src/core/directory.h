@@ -70,7 +70,7 @@ struct directory {
 	uint32_t index_mask;
 	uint32_t index_bits;
 
-	_Atomic uint32_t limit; /* above every index that has been on the free list */
+	_Atomic uint32_t limit; /* above every index that has been in use */
 	uint32_t max_slots;
 	bool serves_inline_paths;
 	struct page_format format;
@@ -195,22 +195,33 @@ INTERNAL void directory_finish(struct directory *directory, struct memory *memor
 /* Valid until the next page is added. */
 INTERNAL struct page *directory_page(const struct directory *directory, uint32_t number);
 
-/* Gets the memory for adding and restoring this many pages, which the caller must then do. */
-INTERNAL bool directory_stock_up(struct directory *directory, uint32_t to_add, uint32_t to_restore,
+static inline bool directory_has_page(const struct directory *directory, uint32_t number)
+{
+	return number < directory->page_count && directory_page(directory, number)->slots;
+}
+
+/* Of any slot, whether its page is present or not. */
+INTERNAL uint32_t directory_latest_stamp(const struct directory *directory, uint32_t index,
+					 const struct layout *layout);
+
+/*
+ * Gets the memory for opening this many pages, which the caller must then do. Their numbers will
+ * all be below end.
+ */
+INTERNAL bool directory_stock_up(struct directory *directory, uint32_t pages, uint32_t end,
 				 struct memory *memory);
 
-/* Adds a page of unused slots after the last. */
-INTERNAL void directory_add_page(struct directory *directory);
+/* Makes an absent or new page present. The new pages before it, if any, start out absent. */
+INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
+				  const struct layout *layout, struct memory *memory);
 
 /* Call this before the slots below the new limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);
 
 /* For a page whose slots are all FREE, and on no list. */
 INTERNAL bool directory_drop_page(struct directory *directory, uint32_t number,
-				  const struct layout *layout, struct memory *memory,
-				  struct deferred_free *deferred);
-INTERNAL void directory_restore_page(struct directory *directory, uint32_t number,
-				     const struct layout *layout, struct memory *memory);
+				  const struct layout *layout, enum rounding rounding,
+				  struct memory *memory, struct deferred_free *deferred);
 
 INTERNAL void directory_drop_outgrown(struct directory *directory, struct deferred_free *deferred);
 

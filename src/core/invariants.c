@@ -162,7 +162,7 @@ static const char *check_slot(struct audit *audit, struct slot_ref at)
 		"a free slot has a flag, mark or reference");
 	if (layout_is_last(&table->layout, stamp))
 		audit->retired++;
-	else if (in_use)
+	else if (in_use && !table->handles_are_chosen)
 		add_to_set(&audit->free, at.index);
 	return NULL;
 }
@@ -172,12 +172,16 @@ static const char *check_absent_page(struct audit *audit, uint32_t number)
 	const hantab *table = audit->table;
 	const struct saved_generations *saved = &directory_page(&table->directory, number)->saved;
 	uint32_t start = directory_page_start(&table->directory, number);
+	uint32_t length = directory_page_length(&table->directory, number);
 	const struct slot *slots = directory_slot(&table->directory, start);
 
 	REQUIRE(directory_is_placeholder(slots), "an absent page has no placeholder");
 	REQUIRE(!saved->distances == !saved->bits,
 		"an absent page has half a record of its generations");
-	for (uint32_t i = 0; i < directory_page_length(&table->directory, number); i++) {
+	/* Chosen handles can skip a million pages, which have nothing more to check. */
+	if (saved->floor == 0 && saved->bits == 0)
+		length = 1;
+	for (uint32_t i = 0; i < length; i++) {
 		uint64_t uses = generations_use_count(saved, i);
 
 		REQUIRE(slot_peek(&slots[i]) == 0 && !slot_value(&slots[i]),

@@ -39,6 +39,8 @@ void layout_init(struct layout *layout, const hantab_options *options)
 	layout->index_bits = options->index_bits;
 	layout->index_mask = low_bits(options->index_bits);
 	layout->generation_mask = low_bits(options->generation_bits);
+	layout->generation_bits = options->generation_bits;
+	layout->tag_mask = low_bits(options->tag_bits);
 	if (!first)
 		first = pick_first_generation(layout->generation_mask);
 	layout->first_stamp =
@@ -78,4 +80,16 @@ uint32_t layout_stamp_of_use(const struct layout *layout, uint32_t uses)
 	if (generation > generations)
 		generation -= generations;
 	return (layout->first_stamp & ~generations) | (uint32_t)generation;
+}
+
+bool layout_may_follow(const struct layout *layout, uint32_t latest, uint32_t stamp)
+{
+	int64_t ahead = (int64_t)layout_use_count(layout, stamp) - layout_use_count(layout, latest);
+
+	if (!layout_wraps(layout) || latest == 0)
+		return ahead >= 0;
+	/* On a circle, the shorter way round decides. */
+	if (ahead < 0)
+		ahead += layout->generation_mask;
+	return 2 * ahead < layout->generation_mask;
 }

@@ -22,6 +22,8 @@ struct layout {
 	uint32_t generation_mask; /* also the number of generations */
 	uint32_t first_stamp;
 	uint64_t last_stamp; /* after which a slot is retired; NO_STAMP if it never is */
+	uint32_t generation_bits;
+	uint32_t tag_mask;
 };
 
 /* The options have been resolved. */
@@ -41,6 +43,11 @@ HOT_PATH uint64_t layout_stamp(const struct layout *layout, hantab_handle handle
 static inline uint32_t layout_generation(const struct layout *layout, uint64_t stamp)
 {
 	return (uint32_t)stamp & layout->generation_mask;
+}
+
+static inline uint32_t layout_tag(const struct layout *layout, uint64_t stamp)
+{
+	return (uint32_t)(stamp >> layout->generation_bits) & layout->tag_mask;
 }
 
 HOT_PATH hantab_handle layout_handle(const struct layout *layout, uint32_t index, uint32_t stamp)
@@ -73,5 +80,8 @@ INTERNAL bool layout_could_issue(const struct layout *layout, uint64_t stamp);
 /* How many entries a slot has had once it reaches this stamp, and the inverse. Zero gives zero. */
 INTERNAL uint32_t layout_use_count(const struct layout *layout, uint32_t stamp);
 INTERNAL uint32_t layout_stamp_of_use(const struct layout *layout, uint32_t uses);
+
+/* May a slot whose stamp is latest be given this one: is it the same, or later? */
+INTERNAL bool layout_may_follow(const struct layout *layout, uint32_t latest, uint32_t stamp);
 
 #endif

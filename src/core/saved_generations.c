@@ -41,12 +41,13 @@ static bool may_round_up(const struct layout *layout, uint32_t fewest, uint32_t 
 {
 	/* With WRAP no generation is later than all others. Nor may rounding up retire a slot. */
 	if (layout_wraps(layout) || layout_is_last(layout, layout_stamp_of_use(layout, most)))
-		return fewest == most;
+		return false;
 	return most - fewest <= layout->generation_mask >> NEGLIGIBLE_SHARE_BITS;
 }
 
 bool generations_save(struct saved_generations *saved, const struct layout *layout,
-		      const struct slot *slots, uint32_t count, struct memory *memory)
+		      const struct slot *slots, uint32_t count, enum rounding rounding,
+		      struct memory *memory)
 {
 	uint32_t fewest = UINT32_MAX;
 	uint32_t most = 0;
@@ -58,7 +59,7 @@ bool generations_save(struct saved_generations *saved, const struct layout *layo
 		fewest = uses < fewest ? uses : fewest;
 		most = uses > most ? uses : most;
 	}
-	if (may_round_up(layout, fewest, most)) {
+	if (fewest == most || (rounding == MAY_ROUND_UP && may_round_up(layout, fewest, most))) {
 		*saved = (struct saved_generations){ .floor = most };
 		return true;
 	}

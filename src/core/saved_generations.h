@@ -22,9 +22,15 @@ struct saved_generations {
 	uint32_t bits; /* for each distance; zero if there are none */
 };
 
+enum rounding {
+	MAY_ROUND_UP,
+	KEEP_EXACT /* for chosen handles, which would get ESTALE for the skipped generations */
+};
+
 /* For a page whose slots are all FREE, and stay so. False if there is no memory. */
 INTERNAL bool generations_save(struct saved_generations *saved, const struct layout *layout,
-			       const struct slot *slots, uint32_t count, struct memory *memory);
+			       const struct slot *slots, uint32_t count, enum rounding rounding,
+			       struct memory *memory);
 INTERNAL void generations_restore(const struct saved_generations *saved,
 				  const struct layout *layout, struct slot *slots, uint32_t count);
 INTERNAL void generations_forget(struct saved_generations *saved, uint32_t count,

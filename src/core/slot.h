@@ -16,10 +16,10 @@
  * |. If either part would overflow, pins count as references instead, which errs on the safe side.
  *
  * A slot's "owner" is the one thread that may write to it with plain stores. A thread becomes the
- * owner of a FREE slot by popping it from a free list, and of a DEAD slot by making the atomic step
- * that leaves it DEAD with no hold. Only one step can do that, because a DEAD slot gains no hold
- * once it has none. Any other write to the state is a compare-and-swap that expects the handle's
- * stamp.
+ * owner of a FREE slot by popping it from a free list or, while handles are chosen, by claiming it
+ * (api/chosen.c). It becomes the owner of a DEAD slot by making the atomic step that leaves it DEAD
+ * with no hold. Only one step can do that, because a DEAD slot gains no hold once it has none. Any
+ * other write to the state is a compare-and-swap that expects the handle's stamp.
  */
 #ifndef HANTAB_SLOT_H
 #define HANTAB_SLOT_H
@@ -54,6 +54,8 @@ enum phase {
 #define STATE_KEYED (UINT64_C(1) << 29)
 /* A DEAD entry has no key, and uses that bit to say that it was detached or cancelled. */
 #define STATE_NO_DESTRUCTOR STATE_KEYED
+/* Nor has a FREE slot, where the bit says that a call is about to give it a chosen handle. */
+#define STATE_CLAIMED STATE_KEYED
 #define STATE_LOCKED (UINT64_C(1) << 28)
 #define STATE_WAITERS (UINT64_C(1) << 27)
 /* A holder may have an older value than the slot's. Cleared once no hold keeps a value. */
@@ -207,6 +209,17 @@ static inline enum mark state_mark(uint64_t state)
 	return state_phase(state) == PHASE_FREE ? (enum mark)(state >> MARK_SHIFT & 3) : MARK_NONE;
 }
 
+/* FREE, with no claim and no mark. */
+HOT_PATH bool state_is_vacant(uint64_t state)
+{
+	return (uint32_t)state == 0;
+}
+
+static inline bool state_is_claimed(uint64_t state)
+{
+	return state_phase(state) == PHASE_FREE && state_has(state, STATE_CLAIMED);
+}
+
 HOT_PATH uint64_t state_without_destructor(uint64_t state)
 {
 	return state_with_phase(state, PHASE_DEAD) | STATE_NO_DESTRUCTOR;
@@ -342,6 +355,7 @@ static inline void slot_restore(struct slot *slot, uint32_t stamp)
 	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
 }
 
+/* MARK_NONE also ends a claim. */
 static inline void slot_mark(struct slot *slot, enum mark mark)
 {
 	uint64_t unmarked = state_make(state_stamp(slot_peek(slot)), PHASE_FREE);
@@ -352,6 +366,27 @@ static inline void slot_mark(struct slot *slot, enum mark mark)
 }
 
 /* ---- Transitions by anyone ---- */
+
+/* One attempt to own a vacant slot while handles are chosen. It gives the slot this stamp. */
+HOT_PATH bool slot_try_claim(struct slot *slot, uint64_t vacant, uint32_t stamp)
+{
+	ASSERT(state_is_vacant(vacant));
+	/* Acquire, for slot_free and slot_mark: the last owner has finished with the slot. */
+	return cas_acquire(&slot->state, &vacant, state_make(stamp, PHASE_FREE) | STATE_CLAIMED);
+}
+
+/* How a shrink comes to own a slot while handles are chosen. False if the slot is not vacant. */
+static inline bool slot_mark_vacant(struct slot *slot)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (!state_is_vacant(state))
+			return false;
+		/* Acquire, as in slot_try_claim. */
+	} while (!cas_acquire(&slot->state, &state, state | (uint64_t)MARK_USABLE << MARK_SHIFT));
+	return true;
+}
 
 /* PENDING -> LIVE, dropping the reference. */
 static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void *value)

@@ -11,7 +11,8 @@
  * First, a stale handle never matches. The stamp advances each time a slot is allocated, and every
  * change to a shared state word is a compare-and-swap that expects the handle's stamp. When a
  * shrink gives a page back, its slots' generations are saved, and they are restored with the page
- * (saved_generations.h). Only HANTAB_REUSE_WRAP lets a stamp come round again.
+ * (saved_generations.h). A stamp comes again only with HANTAB_REUSE_WRAP, or if the caller chooses
+ * it.
  *
  * Second, a lookup returns the handle's own value. It loads the state, the value, and the state
  * again. An insert stores the value before it releases LIVE, so the value is no older than the
@@ -91,6 +92,7 @@ struct hantab {
 	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
 	bool counts_holders; /* see reclaim/holders.h */
 	bool repeats_handles;
+	bool handles_are_chosen; /* until hantab_start_issuing: see api/chosen.c */
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */

@@ -38,9 +38,14 @@ HOT_PATH struct collector *collector_of(const hantab *table, const struct stripe
 	return &table->stripes.collectors[stripe - table->stripes.array];
 }
 
-/* Before a call adds this many entries. Threads that share a stripe may lose a count. */
-HOT_PATH void collector_count_inserts(hantab *table, struct stripe_ref mine, size_t count)
+/* Before a call adds this many entries, to any table. Sharers of a stripe may lose a count. */
+HOT_PATH void collector_count_inserts(hantab *table, size_t count)
 {
+	struct stripe_ref mine;
+
+	if (!table->collects_in_insert)
+		return;
+	mine = own_stripe(&table->stripes);
 	if (unlikely(!mine.stripe))
 		return;
 	count += load_relaxed(&mine.stripe->inserts);

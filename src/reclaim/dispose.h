@@ -24,15 +24,20 @@
 #include "dead_list.h"
 #include "old_value.h"
 
-/* DEAD -> FREE. False if that was its last generation: then it is retired, and on no list. */
+/*
+ * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last
+ * generation, which retires it, nor while handles are chosen.
+ */
 HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
 {
+	bool is_retired = layout_is_last(&table->layout, stamp);
+
 	storage_close(table, dead);
+	/* Counted first, because a claim may take it off the count as soon as it is FREE. */
+	if (unlikely(is_retired))
+		add_relaxed(&table->retired, 1);
 	slot_free(dead.slot, stamp);
-	if (likely(!layout_is_last(&table->layout, stamp)))
-		return true;
-	add_relaxed(&table->retired, 1);
-	return false;
+	return !is_retired && !table->handles_are_chosen;
 }
 
 /* For a slot that is ready. Returns whether it had a destructor to run. */

@@ -15,7 +15,11 @@
 #include "reclaim.h"
 #include "slice.h"
 
-enum outlook look_at_entry(const hantab *table, hantab_handle handle)
+/* Polling spares inserts and removes from signalling. It is needed only if one is preempted. */
+#define POLL_INTERVAL (MILLISECOND / 50)
+
+/* Zero if the slot has another stamp. */
+static uint64_t state_of_handle(const hantab *table, hantab_handle handle)
 {
 	struct entry entry;
 	uint64_t state = 0;
@@ -24,9 +28,28 @@ enum outlook look_at_entry(const hantab *table, hantab_handle handle)
 	if (entry_locate(table, handle, &entry))
 		state = slot_state(entry.at.slot);
 	rcu_leave();
-	if (state_stamp(state) != entry.stamp || state_phase(state) != PHASE_DEAD)
+	return state_stamp(state) == entry.stamp ? state : 0;
+}
+
+static enum outlook outlook_of(uint64_t state)
+{
+	if (state_phase(state) != PHASE_DEAD)
 		return OUTLOOK_DONE;
 	return state_is_held(state) ? OUTLOOK_HELD : OUTLOOK_UNDER_WAY;
+}
+
+enum outlook look_at_entry(const hantab *table, hantab_handle handle)
+{
+	return outlook_of(state_of_handle(table, handle));
+}
+
+enum outlook look_at_slot(const hantab *table, hantab_handle handle)
+{
+	uint64_t state = state_of_handle(table, handle);
+
+	if (state_is_claimed(state) || (state_is_reclaimable(state) && !table->defers_reuse))
+		return OUTLOOK_IMMINENT;
+	return outlook_of(state);
 }
 
 enum outlook look_at_table(const hantab *table, hantab_handle handle)
@@ -102,7 +125,9 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 			return false;
 		if (outlook == OUTLOOK_UNDER_WAY && table->uses_worker)
 			wakeup_hurry(table->work.wakeup);
-		if (!reclaim_by_hand(table, deadline))
+		if (outlook == OUTLOOK_IMMINENT)
+			os_sleep(POLL_INTERVAL);
+		else if (!reclaim_by_hand(table, deadline))
 			progress_wait(table, seen, deadline);
 	}
 }

@@ -6,14 +6,17 @@
 
 enum outlook {
 	OUTLOOK_DONE,
-	OUTLOOK_HELD,	  /* nothing can happen until a hold ends */
-	OUTLOOK_UNDER_WAY /* it needs only readers to leave and destructors to run */
+	OUTLOOK_HELD,	   /* nothing can happen until a hold ends */
+	OUTLOOK_UNDER_WAY, /* it needs only readers to leave and destructors to run */
+	OUTLOOK_IMMINENT   /* another call is about to finish it, but will signal nothing */
 };
 
 typedef enum outlook look_function(const hantab *table, hantab_handle handle);
 
 /* Is the entry of this handle DEAD? */
 INTERNAL look_function look_at_entry;
+/* The same in any kind of table, or is its slot claimed for this handle? */
+INTERNAL look_function look_at_slot;
 /* Is any value uncollected? It ignores the handle. */
 INTERNAL look_function look_at_table;
 

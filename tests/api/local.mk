@@ -8,6 +8,8 @@ tests_api_api_SOURCES = \
 	tests/api/batches.c \
 	tests/api/callbacks.c \
 	tests/api/capacity.c \
+	tests/api/chosen_handles.c \
+	tests/api/chosen_waits.c \
 	tests/api/collect_in_insert.c \
 	tests/api/debug.c \
 	tests/api/descriptions.c \
@@ -20,6 +22,7 @@ tests_api_api_SOURCES = \
 	tests/api/layouts.c \
 	tests/api/main.c \
 	tests/api/modify.c \
+	tests/api/modify_many.c \
 	tests/api/old_values.c \
 	tests/api/options.c \
 	tests/api/poll.c \

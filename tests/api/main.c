@@ -35,5 +35,8 @@ int main(void)
 					    stalled_readers_suite(),
 					    collect_in_insert_suite(),
 					    scans_suite(),
+					    chosen_handles_suite(),
+					    chosen_waits_suite(),
+					    modify_many_suite(),
 					    NULL });
 }

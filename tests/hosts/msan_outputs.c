@@ -77,6 +77,35 @@ static hantab_handle insert(hantab *table, bool copies)
 	return handle;
 }
 
+static void read_values(void *const *values, void *unused)
+{
+	check_written(values);
+	for (size_t i = 0; i < BATCH; i++)
+		read_value(values[i], unused);
+}
+
+static void check_chosen_handles(void)
+{
+	hantab_options options = { .value_size = sizeof payload,
+				   .flags = HANTAB_CHOSEN_HANDLES,
+				   .first_generation = 1,
+				   .max_capacity = BATCH };
+	hantab_handle handles[BATCH];
+	hantab *table;
+	hantab_ref ref;
+
+	require_ok(hantab_create(&options, &table));
+	check_call(hantab_prepare_at(table, HANTAB_NONE, &ref, 0), HANTAB_EUNKNOWN, ref);
+	for (size_t i = 0; i < BATCH; i++) {
+		handles[i] = UINT64_C(1) << 32 | i;
+		check_call(hantab_prepare_at(table, handles[i], &ref, 0), HANTAB_OK, ref);
+		require_ok(hantab_publish(&ref, NULL));
+	}
+	poison_stack();
+	require_ok(hantab_modify_many(table, handles, BATCH, read_values, NULL));
+	require_ok(hantab_destroy(table));
+}
+
 static void check_batches(hantab *table)
 {
 	uintptr_t *const given[BATCH] = { &payload, &payload, &payload };
@@ -181,6 +210,7 @@ int main(void)
 		check_table(false, flags[i]);
 		check_table(true, flags[i]);
 	}
+	check_chosen_handles();
 	require(reports > 0);
 	return 0;
 }

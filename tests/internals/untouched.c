@@ -5,6 +5,7 @@
 #include "../../src/core/table.h"
 
 #include "../common/callbacks.h"
+#include "../support/chosen.h"
 #include "suites.h"
 
 #include <sys/mman.h>
@@ -187,10 +188,29 @@ START_TEST(clear_and_shrink_skip_pages_that_were_given_back)
 }
 END_TEST
 
+START_TEST(chosen_handles_and_issuing_skip_absent_pages)
+{
+	static char blank[PAGE_FILLING_VALUE];
+
+	OPEN_TABLE(CHOSEN(PAGES, 0), .destructor = count_call, .value_size = PAGE_FILLING_VALUE,
+		   .allocate = heap_allocate, .deallocate = deallocate_unprotected);
+	assert_ok(hantab_set_latest(table, HANDLE(PAGES - 1, 1), 0));
+	directory_array = table->directory.array;
+	ck_assert(protect_absent_pages(PROT_NONE));
+	assert_ok(hantab_shrink(table));
+	assert_ok(hantab_insert_at(table, HANDLE(PAGES - 1, 2), blank, sizeof blank, 0));
+	assert_ok(hantab_insert_at(table, HANDLE(0, 1), blank, sizeof blank, 0));
+	assert_ok(hantab_start_issuing(table));
+	ck_assert_uint_eq(capacity(), 2);
+	destroy_table();
+}
+END_TEST
+
 Suite *untouched_suite(void)
 {
 	return SUITE_OF("untouched", collect_does_not_look_at_held_values,
 			collect_does_not_look_at_values_that_are_held_one_by_one,
 			walk_and_destroy_skip_pages_that_were_given_back,
-			clear_and_shrink_skip_pages_that_were_given_back);
+			clear_and_shrink_skip_pages_that_were_given_back,
+			chosen_handles_and_issuing_skip_absent_pages);
 }

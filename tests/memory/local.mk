@@ -6,6 +6,7 @@ endif
 tests_memory_memory_SOURCES = \
 	tests/memory/allocation_failures.c \
 	tests/memory/backlog.c \
+	tests/memory/chosen_pages.c \
 	tests/memory/generations.c \
 	tests/memory/main.c \
 	tests/memory/meter.c tests/memory/meter.h \

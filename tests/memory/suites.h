@@ -8,6 +8,7 @@ Suite *shrink_suite(void);
 Suite *generations_suite(void);
 Suite *backlog_suite(void);
 Suite *allocation_failures_suite(void);
+Suite *chosen_pages_suite(void);
 Suite *push_back_suite(void);
 Suite *replace_failures_suite(void);
 

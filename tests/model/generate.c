@@ -71,6 +71,8 @@ hantab_options generate_options(struct generator *generator)
 		options.flags |= HANTAB_OWN_THREAD;
 	if (!(options.flags & (HANTAB_NO_THREAD | HANTAB_MANUAL_COLLECT)) && one_in(generator, 2))
 		options.flags |= HANTAB_COLLECT_IN_INSERT;
+	if (options.first_generation && options.max_capacity && one_in(generator, 3))
+		options.flags |= HANTAB_CHOSEN_HANDLES;
 	return options;
 }
 
@@ -86,11 +88,24 @@ static hantab_handle choose_handle(struct generator *generator, const struct mod
 	if (uses == 0)
 		return one_in(generator, 2) ? HANTAB_NONE : model_handle(model, index, 2);
 	if (one_in(generator, 10))
-		return model_handle(model, index, 1 + random_below(&generator->random, uses + 1));
+		return model_handle(model, index,
+				    1 + random_below(&generator->random, (uint64_t)uses + 1));
 	if (one_in(generator, 12))
 		return model_handle(model, index, uses) ^
 		       UINT64_C(1) << random_below(&generator->random, 64);
 	return model_handle(model, index, uses);
+}
+
+/* Mostly a slot's latest handle or one soon after; else its last, or one halfway round. */
+static hantab_handle choose_later_handle(struct generator *generator, const struct model *model)
+{
+	uint32_t index = random_below(&generator->random, model->max_capacity);
+	uint64_t use = model->slots[index].uses + random_below(&generator->random, 3);
+
+	if (one_in(generator, 16))
+		use = one_in(generator, 2) ? model_most_uses(model)
+					   : use + model_most_uses(model) / 2;
+	return model_handle(model, index, use ? use : 1);
 }
 
 /* Pointers never repeat, so that each run of the destructor has only one explanation. */
@@ -111,6 +126,8 @@ static enum model_operation choose_operation(struct generator *generator, const 
 	if (!one_in(generator, 3))
 		return (enum model_operation)random_below(&generator->random,
 							  MODEL_OPERATION_COUNT);
+	if (operation == MODEL_INSERT && model->chosen)
+		return MODEL_INSERT_AT;
 	return operation == MODEL_INSERT && model->stores_copies ? MODEL_INSERT_COPY : operation;
 }
 
@@ -139,6 +156,7 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 			return true;
 		break;
 	case MODEL_PREPARE:
+	case MODEL_PREPARE_AT:
 	case MODEL_ACQUIRE:
 		break;
 	case MODEL_KEY_MODIFY:
@@ -156,8 +174,15 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 	}
 	if (holdings->new_ref->handle)
 		return false;
-	generator->prepared[new_ref] = call->operation == MODEL_PREPARE;
+	generator->prepared[new_ref] = model_adds_entry(call->operation);
 	return true;
+}
+
+static void choose_timeout(struct generator *generator, const struct model *model,
+			   struct model_call *call)
+{
+	if (!one_in(generator, 3))
+		call->number = model_wait_would_end(model, call) ? HANTAB_FOREVER : 1;
 }
 
 static bool choose_arguments(struct generator *generator, const struct model *model,
@@ -174,6 +199,7 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		return true;
 	case MODEL_INSERT_MANY:
 	case MODEL_GET_MANY:
+	case MODEL_MODIFY_MANY:
 		call->number = random_below(&generator->random, MODEL_BATCH + 1);
 		call->malformed = call->operation == MODEL_INSERT_MANY && one_in(generator, 16);
 		return true;
@@ -197,18 +223,28 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		call->handle = slot->uses ? model_handle(model, index, slot->uses) : HANTAB_NONE;
 		return slot->uses > 0;
 	case MODEL_AT:
+	case MODEL_LATEST:
 	case MODEL_RESERVE:
 	case MODEL_POLL:
 		call->number = random_below(&generator->random, model->max_capacity + 2);
 		return true;
 	case MODEL_STAT:
-		call->number = random_below(&generator->random, HANTAB_STAT_REFERENCED + 2);
+		call->number = random_below(&generator->random, HANTAB_STAT_FIRST_GENERATION + 2);
 		return true;
+	case MODEL_INSERT_AT:
+	case MODEL_PREPARE_AT:
+	case MODEL_SET_LATEST:
+		if (model->chosen && !one_in(generator, 4))
+			call->handle = choose_later_handle(generator, model);
+		call->malformed = call->operation == MODEL_INSERT_AT && one_in(generator, 16);
+		choose_timeout(generator, model, call);
+		return model->chosen || one_in(generator, 4);
 	case MODEL_WAIT:
 	case MODEL_WAIT_ALL:
-		if (!one_in(generator, 3))
-			call->number = model_wait_would_end(model, call) ? HANTAB_FOREVER : 1;
+		choose_timeout(generator, model, call);
 		return true;
+	case MODEL_START_ISSUING:
+		return one_in(generator, 4);
 	case MODEL_CLEAR:
 		return one_in(generator, 3);
 	case MODEL_DESTROY:
@@ -230,7 +266,7 @@ struct model_call generate_call(struct generator *generator, const struct model 
 		call.in_section = one_in(generator, 8);
 		for (size_t i = 0; i < MODEL_BATCH; i++) {
 			call.values[i] = next_value(generator, model);
-			if (call.operation == MODEL_GET_MANY)
+			if (call.operation == MODEL_GET_MANY || call.operation == MODEL_MODIFY_MANY)
 				call.handles[i] = choose_handle(generator, model);
 		}
 	} while (!choose_arguments(generator, model, &call) ||

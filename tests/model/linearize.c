@@ -99,17 +99,34 @@ static uint32_t slot_bit(const struct model *model, hantab_handle handle)
 	return handle && index < model->max_capacity ? bit(index) : 0;
 }
 
+static void allow_for_hold(struct leeway *leeway, const struct model *model,
+			   const struct model_call *call, hantab_handle held)
+{
+	leeway->entry_is_held |= held == call->handle;
+	leeway->contended |= slot_bit(model, held);
+	leeway->in_transit++;
+	leeway->statistic_error++;
+}
+
 /* Even a call that failed may have held its entry, or claimed slots, for a while. */
 static void allow_for_attempt(struct leeway *leeway, const struct model *model,
 			      const struct model_call *call, const struct model_call *other)
 {
 	if (holds_entry(other->operation)) {
-		uint32_t slots = 1 + (other->operation == MODEL_REPLACE && model->heapless);
+		bool has_spare = other->operation == MODEL_REPLACE && model->heapless;
 
-		leeway->entry_is_held |= other->handle == call->handle;
+		allow_for_hold(leeway, model, call, other->handle);
+		leeway->in_transit += has_spare;
+		leeway->statistic_error += has_spare;
+	} else if (other->operation == MODEL_MODIFY_MANY) {
+		for (uint64_t i = 0; i < other->number; i++)
+			allow_for_hold(leeway, model, call, other->handles[i]);
+	} else if (model_chooses(other->operation)) {
+		leeway->during_collect |= other->number > 0;
 		leeway->contended |= slot_bit(model, other->handle);
-		leeway->in_transit += slots;
-		leeway->statistic_error += slots;
+		leeway->in_transit++;
+		leeway->count_error++;
+		leeway->statistic_error++;
 	} else if (other->operation == MODEL_INSERT_MANY) {
 		leeway->in_transit += other->number;
 	} else if ((other->operation == MODEL_WAIT || other->operation == MODEL_WAIT_ALL) &&
@@ -269,6 +286,39 @@ static const char *step_with_hold(struct step *step)
 	return *step->tally || step->result->status != HANTAB_OK ? NULL : "the entry is not live";
 }
 
+/* The handle that has this many of the others before it. */
+static hantab_handle nth_by_index(const struct step *step, uint32_t rank)
+{
+	const hantab_handle *handles = step->call->handles;
+
+	for (uint64_t i = 0; i < step->call->number; i++) {
+		uint32_t before = 0;
+
+		for (uint64_t j = 0; j < step->call->number; j++)
+			before += model_index(step->model, handles[j]) <
+				  model_index(step->model, handles[i]);
+		if (before == rank)
+			return handles[i];
+	}
+	return HANTAB_NONE;
+}
+
+/* It holds each entry, makes its change, and lets go of each. The tally says which it holds. */
+static const char *step_of_modify_many(struct step *step)
+{
+	uint32_t count = (uint32_t)step->call->number;
+	uint32_t rank = step->number < count ? step->number : 2 * count - step->number;
+
+	step->is_last = step->number == 2 * count;
+	if (step->number == count)
+		return judge(step, step->call, step->result);
+	if (step->number < count)
+		*step->tally |= model_hold(step->model, nth_by_index(step, rank), false) << rank;
+	else if (*step->tally & bit(rank))
+		model_let_go(step->model, nth_by_index(step, rank), false);
+	return NULL;
+}
+
 static const char *judge_tally(struct step *step, uint64_t steps)
 {
 	step->is_last = step->number + 1 == steps;
@@ -333,6 +383,13 @@ static const char *step_of_insert_many(struct step *step)
 	return judge(step, &call, &result);
 }
 
+static const char *step_of_removing_earlier(struct step *step)
+{
+	step->is_last = false;
+	model_remove_earlier(step->model, step->call);
+	return NULL;
+}
+
 static const char *step_of_overlapped_call(struct step *step)
 {
 	const struct model_call *call = step->call;
@@ -343,6 +400,8 @@ static const char *step_of_overlapped_call(struct step *step)
 	switch (call->operation) {
 	case MODEL_OWN:
 		return judge_own(step);
+	case MODEL_MODIFY_MANY:
+		return step_of_modify_many(step);
 	case MODEL_CLEAR:
 		return step_of_clear(step);
 	case MODEL_NEXT:
@@ -389,6 +448,8 @@ static const char *advance(const struct search *search, struct position *positio
 	if (event->is_destructor)
 		broken = model_destruct(step.model, event->call.handle, event->call.values[0],
 					event->inside < 0 ? NULL : &events[event->inside].call);
+	else if (model_chooses(event->call.operation) && step.number <= step.leeway->overlaps)
+		broken = step_of_removing_earlier(&step);
 	else if (step.leeway->overlaps)
 		broken = step_of_overlapped_call(&step);
 	else
@@ -409,7 +470,8 @@ static bool only_looks(const struct history_event *event)
 
 	if (event->is_destructor || holds_entry(operation) || operation == MODEL_DESTROY)
 		return false;
-	if (operation == MODEL_WAIT || operation == MODEL_WAIT_ALL)
+	if (operation == MODEL_WAIT || operation == MODEL_WAIT_ALL ||
+	    operation == MODEL_MODIFY_MANY || model_chooses(operation))
 		return false;
 	return event->result.status != HANTAB_OK || operation == MODEL_GET ||
 	       operation == MODEL_NEXT || operation == MODEL_AT || operation == MODEL_CONTAINS ||

@@ -10,12 +10,14 @@
  * 2. modify, key_modify, copy_out and replace hold the entry from before their step until after
  *    it: take, key_take and detach get EBUSY, and the slot stays in use. own may get EBUSY too.
  *    Only replace keeps no old value. An acquire causes EBUSY from before the step that reads its
- * value.
+ *    value. modify_many takes its entries one at a time, in the order of their indexes.
  * 3. clear and next visit one slot at a time, in order. get_many looks up, and insert_many
  *    publishes, one entry at a time, in order.
  * 4. count and stat may be off by as much as the overlapping calls change them.
  * 5. collect frees one slot at a time, and promises nothing for an entry that an overlapping call
  *    changes or holds. Nor does wait_all.
+ * 6. A call with a chosen handle removes an earlier entry in a step of its own, and then another if
+ *    one has come meanwhile. It may time out on a slot that another call has in hand.
  *
  * Uses no heap and no global state.
  */

@@ -4,8 +4,8 @@ model_sources = \
 	tests/model/perform.c tests/model/perform.h
 
 if HAVE_CHECK
-check_PROGRAMS += tests/model/checkers tests/model/property
-TESTS += tests/model/checkers tests/model/property
+check_PROGRAMS += tests/model/checkers tests/model/property tests/model/save_and_load
+TESTS += tests/model/checkers tests/model/property tests/model/save_and_load
 endif
 
 tests_model_property_SOURCES = \
@@ -16,6 +16,15 @@ tests_model_property_SOURCES = \
 tests_model_property_CFLAGS = $(SUITE_CFLAGS)
 tests_model_property_LDADD = $(SUITE_LIBS)
 tests_model_property_LDFLAGS = -no-install
+
+tests_model_save_and_load_SOURCES = \
+	$(model_sources) \
+	tests/model/generate.c \
+	tests/model/generate.h \
+	tests/model/save_and_load.c
+tests_model_save_and_load_CFLAGS = $(SUITE_CFLAGS)
+tests_model_save_and_load_LDADD = $(SUITE_LIBS)
+tests_model_save_and_load_LDFLAGS = -no-install
 
 tests_model_checkers_SOURCES = \
 	$(model_sources) \

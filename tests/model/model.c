@@ -28,13 +28,32 @@ static uint32_t generation_in(const struct model *model, hantab_handle handle)
 	return (uint32_t)(handle >> model->index_bits & low_bits(model->generation_bits));
 }
 
-hantab_handle model_handle(const struct model *model, uint32_t index, uint32_t use)
+hantab_handle model_handle(const struct model *model, uint32_t index, uint64_t use)
 {
 	uint64_t generations = low_bits(model->generation_bits);
-	uint64_t generation = ((uint64_t)model->first_generation + use - 2) % generations + 1;
+	uint64_t generation = (model->first_generation + use - 2) % generations + 1;
 
 	return ((uint64_t)model->tag << model->generation_bits | generation) << model->index_bits |
 	       index;
+}
+
+uint32_t model_most_uses(const struct model *model)
+{
+	return model->reuse == HANTAB_REUSE_NEVER ? 1 : (uint32_t)low_bits(model->generation_bits);
+}
+
+/* The first use on which a slot issues this handle, or zero if none ever does. */
+static uint64_t use_of(const struct model *model, hantab_handle handle)
+{
+	uint64_t generations = low_bits(model->generation_bits);
+	uint64_t use = (generations + generation_in(model, handle) - model->first_generation) %
+			       generations +
+		       1;
+	uint32_t index = model_index(model, handle);
+
+	if (index >= model->max_capacity || use > model_most_uses(model))
+		return 0;
+	return model_handle(model, index, use) == handle ? use : 0;
 }
 
 static hantab_handle handle_of(const struct model *model, const struct model_slot *slot)
@@ -62,18 +81,14 @@ static struct model_slot *live_slot(struct model *model, hantab_handle handle)
 static hantab_status status_of(struct model *model, hantab_handle handle)
 {
 	const struct model_slot *slot = slot_of(model, handle);
-	uint32_t index = model_index(model, handle);
+	uint64_t use = use_of(model, handle);
 
 	if (slot && slot->phase == MODEL_LIVE)
 		return HANTAB_OK;
 	if (slot && slot->phase == MODEL_PENDING)
 		return HANTAB_EPENDING;
-	for (uint32_t use = 1; index < model->max_capacity && use <= model->slots[index].uses;
-	     use++) {
-		if (model_handle(model, index, use) == handle)
-			return HANTAB_ESTALE;
-	}
-	return HANTAB_EUNKNOWN;
+	return use > 0 && use <= model->slots[model_index(model, handle)].uses ? HANTAB_ESTALE
+									       : HANTAB_EUNKNOWN;
 }
 
 /* ---- Slots ---- */
@@ -85,10 +100,7 @@ static const struct model_slot *end_of_slots(const struct model *model)
 
 static bool is_spent(const struct model *model, const struct model_slot *slot)
 {
-	if (model->reuse == HANTAB_REUSE_WRAP)
-		return false;
-	return slot->uses ==
-	       (model->reuse == HANTAB_REUSE_NEVER ? 1 : low_bits(model->generation_bits));
+	return model->reuse != HANTAB_REUSE_WRAP && slot->uses == model_most_uses(model);
 }
 
 static bool is_reclaimable(const struct model_slot *slot)
@@ -222,14 +234,48 @@ static bool uses_key(enum model_operation operation)
 	       operation == MODEL_KEY_TAKE;
 }
 
+bool model_adds_entry(enum model_operation operation)
+{
+	return operation == MODEL_INSERT || operation == MODEL_INSERT_COPY ||
+	       operation == MODEL_INSERT_MANY || operation == MODEL_PREPARE ||
+	       operation == MODEL_INSERT_AT || operation == MODEL_PREPARE_AT;
+}
+
+bool model_chooses(enum model_operation operation)
+{
+	return operation == MODEL_INSERT_AT || operation == MODEL_PREPARE_AT ||
+	       operation == MODEL_SET_LATEST;
+}
+
+static bool repeats_a_handle(const struct model_call *call)
+{
+	for (uint64_t i = 0; i < call->number; i++) {
+		for (uint64_t j = 0; j < i; j++) {
+			if (call->handles[i] == call->handles[j])
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool is_invalid(const struct model *model, const struct model_call *call)
 {
 	switch (call->operation) {
 	case MODEL_INSERT:
+		return model->stores_copies || model->chosen;
+	case MODEL_INSERT_COPY:
+		return !model->stores_copies || model->chosen;
+	case MODEL_INSERT_MANY:
+	case MODEL_PREPARE:
+		return model->chosen;
+	case MODEL_INSERT_AT:
+	case MODEL_PREPARE_AT:
+	case MODEL_SET_LATEST:
+		return !model->chosen;
 	case MODEL_REPLACE:
 		return model->stores_copies;
-	case MODEL_INSERT_COPY:
-		return !model->stores_copies;
+	case MODEL_MODIFY_MANY:
+		return repeats_a_handle(call);
 	case MODEL_WAIT:
 		return !model->stores_copies && !model->has_destructor;
 	case MODEL_PUBLISH:
@@ -243,7 +289,8 @@ static bool is_invalid(const struct model *model, const struct model_call *call)
 
 static bool sleeps_for_values(const struct model_call *call)
 {
-	return (call->operation == MODEL_WAIT || call->operation == MODEL_WAIT_ALL) &&
+	return (call->operation == MODEL_WAIT || call->operation == MODEL_WAIT_ALL ||
+		model_chooses(call->operation)) &&
 	       call->number > 0;
 }
 
@@ -253,7 +300,8 @@ static bool waits(const struct model_call *call)
 
 	return operation == MODEL_TAKE || operation == MODEL_KEY_TAKE ||
 	       operation == MODEL_COLLECT || operation == MODEL_SHRINK ||
-	       operation == MODEL_DESTROY || sleeps_for_values(call);
+	       operation == MODEL_DESTROY || operation == MODEL_START_ISSUING ||
+	       sleeps_for_values(call);
 }
 
 static hantab_status refusal_of_change(struct model *model, const struct model_call *call)
@@ -308,6 +356,11 @@ static hantab_status refusal(struct model *model, const struct model_call *call)
 	}
 }
 
+static bool is_refused_with(hantab_status refused, hantab_status status)
+{
+	return status == refused || (refused == HANTAB_EUNKNOWN && status == HANTAB_ESTALE);
+}
+
 static const char *missed_refusal(hantab_status status)
 {
 	static const char *const rules[] = {
@@ -350,6 +403,24 @@ static const char *judge_room(struct model *model, uint64_t wanted, hantab_statu
 	return NULL;
 }
 
+/* Gives a free slot the handle that is this far ahead of its latest. */
+static void occupy(struct model *model, struct model_slot *slot, uint64_t ahead,
+		   enum model_phase phase, model_value value)
+{
+	uint32_t index = (uint32_t)(slot - model->slots);
+	uint64_t uses = slot->uses + ahead;
+
+	if (uses > UINT32_MAX)
+		uses -= model_most_uses(model);
+	model->unsettled += slot->phase == MODEL_DEAD;
+	if (model->least_capacity <= index)
+		model->least_capacity = index + 1;
+	*slot = (struct model_slot){ .uses = (uint32_t)uses,
+				     .value = value,
+				     .references = phase == MODEL_PENDING,
+				     .phase = phase };
+}
+
 static const char *issue(struct model *model, hantab_handle handle, model_value value,
 			 bool prepared)
 {
@@ -365,16 +436,11 @@ static const char *issue(struct model *model, hantab_handle handle, model_value 
 	REQUIRE(!is_spent(model, slot), "issued a retired slot");
 	while (slot->uses < model->floor && handle != model_handle(model, index, slot->uses + 1))
 		slot->uses++;
-	REQUIRE(handle == model_handle(model, index, slot->uses + 1), "not the slot's next handle");
+	REQUIRE(handle == model_handle(model, index, (uint64_t)slot->uses + 1),
+		"not the slot's next handle");
 	REQUIRE(slot->uses > 0 || !model->dense || !take_census(model).freed_available,
 		"took a new slot before a freed one");
-	model->unsettled += slot->phase == MODEL_DEAD;
-	if (model->least_capacity <= index)
-		model->least_capacity = index + 1;
-	*slot = (struct model_slot){ .uses = slot->uses + 1,
-				     .value = value,
-				     .references = prepared,
-				     .phase = prepared ? MODEL_PENDING : MODEL_LIVE };
+	occupy(model, slot, 1, prepared ? MODEL_PENDING : MODEL_LIVE, value);
 	return NULL;
 }
 
@@ -396,6 +462,9 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 {
 	bool keeps_old = model->has_destructor && value != slot->value;
 
+	if (keeps_old && model->heapless && model->chosen)
+		return status == HANTAB_EINVAL ? NULL
+					       : "took a spare slot while handles are chosen";
 	if (keeps_old && model->heapless) {
 		const char *broken = judge_room(model, 1, status);
 
@@ -417,6 +486,95 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 	slot->replaced |= value != slot->value;
 	slot->value = value;
 	settle(model, slot);
+	return NULL;
+}
+
+/* ---- Chosen handles ---- */
+
+/* How many uses the handle is ahead of its slot's latest. Negative if it is behind. */
+static int64_t distance_ahead(const struct model *model, hantab_handle handle)
+{
+	int64_t uses = model->slots[model_index(model, handle)].uses;
+	int64_t ahead = (int64_t)use_of(model, handle) - uses;
+	int64_t cycle = model_most_uses(model);
+
+	if (model->reuse != HANTAB_REUSE_WRAP || uses == 0)
+		return ahead;
+	ahead = (ahead % cycle + cycle) % cycle;
+	return ahead <= cycle / 2 ? ahead : ahead - cycle;
+}
+
+static hantab_status refusal_of_choice(const struct model *model, hantab_handle handle)
+{
+	const struct model_slot *slot;
+	int64_t ahead;
+
+	if (use_of(model, handle) == 0)
+		return HANTAB_EUNKNOWN;
+	slot = &model->slots[model_index(model, handle)];
+	ahead = distance_ahead(model, handle);
+	if (ahead < 0)
+		return HANTAB_ESTALE;
+	if (ahead == 0 && (slot->phase == MODEL_LIVE || slot->phase == MODEL_PENDING))
+		return HANTAB_EBUSY;
+	return slot->owned ? HANTAB_EOWNED : HANTAB_OK;
+}
+
+void model_remove_earlier(struct model *model, const struct model_call *call)
+{
+	struct model_slot *slot = &model->slots[model_index(model, call->handle) % MODEL_SLOTS];
+
+	if (model_chooses(call->operation) && refusal(model, call) == HANTAB_OK &&
+	    refusal_of_choice(model, call->handle) == HANTAB_OK &&
+	    (slot->phase == MODEL_LIVE || slot->phase == MODEL_PENDING))
+		end_entry(model, slot, DESTROYED);
+}
+
+/* A call that sleeps may reclaim any slot meanwhile. */
+static void allow_for_sleep(struct model *model, const struct model_call *call)
+{
+	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++)
+		slot->perhaps_free |= call->number > 0 && is_reclaimable(slot);
+}
+
+static const char *choose(struct model *model, const struct model_call *call,
+			  const struct model_result *result)
+{
+	hantab_status refused = refusal_of_choice(model, call->handle);
+	struct model_slot *slot = &model->slots[model_index(model, call->handle) % MODEL_SLOTS];
+	enum model_phase phase = call->operation == MODEL_INSERT_AT    ? MODEL_LIVE
+				 : call->operation == MODEL_PREPARE_AT ? MODEL_PENDING
+								       : MODEL_FREE;
+
+	if (refused != HANTAB_OK)
+		return result->status == refused ? NULL : missed_refusal(refused);
+	model_remove_earlier(model, call);
+	allow_for_sleep(model, call);
+	if (result->status == HANTAB_ETIMEDOUT) {
+		REQUIRE(call->number != HANTAB_FOREVER, "timed out with no timeout");
+		return slot->phase == MODEL_DEAD || model->in_transit ? NULL
+								      : "timed out on a free slot";
+	}
+	REQUIRE(result->status == HANTAB_OK, "failed with no reason to");
+	REQUIRE(may_be_free(model, slot), "took a slot that is in use");
+	REQUIRE(result->handles[0] == (phase == MODEL_PENDING ? call->handle : HANTAB_NONE),
+		"wrong handle");
+	REQUIRE(result->values[0] == 0, "prepared storage is not zeroed");
+	occupy(model, slot, (uint64_t)distance_ahead(model, call->handle), phase,
+	       phase == MODEL_LIVE ? call->values[0] : 0);
+	return NULL;
+}
+
+static const char *judge_latest(const struct model *model, uint64_t index, hantab_handle seen)
+{
+	const struct model_slot *slot = &model->slots[index % MODEL_SLOTS];
+
+	if (seen ==
+	    (index < model->max_capacity && slot->uses ? handle_of(model, slot) : HANTAB_NONE))
+		return NULL;
+	REQUIRE(model_index(model, seen) == index && use_of(model, seen) > slot->uses &&
+			use_of(model, seen) <= model->floor,
+		"wrong handle");
 	return NULL;
 }
 
@@ -456,6 +614,9 @@ bool model_wait_would_end(const struct model *model, const struct model_call *ca
 	const struct model_slot *slot = slot_of(&copy, call->handle);
 	struct census census = take_census(&copy);
 
+	if (model_chooses(call->operation))
+		return refusal_of_choice(model, call->handle) != HANTAB_OK ||
+		       model->slots[model_index(model, call->handle)].references == 0;
 	if (call->operation == MODEL_WAIT)
 		return !slot || slot->phase != MODEL_DEAD || slot->references == 0;
 	for (uint32_t i = 0; i < model->replaced_count; i++)
@@ -484,8 +645,7 @@ static const char *judge_wait(struct model *model, const struct model_call *call
 	if (call->operation == MODEL_WAIT && status == HANTAB_EUNKNOWN)
 		return status_of(model, call->handle) == status ? NULL
 								: "an issued handle is unknown";
-	for (struct model_slot *any = model->slots; any < end_of_slots(model); any++)
-		any->perhaps_free |= call->number > 0 && is_reclaimable(any);
+	allow_for_sleep(model, call);
 	if (status == HANTAB_ETIMEDOUT) {
 		bool is_left = call->operation == MODEL_WAIT
 				       ? slot && slot->phase == MODEL_DEAD
@@ -517,7 +677,11 @@ static void shrink(struct model *model)
 	if (model->heapless)
 		return;
 	model->least_capacity = 0;
-	if (model->reuse != HANTAB_REUSE_RETIRE || model->generation_bits <= MOST_EXACT_BITS)
+	/* The page will come back in the order of its indexes, used or not. */
+	for (uint32_t i = 1; i < model->max_capacity; i++)
+		model->dense &= model->slots[i - 1].uses > 0 || model->slots[i].uses == 0;
+	if (model->chosen || model->reuse != HANTAB_REUSE_RETIRE ||
+	    model->generation_bits <= MOST_EXACT_BITS)
 		return;
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++)
 		model->floor = slot->uses > model->floor ? slot->uses : model->floor;
@@ -551,9 +715,8 @@ static bool may_run_destructors(const struct model *model, const struct model_ca
 		return model->has_thread && !model->manual;
 	if (inside->in_section)
 		return false;
-	if (inside->operation == MODEL_INSERT || inside->operation == MODEL_INSERT_COPY ||
-	    inside->operation == MODEL_INSERT_MANY || inside->operation == MODEL_PREPARE)
-		return model->collects_in_insert;
+	if (model_adds_entry(inside->operation) && model->collects_in_insert)
+		return true;
 	return inside->operation == MODEL_COLLECT || inside->operation == MODEL_DESTROY ||
 	       (inside->operation == MODEL_POLL && model->has_thread) ||
 	       (sleeps_for_values(inside) && is_collected_by_hand(model));
@@ -655,6 +818,13 @@ static bool answer_for_table(struct model *model, const struct model_call *call,
 	case MODEL_INDEX:
 		answer->number = model_index(model, call->handle);
 		return true;
+	case MODEL_TAG:
+		answer->number = call->handle >> model->index_bits >> model->generation_bits &
+				 low_bits(model->tag_bits);
+		return true;
+	case MODEL_START_ISSUING:
+		model->chosen = false;
+		return true;
 	case MODEL_CONTAINS:
 		answer->number = slot != NULL;
 		return true;
@@ -747,7 +917,43 @@ static const char *judge_answer(struct model *model, const struct model_call *ca
 	return NULL;
 }
 
+/* It may get the status of any entry that cannot be had. */
+static const char *modify_many(struct model *model, const struct model_call *call,
+			       const struct model_result *result)
+{
+	bool can_have_all = true;
+
+	for (uint64_t i = 0; i < call->number; i++) {
+		struct model_call one = { .operation = MODEL_MODIFY, .handle = call->handles[i] };
+		hantab_status refused = refusal(model, &one);
+
+		if (refused != HANTAB_OK && is_refused_with(refused, result->status))
+			return result->number == 0 ? NULL : "failed, yet ran the change";
+		can_have_all &= refused == HANTAB_OK;
+	}
+	REQUIRE(can_have_all, "not the status of an entry that cannot be had");
+	REQUIRE(result->status == HANTAB_OK, "failed with no reason to");
+	REQUIRE(result->number == 1, "did not run the change once");
+	for (uint64_t i = 0; i < call->number; i++) {
+		struct model_slot *slot = live_slot(model, call->handles[i]);
+
+		REQUIRE(result->values[i] == slot->value, "wrong value");
+		if (model->stores_copies)
+			slot->value = call->values[i];
+	}
+	return NULL;
+}
+
 /* ---- Judgement ---- */
+
+static uint32_t least_index_limit(const struct model *model)
+{
+	uint32_t limit = model->max_capacity;
+
+	while (limit > 0 && model->slots[limit - 1].uses == 0)
+		limit--;
+	return limit;
+}
 
 static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t seen)
 {
@@ -765,6 +971,12 @@ static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t
 		return seen >= census.kept && seen <= census.perhaps_kept;
 	case HANTAB_STAT_BYTES:
 		return model->heapless || seen > 0;
+	case HANTAB_STAT_INDEX_LIMIT:
+		return seen >= least_index_limit(model) && seen <= model->max_capacity;
+	case HANTAB_STAT_FIRST_GENERATION:
+		if (model->first_generation == 0)
+			model->first_generation = (uint32_t)seen;
+		return seen > 0 && seen == model->first_generation;
 	default:
 		return seen == 0;
 	}
@@ -780,9 +992,7 @@ static const char *judge(struct model *model, const struct model_call *call,
 		REQUIRE(result->status == HANTAB_OK || result->handles[i] == HANTAB_NONE,
 			"failed, yet returned a handle");
 	if (refused != HANTAB_OK) {
-		REQUIRE(result->status == refused ||
-				(refused == HANTAB_EUNKNOWN && result->status == HANTAB_ESTALE),
-			missed_refusal(refused));
+		REQUIRE(is_refused_with(refused, result->status), missed_refusal(refused));
 		return NULL;
 	}
 	if (call->operation == MODEL_RESERVE && call->number > 0 &&
@@ -800,6 +1010,12 @@ static const char *judge(struct model *model, const struct model_call *call,
 	case MODEL_WAIT:
 	case MODEL_WAIT_ALL:
 		return judge_wait(model, call, result->status);
+	case MODEL_INSERT_AT:
+	case MODEL_PREPARE_AT:
+	case MODEL_SET_LATEST:
+		return choose(model, call, result);
+	case MODEL_MODIFY_MANY:
+		return modify_many(model, call, result);
 	case MODEL_DESTROY:
 		return destroy(model, result->status);
 	default:
@@ -815,6 +1031,8 @@ static const char *judge(struct model *model, const struct model_call *call,
 		REQUIRE(result->number <= (may_run_destructors(model, call) ? call->number : 0),
 			"ran too many destructors");
 		return NULL;
+	case MODEL_LATEST:
+		return judge_latest(model, call->number, result->handles[0]);
 	case MODEL_STAT:
 		return is_plausible_statistic(model, call->number, result->number)
 			       ? NULL
@@ -862,6 +1080,7 @@ void model_init(struct model *model, const hantab_options *options)
 		.index_bits = options->index_bits ? options->index_bits : 32,
 		.generation_bits =
 			options->index_bits ? options->generation_bits : 32 - options->tag_bits,
+		.tag_bits = options->tag_bits,
 		.tag = options->tag,
 		.first_generation = (uint32_t)options->first_generation,
 		.reuse = options->reuse,
@@ -872,6 +1091,7 @@ void model_init(struct model *model, const hantab_options *options)
 		.heapless = options->memory != NULL,
 		.keeps_one_value = options->flags & HANTAB_REFS_KEEP_ONE_VALUE,
 		.collects_in_insert = options->flags & HANTAB_COLLECT_IN_INSERT,
+		.chosen = options->flags & HANTAB_CHOSEN_HANDLES,
 		.dense = options->reuse != HANTAB_REUSE_WRAP,
 	};
 	if (model->max_capacity == 0)

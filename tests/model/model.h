@@ -27,7 +27,9 @@ enum {
 	X(GET_MANY) X(NEXT) X(AT) X(INDEX) X(CONTAINS) X(STATUS_OF) \
 	X(COUNT) X(STAT) X(ACQUIRE) X(REF_COPY) X(REF_READ) X(RELEASE) \
 	X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE) \
-	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY) X(WAIT) X(WAIT_ALL)
+	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY) X(WAIT) X(WAIT_ALL) \
+	X(INSERT_AT) X(PREPARE_AT) X(SET_LATEST) X(START_ISSUING) X(LATEST) X(TAG) \
+	X(MODIFY_MANY)
 /* clang-format on */
 
 /* Each is the function of that name. REF_READ looks at a copy through a reference. */
@@ -46,7 +48,7 @@ struct model_call {
 	enum model_operation operation;
 	hantab_handle handle; /* also a reference's, a key's, or a cursor's last; zero if zeroed */
 	uint64_t number;      /* a count, capacity, index, limit, statistic or timeout */
-	hantab_handle handles[MODEL_BATCH]; /* GET_MANY */
+	hantab_handle handles[MODEL_BATCH]; /* GET_MANY, MODIFY_MANY */
 	model_value values[MODEL_BATCH];    /* to be stored; RELEASE, REF_COPY: the reference's */
 	bool prepared;			    /* the reference came from prepare */
 	bool malformed; /* has the wrong size, or publishes a pointer in a value table */
@@ -55,7 +57,7 @@ struct model_call {
 
 struct model_result {
 	hantab_status status; /* OK if the call has none */
-	uint64_t number;      /* a count, statistic, index or truth; GET: whether it was not NULL */
+	uint64_t number;      /* a count, statistic, index, tag or truth; GET: was it not NULL? */
 	hantab_handle handles[MODEL_BATCH];
 	model_value values[MODEL_BATCH]; /* a modify: what it found */
 };
@@ -68,7 +70,7 @@ enum model_phase {
 };
 
 struct model_slot {
-	uint32_t uses; /* handles issued, or skipped by a shrink */
+	uint32_t uses; /* handles issued, or skipped by a shrink or by a chosen one */
 	model_value value;
 	uint16_t references; /* with the pins */
 	uint16_t pins;	     /* of replaces under way, which keep no value */
@@ -91,7 +93,7 @@ struct model_replaced {
 
 /* Holds no pointer and no padding: copy it by assignment, and compare or hash its bytes. */
 struct model {
-	uint32_t max_capacity, index_bits, generation_bits, tag;
+	uint32_t max_capacity, index_bits, generation_bits, tag_bits, tag;
 	uint32_t first_generation; /* zero until known */
 	uint32_t reuse;
 	uint32_t least_capacity;
@@ -105,7 +107,7 @@ struct model {
 	bool dense;
 	bool destroyed;
 	uint8_t in_transit; /* free slots that overlapping calls may have in hand */
-	uint8_t unused;
+	bool chosen;
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -126,19 +128,28 @@ const char *model_step(struct model *model, const struct model_call *call,
 const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
 			   const struct model_call *inside);
 
+bool model_adds_entry(enum model_operation operation);
+/* Is it INSERT_AT, PREPARE_AT or SET_LATEST? */
+bool model_chooses(enum model_operation operation);
+/* What such a call does before it waits. That entry's destructor may come before the call's step.
+ */
+void model_remove_earlier(struct model *model, const struct model_call *call);
+
 /* For calls that overlap others. A hold is a reference or a pin; false if the entry is not live. */
 bool model_hold(struct model *model, hantab_handle handle, bool is_pin);
 void model_let_go(struct model *model, hantab_handle handle, bool is_pin);
 /* A collect that may or may not deal with the slots in this mask. It can leave a change behind. */
 const char *model_collect_except(struct model *model, uint32_t contended);
 
-/* Would this WAIT or WAIT_ALL return with no timeout, and no other call? */
+/* Would this call, which waits, return with no timeout, and no other call? */
 bool model_wait_would_end(const struct model *model, const struct model_call *call);
 
 /* Destroyed, and every value with it. */
 bool model_is_finished(const struct model *model);
 /* The handle that a slot issues on its nth use, from 1. */
-hantab_handle model_handle(const struct model *model, uint32_t index, uint32_t use);
+hantab_handle model_handle(const struct model *model, uint32_t index, uint64_t use);
+/* After this many uses a slot is retired, or wraps around. */
+uint32_t model_most_uses(const struct model *model);
 uint32_t model_index(const struct model *model, hantab_handle handle);
 const char *model_name(enum model_operation operation);
 

@@ -72,6 +72,22 @@ static void apply_change(void *value, void *arg)
 		encode(change->subject, change->wanted, value);
 }
 
+struct changes {
+	const struct subject *subject;
+	const struct model_call *call;
+	struct model_result *result;
+};
+
+static void apply_changes(void *const *values, void *arg)
+{
+	const struct changes *all = arg;
+
+	all->result->number++;
+	for (uint64_t i = 0; i < all->call->number; i++)
+		apply_change(values[i], &(struct change){ all->subject, all->call->values[i],
+							  &all->result->values[i] });
+}
+
 static void note_hold(const struct subject *subject, hantab_handle handle, const void *value,
 		      struct model_result *result)
 {
@@ -95,6 +111,15 @@ static hantab_status insert(const struct subject *subject, const struct model_ca
 	if (call->operation == MODEL_INSERT_COPY)
 		return hantab_insert_copy(subject->table, bytes, size, handles);
 	return hantab_insert_many(subject->table, bytes, size, count, handles);
+}
+
+static hantab_status insert_at(const struct subject *subject, const struct model_call *call)
+{
+	unsigned char bytes[LARGEST_VALUE + 1] = { 0 };
+
+	encode(subject, call->values[0], bytes);
+	return hantab_insert_at(subject->table, call->handle, bytes, given_size(subject, call),
+				call->number);
 }
 
 static hantab_status publish(const struct subject *subject, const struct model_call *call,
@@ -240,6 +265,25 @@ static hantab_status dispatch(const struct subject *subject, const struct model_
 		return hantab_wait(table, call->handle, call->number);
 	case MODEL_WAIT_ALL:
 		return hantab_wait_all(table, call->number);
+	case MODEL_INSERT_AT:
+		return insert_at(subject, call);
+	case MODEL_PREPARE_AT:
+		status = hantab_prepare_at(table, call->handle, holdings->new_ref, call->number);
+		note_hold(subject, holdings->new_ref->handle, holdings->new_ref->value, result);
+		break;
+	case MODEL_SET_LATEST:
+		return hantab_set_latest(table, call->handle, call->number);
+	case MODEL_START_ISSUING:
+		return hantab_start_issuing(table);
+	case MODEL_LATEST:
+		result->handles[0] = hantab_latest(table, call->number);
+		break;
+	case MODEL_TAG:
+		result->number = hantab_tag(table, call->handle);
+		break;
+	case MODEL_MODIFY_MANY:
+		return hantab_modify_many(table, call->handles, (size_t)call->number, apply_changes,
+					  &(struct changes){ subject, call, result });
 	case MODEL_OPERATION_COUNT:
 		return HANTAB_EINVAL;
 	}

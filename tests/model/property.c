@@ -124,6 +124,7 @@ static void step(struct run *run, const struct model_call *call, const struct ho
 
 	/* A destructor that overlapped the call ran either before it took effect, or after. */
 	pthread_mutex_lock(&run->lock);
+	model_remove_earlier(&run->model, call);
 	judge_destructions(run, call);
 	broken = model_step(&run->model, call, &result);
 	if (!broken)

@@ -127,6 +127,8 @@ ORDERINGS: dict[str, Check] = {
     "progress:progress_notify:swap-has_waiters:release": Scenario("wait-all-release"),
     "slot:slot_prepare:store-state:release": Scenario("wait-prepare"),
     "slot:slot_mark:store-state:release": Scenario("wait-shrink"),
+    "slot:slot_try_claim:cas-state:acquire": quick("chosen-collect"),
+    "slot:slot_mark_vacant:cas-state:acquire": Scenario("chosen-shrink-collect"),
     "slot:slot_mark_replaced:cas-state:release": Scenario("replace-acquire"),
     "holders:current_holders:load-current:acquire": Scenario("one-value-acquire"),
     "holders:holders_join:load-record:acquire": Scenario("one-value-acquire"),
@@ -210,7 +212,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/lifecycle.c", "destroy_values", "reclaim_all(table);", ""),
         quick("destroy-release-tail")),
     "no-generation-floor": (
-        Edit("src/core/directory.c", "directory_restore_page", "generations_restore(", "(void)("),
+        Edit("src/core/directory.c", "directory_open_page", "generations_restore(", "(void)("),
         quick("floor-survives-regrow")),
     "floor-from-least-used-slot": (
         Edit("src/core/saved_generations.c", "generations_save", ".floor = most",
@@ -295,6 +297,44 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "worker-forgets-what-inserts-leave": (
         never("src/reclaim/worker.c", "visit", "reclaim_has_ready(table)"),
         Scenario("turn-worker")),
+
+    "claims-with-a-plain-store": (
+        Edit("src/core/slot.h", "slot_try_claim", "return cas_acquire(",
+             "vacant = slot_peek(slot); return cas_acquire("),
+        Scenario("chosen-same-handle")),
+    "late-handle-removes-a-newer-entry": (
+        always("src/api/chosen.c", "claim_in_page",
+               "layout_may_follow(&table->layout, *latest, stamp)"),
+        Scenario("chosen-out-of-order")),
+    "claims-the-placeholder": (
+        never("src/api/chosen.c", "try_to_claim", "directory_is_placeholder(entry->at.slot)"),
+        Scenario("chosen-shrink")),
+    "shrink-drops-a-claimed-page": (
+        Edit("src/api/capacity.c", "drop_if_vacant", "marked < span.in_use ||", ""),
+        Scenario("chosen-shrink")),
+    "shrink-rounds-chosen-handles-up": (
+        Edit("src/api/capacity.c", "drop_page", "KEEP_EXACT", "MAY_ROUND_UP"),
+        Scenario("chosen-shrink-latest")),
+    "sleeps-on-a-claim": (
+        never("src/reclaim/wait.c", "look_at_slot", "state_is_claimed(state)"),
+        Scenario("chosen-same-handle")),
+    "sleeps-on-a-remove": (
+        never("src/reclaim/wait.c", "look_at_slot", "state_is_reclaimable(state)"),
+        Scenario("chosen-remove")),
+    "starts-issuing-under-the-worker": (
+        Edit("src/api/chosen.c", "hantab_start_issuing", "mutex_lock(&table->reclaim.lock);",
+             "mutex_lock(&table->reclaim.lock); mutex_unlock(&table->reclaim.lock);"
+             "list_free_slots(table); mutex_lock(&table->reclaim.lock);"
+             "table->handles_are_chosen = false; mutex_unlock(&table->reclaim.lock);"
+             "return HANTAB_OK;"),
+        Scenario("chosen-start-thread")),
+    "locks-in-the-callers-order": (
+        never("src/api/modify.c", "is_locked_before",
+              "index_a != index_b ? index_a < index_b : a < b"),
+        Scenario("modify-many-opposite")),
+    "changes-an-entry-that-died-meanwhile": (
+        always("src/api/modify.c", "hantab_modify_many", "are_all_live(members, count)"),
+        Scenario("modify-many-remove")),
 
     "fast-path-null-table": (
         Edit("src/api/remove.c", "hantab_remove", "!table ||", ""),

@@ -139,6 +139,42 @@ hantab_status reserve(uint64_t capacity)
 	return RETURN(.status = hantab_reserve(run.table, capacity));
 }
 
+/* ---- Choosing handles ---- */
+
+hantab_status insert_at(hantab_handle handle, model_value value, uint64_t timeout)
+{
+	struct payload *payload = new_payload(value);
+	const void *bytes = stores_copies() ? (void *)payload : (void *)&payload;
+	hantab_status status;
+
+	CALL(INSERT_AT, .handle = handle, .number = timeout, .values = { value });
+	status = hantab_insert_at(run.table, handle, bytes, stored_size(), timeout);
+	note_handover(payload, status);
+	return RETURN(.status = status);
+}
+
+hantab_status prepare_at(hantab_handle handle, hantab_ref *ref)
+{
+	hantab_status status;
+
+	CALL(PREPARE_AT, .handle = handle, .number = HANTAB_FOREVER);
+	status = hantab_prepare_at(run.table, handle, ref, HANTAB_FOREVER);
+	return RETURN(.status = status, .handles = { ref->handle },
+		      .values = { value_of(ref->value) });
+}
+
+hantab_status set_latest(hantab_handle handle)
+{
+	CALL(SET_LATEST, .handle = handle, .number = HANTAB_FOREVER);
+	return RETURN(.status = hantab_set_latest(run.table, handle, HANTAB_FOREVER));
+}
+
+hantab_status start_issuing(void)
+{
+	CALL(START_ISSUING);
+	return RETURN(.status = hantab_start_issuing(run.table));
+}
+
 /* ---- Ending ---- */
 
 hantab_status remove_entry(hantab_handle handle)
@@ -289,6 +325,16 @@ hantab_handle at(uint64_t index)
 	return handle;
 }
 
+hantab_handle latest(uint64_t index)
+{
+	hantab_handle handle;
+
+	CALL(LATEST, .number = index);
+	handle = hantab_latest(run.table, index);
+	RETURN(.handles = { handle });
+	return handle;
+}
+
 uint64_t count_entries(void)
 {
 	uint64_t count;
@@ -371,6 +417,25 @@ hantab_status modify(hantab_handle handle, model_value value, void (*inside)(voi
 	CALL(MODIFY, .handle = handle, .values = { value });
 	status = hantab_modify(run.table, handle, apply_change, &change);
 	return RETURN(.status = status, .values = { change.found });
+}
+
+static void apply_two_changes(void *const *values, void *changes)
+{
+	apply_change(values[0], changes);
+	apply_change(values[1], (struct change *)changes + 1);
+}
+
+hantab_status modify_two(hantab_handle first, hantab_handle second, model_value value)
+{
+	struct change changes[] = { { value, 0, pause_here }, { value + 1, 0, NULL } };
+	hantab_handle handles[] = { first, second };
+	hantab_status status;
+
+	CALL(MODIFY_MANY, .number = 2, .handles = { first, second },
+	     .values = { value, value + 1 });
+	status = hantab_modify_many(run.table, handles, 2, apply_two_changes, changes);
+	return RETURN(.status = status, .number = changes[0].found != 0,
+		      .values = { changes[0].found, changes[1].found });
 }
 
 hantab_status copy_out(hantab_handle handle)

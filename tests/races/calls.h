@@ -38,6 +38,11 @@ hantab_status prepare(hantab_ref *ref);
 hantab_status publish(hantab_ref *ref, model_value value);
 hantab_status reserve(uint64_t capacity);
 
+hantab_status insert_at(hantab_handle handle, model_value value, uint64_t timeout);
+hantab_status prepare_at(hantab_handle handle, hantab_ref *ref);
+hantab_status set_latest(hantab_handle handle);
+hantab_status start_issuing(void);
+
 hantab_status remove_entry(hantab_handle handle);
 hantab_status take(hantab_handle handle);
 hantab_status detach(hantab_handle handle);
@@ -53,6 +58,7 @@ void scan_all(void);
 
 hantab_status status_of(hantab_handle handle);
 hantab_handle at(uint64_t index);
+hantab_handle latest(uint64_t index);
 uint64_t count_entries(void);
 
 hantab_status acquire(hantab_handle handle, hantab_ref *ref);
@@ -62,6 +68,8 @@ void cancel(hantab_ref *ref);  /* releases a prepared one */
 
 /* Runs inside, unless it is null, with the entry locked. */
 hantab_status modify(hantab_handle handle, model_value value, void (*inside)(void));
+/* Gives them this value and the next. */
+hantab_status modify_two(hantab_handle first, hantab_handle second, model_value value);
 hantab_status copy_out(hantab_handle handle);
 hantab_status own(hantab_handle handle, hantab_key *key);
 hantab_status key_remove(hantab_key *key); /* writes to the value first */

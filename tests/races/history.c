@@ -151,9 +151,11 @@ size_t history_issued(hantab_handle handles[MOST_ISSUED])
 	for (uint32_t i = 0; i < history.count; i++) {
 		const struct history_event *event = &history.events[i];
 		enum model_operation operation = event->call.operation;
-		bool issues = operation == MODEL_INSERT || operation == MODEL_INSERT_COPY ||
-			      operation == MODEL_INSERT_MANY || operation == MODEL_PREPARE;
+		bool issues = model_adds_entry(operation) && !model_chooses(operation);
 
+		if (model_chooses(operation) && event->result.status == HANTAB_OK &&
+		    count < MOST_ISSUED)
+			handles[count++] = event->call.handle;
 		for (size_t j = 0; issues && j < MODEL_BATCH && count < MOST_ISSUED; j++) {
 			if (event->result.handles[j])
 				handles[count++] = event->result.handles[j];

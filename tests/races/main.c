@@ -93,13 +93,11 @@ static void parse_options(int argc, char **argv)
 /* All of them, if the name is null. Returns the new count. */
 static size_t select_named(const char *name, const struct scenario **selected, size_t count)
 {
-	static const struct scenario *const groups[] = { lookup_races,	 reference_races,
-							 replace_races,	 prepare_races,
-							 modify_races,	 allocation_races,
-							 resize_races,	 reclaim_races,
-							 teardown_races, wait_races,
-							 cache_races,	 collector_races,
-							 controls,	 NULL };
+	static const struct scenario *const groups[] = {
+		lookup_races,	  reference_races, replace_races, prepare_races,  modify_races,
+		allocation_races, resize_races,	   reclaim_races, teardown_races, wait_races,
+		cache_races,	  collector_races, chosen_races,  controls,	  NULL
+	};
 	size_t before = count;
 
 	for (size_t i = 0; groups[i]; i++) {

@@ -18,8 +18,12 @@ static void set_up(const struct scenario *scenario)
 	run = (struct run){ .scenario = scenario };
 	EXPECT(hantab_create(&options, &run.table) == HANTAB_OK);
 	history_begin(&options);
-	for (unsigned i = 0; i < scenario->entries; i++)
-		EXPECT(insert(i + 1) == HANDLE(i, 1));
+	for (unsigned i = 0; i < scenario->entries; i++) {
+		if (options.flags & HANTAB_CHOSEN_HANDLES)
+			EXPECT(insert_at(HANDLE(i, 1), i + 1, 0) == HANTAB_OK);
+		else
+			EXPECT(insert(i + 1) == HANDLE(i, 1));
+	}
 	if (scenario->set_up)
 		scenario->set_up();
 	wait_until_quiet();
@@ -67,6 +71,7 @@ static void fill(void)
 	uint64_t capacity = run.scenario->options.max_capacity;
 	hantab_handle handle;
 
+	EXPECT(start_issuing() == HANTAB_OK);
 	while (hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) > 0)
 		EXPECT(collect() == HANTAB_OK);
 	for (uint64_t used = count_entries() + hantab_stat(run.table, HANTAB_STAT_RETIRED);

@@ -38,8 +38,8 @@ struct scenario {
 };
 
 /* Each list ends with a null name. */
-extern const struct scenario allocation_races[], cache_races[], collector_races[], controls[],
-	lookup_races[], modify_races[], prepare_races[], reclaim_races[], reference_races[],
-	replace_races[], resize_races[], teardown_races[], wait_races[];
+extern const struct scenario allocation_races[], cache_races[], chosen_races[], collector_races[],
+	controls[], lookup_races[], modify_races[], prepare_races[], reclaim_races[],
+	reference_races[], replace_races[], resize_races[], teardown_races[], wait_races[];
 
 #endif

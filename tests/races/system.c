@@ -26,6 +26,7 @@ static struct {
 	int64_t now; /* only sleeping moves it */
 	const uint32_t *sleeps_on[MOST_THREADS];
 	const struct mutex *was_refused[MOST_THREADS];
+	bool has_napped[MOST_THREADS];
 	bool defers_cancel[MOST_THREADS];
 	struct clock light_fences, heavy_fences;
 } world;
@@ -185,10 +186,20 @@ int modelled_clock_gettime(clockid_t clock, struct timespec *now)
 	return 0;
 }
 
+static bool never(const void *unused)
+{
+	(void)unused;
+	return false;
+}
+
+/* A thread that naps again is polling, and would do so for ever unless the others get to run. */
 int modelled_clock_nanosleep(clockid_t clock, int flags, const struct timespec *span)
 {
 	(void)clock;
 	(void)flags;
+	if (world.has_napped[thread_self] && !world.was_refused[thread_self])
+		wait_a_while_for(never, NULL);
+	world.has_napped[thread_self] = true;
 	pass_time((int64_t)span->tv_sec * SECOND + span->tv_nsec);
 	return 0;
 }

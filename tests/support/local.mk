@@ -9,6 +9,7 @@ endif
 
 tests_support_libsupport_a_SOURCES = \
 	tests/support/background.c tests/support/background.h \
+	tests/support/chosen.h \
 	tests/support/fixture.c tests/support/fixture.h \
 	tests/support/gate.c tests/support/gate.h \
 	tests/support/insides.h \

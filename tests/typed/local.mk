@@ -1,6 +1,6 @@
 if HAVE_CHECK
-check_PROGRAMS += tests/typed/wrappers tests/typed/wait_wrappers
-TESTS += tests/typed/wrappers tests/typed/wait_wrappers
+check_PROGRAMS += tests/typed/wrappers tests/typed/later_wrappers
+TESTS += tests/typed/wrappers tests/typed/later_wrappers
 endif
 
 tests_typed_wrappers_SOURCES = tests/typed/wrappers.c
@@ -8,10 +8,10 @@ tests_typed_wrappers_CFLAGS = $(SUITE_CFLAGS)
 tests_typed_wrappers_LDADD = $(SUITE_LIBS)
 tests_typed_wrappers_LDFLAGS = -no-install
 
-tests_typed_wait_wrappers_SOURCES = tests/typed/wait_wrappers.c
-tests_typed_wait_wrappers_CFLAGS = $(SUITE_CFLAGS)
-tests_typed_wait_wrappers_LDADD = $(SUITE_LIBS)
-tests_typed_wait_wrappers_LDFLAGS = -no-install
+tests_typed_later_wrappers_SOURCES = tests/typed/later_wrappers.c
+tests_typed_later_wrappers_CFLAGS = $(SUITE_CFLAGS)
+tests_typed_later_wrappers_LDADD = $(SUITE_LIBS)
+tests_typed_later_wrappers_LDFLAGS = -no-install
 
 TESTS += tests/typed/compile.sh tests/typed/old_names.sh
 EXTRA_DIST += tests/typed/compile.sh tests/typed/mistakes.c tests/typed/old_names.sh

@@ -49,6 +49,8 @@ struct size extent;
 
 void paint(struct texture *texture, void *arg);
 void play(struct sound *sound, void *arg);
+void paint_all(struct texture *const *all, void *arg);
+void play_all(struct sound *const *all, void *arg);
 
 void tables_and_handles(void)
 {
@@ -105,4 +107,22 @@ void waits(void)
 	point_wait(points, PICK(a_point, a_texture), 0);
 	texture_wait_all(PICK(textures, points), HANTAB_FOREVER);
 	texture_describe_references(PICK(textures, sounds), NULL, 0);
+}
+
+void chosen_handles(void)
+{
+	texture_insert_at(textures, PICK(a_texture, a_sound), image, 0);
+	texture_insert_at(textures, a_texture, PICK(image, &image), 0);
+	point_insert_at(points, a_point, PICK(&corner, &extent), 0);
+	texture_prepare_at(textures, a_texture, PICK(&texture_hold, &sound_hold), 0);
+	texture_set_latest(textures, PICK(a_texture, a_texture.raw), 0);
+	texture_start_issuing(PICK(textures, sounds));
+	PICK(a_texture, a_sound) = texture_latest(textures, 0);
+	texture_tag(textures, PICK(a_texture, a_sound));
+}
+
+void several_at_once(void)
+{
+	texture_modify_many(textures, PICK(&a_texture, &a_sound), 1, paint_all, NULL);
+	texture_modify_many(textures, &a_texture, 1, PICK(paint_all, play_all), NULL);
 }
