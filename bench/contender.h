@@ -88,16 +88,15 @@ struct contender {
 	bool single_writer;   /* gets a table per thread in workloads that write; no peer either */
 	bool minor;	      /* left out of the large workloads, to save time */
 	bool only_churns;     /* a variant that is the same as another in other workloads */
-	bool only_closes;     /* likewise, as are the next two */
-	bool only_walks;
-	bool only_with_destructor;
+	const char *only_in;  /* likewise: the names of its workloads, with commas between */
 	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
 	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
 	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */
-	/* These five are optional. */
+	/* These six are optional. */
 	void (*drain)(void *table); /* waits for every deferred destructor */
 	void (*await_destructor)(void *table, uint64_t handle); /* of one removed entry */
 	void (*shrink)(void *table);
+	void (*finish_filling)(void *table); /* timed with a fill */
 	void (*thread_begin)(void);
 	void (*thread_end)(void);
 	/* LOOP_COUNT of them. A workload whose loop is NULL leaves this contender out. */

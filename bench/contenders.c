@@ -8,7 +8,8 @@
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
 	contender_sharded_slab_take, contender_hantab_narrow, contender_hantab_collect,
-	contender_hantab_in_insert, contender_hantab_scan, contender_tbb, contender_qb_hdb;
+	contender_hantab_in_insert, contender_hantab_scan, contender_hantab_chosen,
+	contender_hantab_loaded, contender_tbb, contender_qb_hdb;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -18,6 +19,8 @@ const struct contender *const contenders[] = {
 #if HANTAB_VERSION_MINOR >= 1
 	&contender_hantab_in_insert,
 	&contender_hantab_scan,
+	&contender_hantab_chosen,
+	&contender_hantab_loaded,
 #endif
 	&contender_unsynchronised,
 	&contender_mutex,

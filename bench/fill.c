@@ -22,6 +22,8 @@ static void fill_share(void *context, unsigned number)
 	struct stopwatch start = stopwatch_start();
 
 	population_insert(population, fill->table);
+	if (trial->contender->finish_filling)
+		trial->contender->finish_filling(fill->table);
 	fill->samples[number] = stopwatch_per_operation(start, trial->entries);
 	crew_meet(&fill->crew);
 	population_remove(population);

@@ -9,6 +9,7 @@ bench_hantab_bench_SOURCES = \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \
+	bench/contenders/hantab_chosen.c \
 	bench/contenders/hantab_values.c \
 	bench/contenders/keys.h \
 	bench/contenders/library.h \

@@ -59,6 +59,6 @@ void report_losses(const struct results *results)
 	puts("\nWhere a thread-safe peer is ahead: workload, threads, and the library's figure over\n"
 	     "each such peer's (? marks a ratio whose lower quartile is 1 or less)");
 	for (size_t i = 0; i < contender_count; i++)
-		if (contenders[i]->is_library && !contenders[i]->only_closes)
+		if (contenders[i]->is_library)
 			report_losses_of(results, contenders[i]);
 }

@@ -53,11 +53,9 @@ static bool suits(const struct contender *contender, const struct workload *work
 {
 	if (contender->only_churns && !loop_churns(workload->loop))
 		return false;
-	if (contender->only_walks && workload->loop != LOOP_WALK)
+	if (workload->closes && !contender->await_destructor)
 		return false;
-	if (contender->only_with_destructor && workload->lifetime == LIFETIME_BORROWED)
-		return false;
-	return workload->closes ? contender->await_destructor != NULL : !contender->only_closes;
+	return is_selected(contender->only_in, workload->name);
 }
 
 static bool takes_part(const struct trial *trial, const struct options *options)

@@ -98,6 +98,8 @@ const struct workload workloads[] = {
 	{ "fill", "insert into a new table that is not told its size", measure_fill, 100000, BRIEF,
 	  .loop = LOOP_INSERT, .threading = THREADS_EACH, .entries_per_thread = true,
 	  .shares_table = true },
+	{ "fill-large", "the same, where hantab-chosen loads: insert_at, start_issuing and shrink",
+	  measure_fill, 1000000, .rounds = 7, .loop = LOOP_INSERT, .large = true },
 	{ "walk", "a walk, per entry", WALK(1) },
 	{ "walk-sparse", "a walk after 99% are removed, per entry left", WALK(100) },
 	{ "crowded-get", "lock + get + unlock, four threads to a CPU",

@@ -38,7 +38,7 @@ static void await_by_collect(void *table, uint64_t handle)
 /* Does the library thread's work itself, where hantab sleeps until that thread has done it. */
 const struct contender contender_hantab_collect = {
 	.name = "hantab-collect",
-	.only_closes = true,
+	.only_in = "remove-wait",
 	.create = create,
 	.await_destructor = await_by_collect,
 	LIBRARY_CONTENDER,
@@ -103,8 +103,7 @@ static void destroy_and_add_up(void *table, enum lifetime lifetime)
 const struct contender contender_hantab_in_insert = {
 	.name = "hantab-in-insert",
 	.is_library = true,
-	.only_churns = true,
-	.only_with_destructor = true,
+	.only_in = "churn-destructor,churn-heap",
 	.create = create_collecting_in_insert,
 	.destroy = destroy_and_add_up,
 	.drain = drain,
@@ -127,7 +126,7 @@ static uint64_t loop_scan(const struct batch *batch)
 const struct contender contender_hantab_scan = {
 	.name = "hantab-scan",
 	.is_library = true,
-	.only_walks = true,
+	.only_in = "walk,walk-sparse",
 	.create = create,
 	.destroy = destroy,
 	.drain = drain,
@@ -137,6 +136,26 @@ const struct contender contender_hantab_scan = {
 			[LOOP_REMOVE] = loop_remove,
 			[LOOP_WALK] = loop_scan,
 		},
+};
+
+/* Its slots have been through a load, with generations that differ. */
+static void *create_loaded(const struct table_spec *spec)
+{
+	hantab *table = create_with((hantab_options){ CHOSEN_OPTIONS }, spec->lifetime);
+
+	for (uint64_t index = 0; table && index < spec->entries; index++) {
+		if (hantab_set_latest(table, (1 + index % 7) * ONE_GENERATION + index, 0) !=
+		    HANTAB_OK)
+			return NULL;
+	}
+	return hantab_start_issuing(table) == HANTAB_OK ? table : NULL;
+}
+
+const struct contender contender_hantab_loaded = {
+	.name = "hantab-loaded",
+	.only_in = "locked-get,churn,churn-destructor,walk",
+	.create = create_loaded,
+	LIBRARY_CONTENDER,
 };
 
 #else

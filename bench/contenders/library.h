@@ -10,6 +10,10 @@ enum {
 	GET_MANY_BATCH = 64
 };
 
+#define ONE_GENERATION (UINT64_C(1) << 32)
+#define CHOSEN_OPTIONS \
+	.flags = HANTAB_CHOSEN_HANDLES, .first_generation = 1, .max_capacity = UINT32_MAX
+
 static uint64_t loop_get_many(const struct batch *shared)
 {
 	const struct batch batch = *shared;
