@@ -1,4 +1,5 @@
-check_PROGRAMS += examples/assets examples/echo examples/interner examples/particles examples/workers
+check_PROGRAMS += examples/assets examples/echo examples/interner examples/mirror \
+	examples/particles examples/workers examples/world
 EXTRA_DIST += examples/README.md examples/logs.py
 
 examples_assets_SOURCES = examples/assets.c examples/require.h
@@ -13,6 +14,10 @@ examples_interner_SOURCES = examples/interner.c examples/require.h
 examples_interner_LDADD = libhantab.la
 examples_interner_LDFLAGS = -no-install
 
+examples_mirror_SOURCES = examples/mirror.c examples/require.h
+examples_mirror_LDADD = libhantab.la
+examples_mirror_LDFLAGS = -no-install
+
 examples_particles_SOURCES = examples/particles.c examples/require.h
 examples_particles_LDADD = libhantab.la
 examples_particles_LDFLAGS = -no-install
@@ -20,6 +25,10 @@ examples_particles_LDFLAGS = -no-install
 examples_workers_SOURCES = examples/workers.c
 examples_workers_LDADD = libhantab.la
 examples_workers_LDFLAGS = -no-install
+
+examples_world_SOURCES = examples/world.c examples/require.h
+examples_world_LDADD = libhantab.la
+examples_world_LDFLAGS = -no-install
 
 # Without -rpath, libtool makes no shared object of what is never installed.
 EXTRA_LTLIBRARIES = examples/logs.la

@@ -10,6 +10,7 @@ notrans_dist_man3_MANS = \
 	man/hantab_describe_readers.3 \
 	man/hantab_get.3 \
 	man/hantab_insert.3 \
+	man/hantab_insert_at.3 \
 	man/hantab_modify.3 \
 	man/hantab_own.3 \
 	man/hantab_prepare.3 \

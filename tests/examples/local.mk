@@ -1,7 +1,8 @@
 # These check themselves, and need no argument.
-TESTS += examples/assets examples/interner examples/particles
+TESTS += examples/assets examples/interner examples/mirror examples/particles
 
-example_scripts = tests/examples/echo.sh tests/examples/logs.sh tests/examples/workers.sh
+example_scripts = tests/examples/echo.sh tests/examples/logs.sh tests/examples/workers.sh \
+	tests/examples/world.sh
 TESTS += $(example_scripts)
 EXTRA_DIST += $(example_scripts)
 
