@@ -11,8 +11,7 @@
 struct alloc_request {
 	size_t slots; /* how many it still needs, which decides between EAGAIN and EFULL */
 	uint64_t end_of_pause;
-	/* If set, EAGAIN comes instead of a pause or growth while this says that slots are ready.
-	 */
+	/* While this says that slots are ready, EAGAIN takes the place of a pause or growth. */
 	const _Atomic bool *can_collect;
 };
 

@@ -60,7 +60,7 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->context = options->context;
 	table->rotates = options->reuse == HANTAB_REUSE_WRAP;
 	table->defers_reuse = options_defer_reuse(options);
-	table->uses_worker = table->defers_reuse && !(options->flags & HANTAB_NO_THREAD);
+	table->uses_worker = options_use_worker(options);
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->repeats_handles = options_repeat_handles(options);

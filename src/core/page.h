@@ -138,6 +138,11 @@ static inline bool options_defer_reuse(const hantab_options *options)
 	return options->destructor || options->value_size;
 }
 
+static inline bool options_use_worker(const hantab_options *options)
+{
+	return options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
+}
+
 /* Only old values that have a destructor need their holders counted. */
 static inline bool options_count_holders(const hantab_options *options)
 {
@@ -148,8 +153,7 @@ static inline bool options_count_holders(const hantab_options *options)
 /* Is the table promised the same handles on every run, and in every release? */
 static inline bool options_repeat_handles(const hantab_options *options)
 {
-	return options->first_generation &&
-	       (!options_defer_reuse(options) || (options->flags & HANTAB_NO_THREAD));
+	return options->first_generation && !options_use_worker(options);
 }
 
 #endif

@@ -16,8 +16,7 @@
 #include "dispose.h"
 #include "slice.h"
 
-/* The worker takes over from inserts that have had no turn, or have not caught up, for this long.
- */
+/* The worker takes over from inserts that have had no turn, or not caught up, for this long. */
 #ifndef LONGEST_GAP
 #define LONGEST_GAP (2 * MILLISECOND)
 #endif
@@ -109,7 +108,7 @@ HOT_PATH size_t run_and_unlock(hantab *table, struct turn turn, size_t limit)
 {
 	struct stripe *stripe = turn.receiver.stripe;
 	struct collector *collector = collector_of(table, stripe);
-	struct destructor_frame frame = { table, this_thread()->destructors };
+	struct destructor_frame frame;
 	size_t count = 0;
 
 	/* Only a fork can have left either of these unfinished. */
@@ -117,7 +116,7 @@ HOT_PATH size_t run_and_unlock(hantab *table, struct turn turn, size_t limit)
 		finish_running(table, collector, &turn, slot_at(table, collector->running));
 	if (unlikely(load_relaxed(&stripe->batch_steps) % 2))
 		end_freeing(stripe);
-	this_thread()->destructors = &frame;
+	thread_begin_destructors(&frame, table);
 	while (count < limit && (stripe->current.slots || refill(table, stripe, collector))) {
 		struct slot_ref dead = start_next(table, collector, &turn);
 
@@ -128,7 +127,7 @@ HOT_PATH size_t run_and_unlock(hantab *table, struct turn turn, size_t limit)
 		if (turn.slice && slice_has_ended(turn.slice))
 			break;
 	}
-	this_thread()->destructors = frame.outer;
+	thread_end_destructors(&frame);
 	progress_notify(table, stripe);
 	mutex_unlock(&collector->lock);
 	return count;

@@ -130,19 +130,6 @@ void reclaim_catch_up(hantab *table, enum lock_use use)
 		wait_for_readers(table, target, use);
 }
 
-/* Between these two, the thread may run the table's destructors. */
-static void begin_destructors(const hantab *table, struct destructor_frame *frame)
-{
-	*frame = (struct destructor_frame){ table, this_thread()->destructors };
-	this_thread()->destructors = frame;
-}
-
-static void end_destructors(hantab *table, const struct destructor_frame *frame, size_t count)
-{
-	this_thread()->destructors = frame->outer;
-	table->reclaim.destructors_run += count;
-}
-
 /* The lowest bits of a word, at most this many. */
 static uint64_t lowest_bits(uint64_t bits, size_t most)
 {
@@ -167,14 +154,15 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 	size_t destroyed = 0;
 
 	prefetch_values(table, first, slots);
-	begin_destructors(table, &frame);
+	thread_begin_destructors(&frame, table);
 	for (; slots; slots &= slots - 1) {
 		current->slots &= current->slots - 1;
 		destroyed += destroy_value_in(table, lowest_slot(first, slots));
 		if (slice_has_ended(slice))
 			break;
 	}
-	end_destructors(table, &frame, destroyed);
+	thread_end_destructors(&frame);
+	table->reclaim.destructors_run += destroyed;
 }
 
 /* Frees the slots, and chains those that are not retired. Returns how many it freed. */
@@ -288,7 +276,7 @@ static size_t drain_old_values(hantab *table, size_t limit, struct slice *slice)
 	struct destructor_frame frame;
 	size_t count = 0;
 
-	begin_destructors(table, &frame);
+	thread_begin_destructors(&frame, table);
 	while (count < min_u64(limit, OLD_VALUES_PER_BATCH) && table->old_values.ready) {
 		struct record record;
 
@@ -302,7 +290,8 @@ static size_t drain_old_values(hantab *table, size_t limit, struct slice *slice)
 		if (slice_has_ended(slice))
 			break;
 	}
-	end_destructors(table, &frame, count);
+	thread_end_destructors(&frame);
+	table->reclaim.destructors_run += count;
 	if (count > 0)
 		progress_notify(table, table->stripes.array);
 	return count;
@@ -344,6 +333,7 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	return count;
 }
 
+/* No insert is left to take a turn, so this passes the stripe's collector by, if it has one. */
 void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;

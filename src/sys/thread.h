@@ -31,6 +31,18 @@ HOT_PATH struct thread_state *this_thread(void)
 	return &hantab_this_thread;
 }
 
+/* Between these two, the thread may run the table's destructors. */
+HOT_PATH void thread_begin_destructors(struct destructor_frame *frame, const hantab *table)
+{
+	*frame = (struct destructor_frame){ table, this_thread()->destructors };
+	this_thread()->destructors = frame;
+}
+
+HOT_PATH void thread_end_destructors(const struct destructor_frame *frame)
+{
+	this_thread()->destructors = frame->outer;
+}
+
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
 INTERNAL uint32_t thread_claim_number(void);
 
