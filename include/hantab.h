@@ -102,8 +102,7 @@ enum {
 	/*
 	 * The caller chooses the handles, until hantab_start_issuing. Give it the layout, reuse
 	 * policy and first_generation of the table that issued them. EINVAL without
-	 * first_generation, and without max_capacity, because the directory follows the highest
-	 * index that it is given.
+	 * first_generation, and without max_capacity, which bounds what a high index can cost.
 	 */
 	HANTAB_CHOSEN_HANDLES = 1 << 5,
 	/*
@@ -368,8 +367,8 @@ hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, si
  * As modify, with all the entries locked at once; values[i] belongs to handles[i]. All were live at
  * one instant after the last was locked; as in modify, a remove is not excluded. Callers who name
  * the same entries in any order do not deadlock. EINVAL if a handle comes twice, or count is over
- * HANTAB_MODIFY_MAX. If any entry cannot be had, it gets that entry's status and change does not
- * run.
+ * HANTAB_MODIFY_MAX. If modify would refuse one of the entries, the call returns that status, and
+ * change does not run.
  */
 #define HANTAB_MODIFY_MAX 64
 hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
@@ -378,16 +377,15 @@ hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, si
 /* ---- Chosen handles: load a saved table, mirror another, or keep data under its handles ---- */
 
 /*
- * Only while the table has HANTAB_CHOSEN_HANDLES, when the calls that would pick a slot get EINVAL.
- * A slot takes any handle if it has had none; then its latest again, which undoes a removal, or any
- * later one. With WRAP, later means less than half of the generations ahead. In this order:
- *   EUNKNOWN   such a table cannot have issued it, or its index is not below max_capacity
- *   ESTALE     the slot has had a later handle
- *   EBUSY      this handle has an entry
+ * These three need HANTAB_CHOSEN_HANDLES. While a table has it, calls that pick a slot get EINVAL.
+ * A slot that has had no handle takes any. Any other takes its latest again, which undoes a
+ * removal, or a later one. With WRAP, later means less than half of the generations ahead. The
+ * refusals are, in this order: EUNKNOWN   such a table cannot have issued it, or its index is not
+ * below max_capacity ESTALE     the slot has had a later handle EBUSY      this handle has an entry
  *   EOWNED     an earlier handle has an entry with a key
- * Any other earlier entry is dead where it was issued, so it is removed, even if the call then
- * fails. The call waits for the slot to be free, with a timeout as in hantab_wait. It is lock-free
- * if the slot is free and its page exists.
+ * An earlier entry with no key is dead where it was issued, so it is removed, even if the call then
+ * fails. The call waits for the slot to be free as hantab_wait would, and with a timeout of 0 is
+ * allowed anywhere. It is lock-free if the slot is free, its page exists and no shrink is running.
  */
 
 /* As insert_many of one value. */
@@ -399,13 +397,13 @@ hantab_status hantab_prepare_at(hantab *table, hantab_handle handle, hantab_ref 
 hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t timeout_ns);
 /*
  * Ends HANTAB_CHOSEN_HANDLES for good: the table is then like any other, and as fast, and each slot
- * goes on from its latest handle. Only lookups may run meanwhile. OK if it already issues. EDEADLK
- * inside a section or a callback.
+ * goes on from its latest handle. Only lookups may run meanwhile: not even a release. OK if it
+ * already issues. EDEADLK inside a section or a callback.
  */
 hantab_status hantab_start_issuing(hantab *table);
 /*
- * The latest handle at an index, live or not, or HANTAB_NONE if it has had none; after a shrink,
- * perhaps a later one that was never issued, and then it may take a lock.
+ * The latest handle at an index, live or not, or HANTAB_NONE if it has had none. After a shrink it
+ * may be a later one that was never issued. The call takes a lock if the index has no page.
  *
  * To save a table, with no writer active: store HANTAB_STAT_FIRST_GENERATION, this for each index
  * below HANTAB_STAT_INDEX_LIMIT, and the live values. To load it: insert_at the live handles,

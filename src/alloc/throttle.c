@@ -72,8 +72,7 @@ static bool is_catching_up(hantab *table)
 
 bool throttle_is_far_behind(hantab *table)
 {
-	/* A pause helps only if a worker runs the destructors, and the caller is not that worker.
-	 */
+	/* A pause helps only if a worker runs the destructors, and that is not the caller. */
 	if (!table->uses_worker || table->is_polled || thread_in_callback())
 		return false;
 	return count_backlog(table) >= backlog_limit(table) && is_catching_up(table);

@@ -5,10 +5,11 @@
  * FREE slot with one compare-and-swap, which makes it the owner, and then fills it as any insert
  * does. Nothing can fail after the claim. hantab_start_issuing builds the lists.
  *
- * A slot's stamp never goes back, so a late message cannot revive an old handle or remove a newer
- * entry. The latest stamp may come again, which undoes a removal. That is safe for a lookup that
- * sleeps between its two looks at the state: the slot has had no other stamp in between, so each
- * value that it can read was given for its own handle.
+ * A slot refuses a stamp that is earlier than its latest, so a late message cannot revive an old
+ * handle or remove a newer entry. The latest stamp may come again, which undoes a removal. That is
+ * safe for a lookup that sleeps between its two looks at the state. The slot has had no other stamp
+ * in between, so each value that it can read was given for its own handle, in a call that
+ * succeeded. As in any table, WRAP is the exception: there a stamp can come round.
  *
  * A claim is made inside a section, so its page is not freed meanwhile. A shrink marks every slot
  * of a page before it drops the page, also with a compare-and-swap, so for each slot only one of
@@ -36,7 +37,7 @@
 
 /* ---- Claiming a slot ---- */
 
-/* It is not reported in debug mode if the caller then removes that entry too. */
+/* It names no caller, so that debug mode does not take a late remove for a double one. */
 static SLOW_PATH hantab_status remove_earlier(hantab *table, struct slot_ref at, uint32_t stamp)
 {
 	bool was_live;
@@ -249,7 +250,8 @@ hantab_status hantab_start_issuing(hantab *table)
 		return HANTAB_EDEADLK;
 	if (!table->handles_are_chosen)
 		return HANTAB_OK;
-	/* The worker frees slots under this lock: either before we list them, or on to a list. */
+	/* The worker frees slots under this lock. We list the earlier ones, and it lists the later.
+	 */
 	mutex_lock(&table->reclaim.lock);
 	growth_lock(table);
 	list_free_slots(table);

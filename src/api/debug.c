@@ -129,7 +129,8 @@ SLOW_PATH void debug_end_remove(hantab *table)
 /* What is known of the entry's removal, which from now on counts as reported. */
 static struct removal recall_removal(hantab *table, hantab_handle handle)
 {
-	struct removal removal = { 0 };
+	/* A chosen handle may be stale without ever having had an entry. */
+	struct removal removal = { .was_reported = table->handles_are_chosen };
 	struct history *history = NULL;
 	struct entry entry;
 

@@ -11,6 +11,7 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../reclaim/collector.h"
+#include "../reclaim/dispose.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
@@ -229,6 +230,20 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	return status;
 }
 
+/*
+ * A cancel has overtaken a publish that had stored its value. If handles are chosen, the stamp can
+ * be live both before and after this entry, so a slow lookup may return that value. The caller
+ * must then not be told that it is free to destroy it: the publish counts as having come first.
+ */
+static SLOW_PATH hantab_status settle_overtaken_publish(hantab *table, const struct entry *entry)
+{
+	if (!table->handles_are_chosen)
+		return HANTAB_ESTALE;
+	slot_restore_destructor(entry->at.slot);
+	hold_drop(table, entry, HOLD_REFERENCE);
+	return HANTAB_OK;
+}
+
 hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 {
 	hantab_status status = HANTAB_EINVAL;
@@ -249,7 +264,9 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
 	if (status == HANTAB_OK)
 		counter_add(own_stripe(&table->stripes), COUNTER_LIVE, 1);
-	else
+	else if (status == HANTAB_EAGAIN)
+		status = settle_overtaken_publish(table, &entry);
+	if (status != HANTAB_OK)
 		*ref = prepared;
 	rcu_leave();
 	return status;

@@ -65,8 +65,7 @@ static void add_reader(pid_t id, void *arg)
 
 void text_add_stalled_readers(struct text *text, const char *ending)
 {
-	/* In this order, so that a grace period which ends in between is not taken for a long one.
-	 */
+	/* In this order, or a grace period that ends in between would seem a long one. */
 	uint64_t now = os_now();
 	uint64_t start = grace_started_at();
 

@@ -8,9 +8,9 @@
  *   FREE --prepare--> PENDING --publish--> LIVE
  *                     PENDING --remove, release--> DEAD
  *
- * The stamp advances when a slot leaves FREE. A "hold" keeps a DEAD slot from being reclaimed, and
- * is a reference, the entry's lock, or a pin. The first two also keep the value that they were
- * given. A pin is what a replace holds, and keeps no value.
+ * A slot gets its new stamp when it leaves FREE, or when it is claimed. A "hold" keeps a DEAD slot
+ * from being reclaimed, and is a reference, the entry's lock, or a pin. The first two also keep the
+ * value that they were given. A pin is what a replace holds, and keeps no value.
  *
  * The count is the number of references. While there are pins it is split, as | pins | references
  * |. If either part would overflow, pins count as references instead, which errs on the safe side.
@@ -54,7 +54,7 @@ enum phase {
 #define STATE_KEYED (UINT64_C(1) << 29)
 /* A DEAD entry has no key, and uses that bit to say that it was detached or cancelled. */
 #define STATE_NO_DESTRUCTOR STATE_KEYED
-/* Nor has a FREE slot, where the bit says that a call is about to give it a chosen handle. */
+/* In a FREE slot, the same bit says that a call has claimed it for a chosen handle. */
 #define STATE_CLAIMED STATE_KEYED
 #define STATE_LOCKED (UINT64_C(1) << 28)
 #define STATE_WAITERS (UINT64_C(1) << 27)
@@ -388,7 +388,7 @@ static inline bool slot_mark_vacant(struct slot *slot)
 	return true;
 }
 
-/* PENDING -> LIVE, dropping the reference. */
+/* PENDING -> LIVE, dropping the reference. EAGAIN if a cancel came after it stored the value. */
 static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void *value)
 {
 	uint64_t state = slot_peek(slot);
@@ -397,13 +397,25 @@ static inline hantab_status slot_publish(struct slot *slot, uint64_t stamp, void
 		return HANTAB_ESTALE;
 	if (!state_is_unpublished(state))
 		return HANTAB_EINVAL;
+	if (state_phase(state) != PHASE_PENDING)
+		return HANTAB_ESTALE;
 	slot_set_value(slot, (uintptr_t)value);
 	do {
 		if (state_phase(state) != PHASE_PENDING)
-			return HANTAB_ESTALE;
+			return HANTAB_EAGAIN;
 		/* Release, as in slot_fill. */
 	} while (!cas_release(&slot->state, &state, state_make(state_stamp(state), PHASE_LIVE)));
 	return HANTAB_OK;
+}
+
+/* Turns a cancelled entry into a removed one. Relaxed, as the caller then drops its reference. */
+static inline void slot_restore_destructor(struct slot *slot)
+{
+	uint64_t state = slot_peek(slot);
+
+	ASSERT(state_skips_destructor(state) && state_references(state) > 0);
+	while (!cas_relaxed(&slot->state, &state, state & ~STATE_NO_DESTRUCTOR))
+		continue;
 }
 
 /* LIVE, with one more hold. EBUSY if it is locked already, or can count no more references. */

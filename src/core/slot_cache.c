@@ -3,8 +3,7 @@
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 
-/* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag keeps the cache closed.
- */
+/* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag closes the cache. */
 #define FENCED 1U
 /* The fence failed. The cache stays closed, and only its owner can use the slots that it has. */
 #define UNREACHABLE 2U

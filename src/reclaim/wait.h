@@ -15,7 +15,7 @@ typedef enum outlook look_function(const hantab *table, hantab_handle handle);
 
 /* Is the entry of this handle DEAD? */
 INTERNAL look_function look_at_entry;
-/* The same in any kind of table, or is its slot claimed for this handle? */
+/* Does this handle keep its slot from being claimed, by being DEAD or by a claim of its own? */
 INTERNAL look_function look_at_slot;
 /* Is any value uncollected? It ignores the handle. */
 INTERNAL look_function look_at_table;

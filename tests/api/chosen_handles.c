@@ -266,12 +266,13 @@ START_TEST(heapless_replace_has_no_spare_slot_until_it_issues)
 }
 END_TEST
 
-START_TEST(late_remove_of_a_displaced_entry_is_not_reported)
+START_TEST(late_or_early_remove_is_no_double_remove)
 {
 	OPEN_TABLE(CHOSEN(4, HANTAB_DEBUG), .report = keep_report);
 	assert_ok(insert_at(HANDLE(0, 1), 0, 0));
 	assert_ok(insert_at(HANDLE(0, 2), 1, 0));
 	assert_status(hantab_remove(table, HANDLE(0, 1)), HANTAB_ESTALE);
+	assert_status(hantab_remove(table, HANDLE(1, 1)), HANTAB_ESTALE); /* before its insert */
 	ck_assert_uint_eq(report_count, 0);
 	assert_ok(hantab_remove(table, HANDLE(0, 2)));
 	assert_status(hantab_remove(table, HANDLE(0, 2)), HANTAB_ESTALE);
@@ -308,6 +309,6 @@ Suite *chosen_handles_suite(void)
 		with_never_only_the_first_generation_exists, forged_last_generation_blocks_one_slot,
 		each_slot_goes_on_from_its_latest_handle,
 		heapless_replace_has_no_spare_slot_until_it_issues,
-		late_remove_of_a_displaced_entry_is_not_reported,
+		late_or_early_remove_is_no_double_remove,
 		tag_is_read_by_the_layout_of_any_such_table);
 }

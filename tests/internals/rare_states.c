@@ -2,6 +2,7 @@
 #include "../../src/core/table.h"
 
 #include "../support/background.h"
+#include "../support/chosen.h"
 #include "suites.h"
 
 enum {
@@ -140,9 +141,25 @@ START_TEST(ring_that_a_fork_left_full_gives_no_slot_twice)
 }
 END_TEST
 
+/* As in a child that was forked while another thread was inside hantab_insert_at. */
+START_TEST(abandoned_claim_blocks_its_slot_only_until_the_table_issues)
+{
+	OPEN_TABLE(CHOSEN(1, 0), .initial_capacity = 1);
+	struct slot *slot = table->directory.array->pages[0].slots;
+
+	while (!slot_try_claim(slot, 0, 5))
+		continue;
+	assert_status(insert_at(HANDLE(0, 6), 0, NS_PER_MS), HANTAB_ETIMEDOUT);
+	assert_ok(hantab_shrink(table));
+	assert_ok(hantab_start_issuing(table));
+	ck_assert_uint_eq(insert_value(0), HANDLE(0, 6));
+}
+END_TEST
+
 Suite *rare_states_suite(void)
 {
-	return SUITE_OF("rare_states", shrink_takes_the_slots_of_a_cache,
+	return SUITE_OF("rare_states", abandoned_claim_blocks_its_slot_only_until_the_table_issues,
+			shrink_takes_the_slots_of_a_cache,
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,

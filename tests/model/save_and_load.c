@@ -126,7 +126,7 @@ static void remove_some(void)
 
 static void perhaps_shrink(void)
 {
-	if (below(2) && below(2))
+	if (below(4) == 0)
 		return;
 	check(hantab_collect(table) == HANTAB_OK);
 	if (below(2))

@@ -328,6 +328,13 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              "table->handles_are_chosen = false; mutex_unlock(&table->reclaim.lock);"
              "return HANTAB_OK;"),
         Scenario("chosen-start-thread")),
+    "publishes-into-a-cancelled-entry": (
+        Edit("src/core/slot.h", "slot_publish", "uint64_t state =",
+             "slot_set_value(slot, (uintptr_t)value); uint64_t state ="),
+        Scenario("chosen-cancel-get")),
+    "overtaken-publish-gives-its-value-back": (
+        always("src/api/insert.c", "settle_overtaken_publish", "!table->handles_are_chosen"),
+        Scenario("chosen-cancel-publish-get")),
     "locks-in-the-callers-order": (
         never("src/api/modify.c", "is_locked_before",
               "index_a != index_b ? index_a < index_b : a < b"),

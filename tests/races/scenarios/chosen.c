@@ -1,4 +1,5 @@
 /* Chosen handles: claims against each other, lookups, reclaiming, growth and shrinks. */
+#include "../threads.h"
 #include "steps.h"
 
 #define CHOSEN(capacity) \
@@ -57,6 +58,37 @@ static void prepare_and_publish_first(void)
 static void remove_and_undo(void)
 {
 	remove_first();
+	put_first();
+}
+
+/* A publish that fails frees its pointer, which a lookup of the first entry must never return. */
+static void undo_twice(void)
+{
+	hantab_ref ref;
+
+	remove_first();
+	EXPECT(prepare_at(FIRST, &ref) == HANTAB_OK);
+	run.signal = true;
+	if (publish(&ref, 12) != HANTAB_OK)
+		cancel(&ref);
+	insert_at(FIRST, 15, 0);
+}
+
+static void cancel_when_prepared(void)
+{
+	wait_until(is_signalled, NULL);
+	remove_first();
+}
+
+static void undo_twice_and_cancel(void)
+{
+	hantab_ref ref;
+
+	remove_first();
+	EXPECT(prepare_at(FIRST, &ref) == HANTAB_OK);
+	remove_first();
+	EXPECT(publish(&ref, 16) == HANTAB_ESTALE);
+	cancel(&ref);
 	put_first();
 }
 
@@ -151,6 +183,16 @@ const struct scenario chosen_races[] = {
 	  { CHOSEN_COPIES(1) },
 	  1,
 	  .racers = { remove_and_undo, get_first } },
+	{ "chosen-cancel-get", { CHOSEN(1) }, 1, .racers = { undo_twice_and_cancel, get_first } },
+	{ "chosen-cancel-publish-get",
+	  { CHOSEN(1) },
+	  1,
+	  .racers = { undo_twice, get_first, cancel_when_prepared },
+	  .extent = LARGE },
+	{ "chosen-publish-remove",
+	  { CHOSEN(1), .destructor = destroy_payload, .initial_capacity = 1 },
+	  0,
+	  .racers = { prepare_and_publish_first, remove_and_collect } },
 	{ "chosen-remove", { CHOSEN(1) }, 1, .racers = { remove_first, put_later } },
 	{ "chosen-collect",
 	  { CHOSEN_COPIES(1) },
