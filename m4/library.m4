@@ -24,30 +24,6 @@ dnl was built on, which would break a cross build, so they are left out.
 AC_CHECK_HEADER([ck_backoff.h], [],
 	[AC_MSG_ERROR([Concurrency Kit is missing: install the Debian package libck-dev])])
 
-dnl Read sections update liburcu's per-thread counter in place, but only if it is as expected here.
-AC_CACHE_CHECK([whether liburcu's reader counter has the known layout], [hantab_cv_urcu_layout], [
-	saved_CPPFLAGS=$CPPFLAGS
-	CPPFLAGS="$CPPFLAGS $URCU_CFLAGS"
-	AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[
-#define _LGPL_SOURCE
-#include <stddef.h>
-#include <urcu/urcu-bp.h>
-#ifndef CONFIG_RCU_TLS
-#error the reader pointer is not a plain thread-local
-#endif
-]], [[
-_Static_assert(offsetof(struct urcu_bp_reader, ctr) == 0, "");
-_Static_assert(offsetof(struct urcu_bp_gp, ctr) == 0, "");
-_Static_assert(_Generic(urcu_bp_reader->ctr, unsigned long: 1, default: 0), "");
-_Static_assert(_Generic(urcu_bp_gp.ctr, unsigned long: 1, default: 0), "");
-_Static_assert(URCU_BP_GP_COUNT == 1, "");
-_Static_assert(URCU_BP_GP_CTR_NEST_MASK == (1UL << (4 * sizeof(long))) - 1, "");
-return !urcu_bp_has_sys_membarrier;
-]])], [hantab_cv_urcu_layout=yes], [hantab_cv_urcu_layout=no])
-	CPPFLAGS=$saved_CPPFLAGS])
-AS_IF([test "$hantab_cv_urcu_layout" = yes],
-	[AC_DEFINE([HAVE_URCU_COUNTER_LAYOUT], [1], [Read sections may be inline.])])
-
 dnl Debug mode names the places where entries were inserted and removed.
 AC_SEARCH_LIBS([dladdr], [dl])
 

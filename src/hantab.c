@@ -10,6 +10,9 @@
  *   core/     the data, and how a lookup reads it: start at table.h
  *   sys/      atomics, liburcu, threads, locks and memory
  */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #define INTERNAL static __attribute__((unused))
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */

@@ -13,9 +13,9 @@ LIBRARY_CHECKS = -DHANTAB_CHECKED
 
 # For tests that compile the library into themselves, as the sanitizer builds do.
 LIBRARY_SOURCE = $(top_srcdir)/src/hantab.c
-LIBRARY_FLAGS = $(AM_CPPFLAGS) $(LIBRARY_CHECKS) -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS)
+LIBRARY_FLAGS = $(AM_CPPFLAGS) $(LIBRARY_CHECKS) $(URCU_CFLAGS) $(CPPFLAGS)
 LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
-LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS) config.h
+LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS)
 
 library_parts = \
 	src/alloc/alloc.c src/alloc/alloc.h \

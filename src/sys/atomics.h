@@ -16,6 +16,10 @@
 #include "base.h"
 #include "sanitizer.h"
 
+/* libatomic would use locks, and no call would then be lock-free or safe in a signal handler. */
+__extension__ _Static_assert(__atomic_always_lock_free(sizeof(uint64_t), 0),
+			     "libhantab needs lock-free 64-bit atomics: try a later -march");
+
 /* At most 64, because HANTAB_MEMORY_SIZE leaves no room for more padding. */
 #define CACHE_LINE (CK_MD_CACHELINE < 64 ? CK_MD_CACHELINE : 64)
 

@@ -7,7 +7,6 @@
 #include <urcu/urcu-bp.h>
 
 #include "atomics.h"
-#include "config.h"
 #include "os.h"
 #include "sanitizer.h"
 #include "thread.h"
@@ -37,9 +36,16 @@ static FAST_THREAD_LOCAL uint32_t own_late_count;
 static FAST_THREAD_LOCAL uint32_t own_late_sections;
 static FAST_THREAD_LOCAL bool has_registered;
 
-#ifdef HAVE_URCU_COUNTER_LAYOUT
+/* Sections update liburcu's counter in place, where its reader is a plain thread-local. */
+#ifdef CONFIG_RCU_TLS
 /* For the types of its variables, which are part of its ABI. None of its inline code is used. */
 #include <urcu/static/urcu-bp.h>
+
+#define IS_COUNTER(word) __builtin_types_compatible_p(__typeof__(word), unsigned long)
+_Static_assert(IS_COUNTER(urcu_bp_reader->ctr) && IS_COUNTER(urcu_bp_gp.ctr) &&
+		       offsetof(struct urcu_bp_reader, ctr) == 0 && URCU_BP_GP_COUNT == 1 &&
+		       URCU_BP_GP_CTR_NEST_MASK == HANTAB_NESTING_MASK_,
+	       "this liburcu counts read sections in a way that libhantab does not know");
 
 /* liburcu clears its pointer when the thread exits, which also closes the inline path. */
 static bool is_exiting(void)
@@ -64,8 +70,8 @@ bool rcu_seems_awaited(const unsigned long *counter)
 static void use_reader_counter(void)
 {
 	/*
-	 * configure has checked that the struct starts with its counter. It is not read as a
-	 * member, because liburcu 0.13 does not align the struct as its type says.
+	 * The struct starts with its counter. It is not read as a member, because liburcu 0.13
+	 * does not align the struct as its type says.
 	 */
 	thread_add_reader((const void *)urcu_bp_reader);
 	if (!urcu_bp_has_sys_membarrier || tsan_present() || msan_present())

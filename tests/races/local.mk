@@ -53,8 +53,8 @@ $(races_scenarios): $(races_common)/%.o: $(races_dir)/%.c
 	$(AM_V_CC)$(races_cc) -I$(top_srcdir)/include $(races_instrument)
 $(races_out)/calls.o: $(races_dir)/calls.c
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(races_instrument)
-$(races_out)/library.o: $(addprefix $(races_tree)/,src/hantab.c $(library_parts)) config.h
-	$(AM_V_CC)$(races_cc) -I$(races_tree)/include -I$(top_builddir) $(URCU_CFLAGS) $(CPPFLAGS) \
+$(races_out)/library.o: $(addprefix $(races_tree)/,src/hantab.c $(library_parts))
+	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(URCU_CFLAGS) $(CPPFLAGS) \
 		-w $(races_sizes) -include $(races_dir)/hooks.h $(races_instrument)
 
 $(races_common)/checker.o: $(races_dir)/checker.cc $(races_dir)/checker.h
