@@ -132,6 +132,14 @@ HOT_PATH void prefetch_later_copy(const hantab *table, struct slot_ref at)
 				   SLOTS_AHEAD * table->directory.format.stride));
 }
 
+/* As fast_alloc, for any table. */
+HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+{
+	if (likely(table->has_fast_insert))
+		return likely(fast_alloc(table, mine, at));
+	return collect_and_alloc(table, mine, at);
+}
+
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 				 hantab_handle *handle)
 {
@@ -141,8 +149,7 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
 		     size != table->value_size))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (likely(table->has_fast_insert) ? unlikely(!fast_alloc(table, &mine, &at))
-					   : !collect_and_alloc(table, &mine, &at))
+	if (!try_fast_alloc(table, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
 	prefetch_later_copy(table, at);
 	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
@@ -214,7 +221,7 @@ void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, c
 
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 {
-	hantab_status status;
+	struct stripe_ref mine;
 	struct slot_ref at;
 
 	if (!ref)
@@ -223,11 +230,16 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	msan_note_write(ref, sizeof *ref);
 	if (!table)
 		return HANTAB_EINVAL;
-	collector_count_inserts(table, 1);
-	status = alloc_one(table, &at);
-	if (status == HANTAB_OK)
-		insert_pending(table, &(struct entry){ at, next_stamp(table, at) }, ref, CALLER);
-	return status;
+	if (!try_fast_alloc(table, &mine, &at)) {
+		hantab_status status = alloc_one(table, &at);
+
+		if (status != HANTAB_OK)
+			return status;
+	}
+	if (stores_copies(table))
+		prefetch_later_copy(table, at);
+	insert_pending(table, &(struct entry){ at, next_stamp(table, at) }, ref, CALLER);
+	return HANTAB_OK;
 }
 
 /*
