@@ -379,10 +379,15 @@ hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, si
 /*
  * These three need HANTAB_CHOSEN_HANDLES. While a table has it, calls that pick a slot get EINVAL.
  * A slot that has had no handle takes any. Any other takes its latest again, which undoes a
- * removal, or a later one. With WRAP, later means less than half of the generations ahead. The
- * refusals are, in this order: EUNKNOWN   such a table cannot have issued it, or its index is not
- * below max_capacity ESTALE     the slot has had a later handle EBUSY      this handle has an entry
+ * removal, or a later one. With WRAP, later means less than half of the generations ahead.
+ *
+ * The refusals are, in this order:
+ *
+ *   EUNKNOWN   such a table cannot have issued it, or its index is not below max_capacity
+ *   ESTALE     the slot has had a later handle
+ *   EBUSY      this handle has an entry
  *   EOWNED     an earlier handle has an entry with a key
+ *
  * An earlier entry with no key is dead where it was issued, so it is removed, even if the call then
  * fails. The call waits for the slot to be free as hantab_wait would, and with a timeout of 0 is
  * allowed anywhere. It is lock-free if the slot is free, its page exists and no shrink is running.
