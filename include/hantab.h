@@ -82,10 +82,12 @@ typedef enum hantab_reuse {
 
 /* Flags. A heapless table has NO_THREAD, and gets EINVAL for what excludes it. */
 enum {
-	HANTAB_MANUAL_COLLECT =
-		1 << 0,		   /* destructors run only in collect, poll, wait and destroy */
-	HANTAB_NO_THREAD = 1 << 1, /* no library thread: only collect, wait and destroy reclaim */
-	HANTAB_DEBUG = 1 << 2,	   /* remembers who inserted and removed; reports misuse */
+	/* Destructors run only in collect, poll, wait and destroy. */
+	HANTAB_MANUAL_COLLECT = 1 << 0,
+	/* No library thread: only collect, wait and destroy reclaim. */
+	HANTAB_NO_THREAD = 1 << 1,
+	/* Remembers who inserted and removed, and reports misuse. */
+	HANTAB_DEBUG = 1 << 2,
 	/*
 	 * Calls that add an entry run the destructors of values whose readers have left, a few
 	 * each, on the calling thread, so destructors scale with the writers. Those calls are then

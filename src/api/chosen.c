@@ -250,7 +250,9 @@ hantab_status hantab_start_issuing(hantab *table)
 		return HANTAB_EDEADLK;
 	if (!table->handles_are_chosen)
 		return HANTAB_OK;
-	/* The worker frees slots under this lock. We list the earlier ones, and it lists the later.
+	/*
+	 * The worker frees slots under this lock. So each is either free by now, and listed here,
+	 * or freed later, and listed by the worker.
 	 */
 	mutex_lock(&table->reclaim.lock);
 	growth_lock(table);

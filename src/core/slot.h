@@ -12,8 +12,9 @@
  * from being reclaimed, and is a reference, the entry's lock, or a pin. The first two also keep the
  * value that they were given. A pin is what a replace holds, and keeps no value.
  *
- * The count is the number of references. While there are pins it is split, as | pins | references
- * |. If either part would overflow, pins count as references instead, which errs on the safe side.
+ * The count is the number of references. While there are pins it is split, with the pins in its
+ * high bits and the references in its low ones. If either part would overflow, pins count as
+ * references instead, which errs on the safe side.
  *
  * A slot's "owner" is the one thread that may write to it with plain stores. A thread becomes the
  * owner of a FREE slot by popping it from a free list or, while handles are chosen, by claiming it

@@ -47,8 +47,8 @@ struct stripe {
 
 	_Alignas(CACHE_LINE) _Atomic size_t shared_counts[COUNTERS];
 	_Atomic bool has_waiters; /* see progress.h */
-	_Atomic uint32_t
-		batch_steps;	     /* odd while reclaimed slots are on their way to a free list */
+	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
+	_Atomic uint32_t batch_steps;
 	_Atomic uint32_t inserts;    /* since the last turn: see struct collector */
 	struct queue queues[STAGES]; /* under the table's reclaim lock, but see struct collector */
 
@@ -65,8 +65,8 @@ struct collector {
 	uint32_t running; /* the index whose destructor that is, or NO_INDEX */
 	uint32_t streak;  /* turns since the ready queue was last empty */
 	_Atomic uint32_t turns;
-	_Atomic bool has_work; /* slots are ready or in their destructors; written under the ready
-				  lock */
+	/* Some slots are ready, or in their destructors. Written under the ready lock. */
+	_Atomic bool has_work;
 
 	/* For the worker, under the reclaim lock. */
 	uint32_t turns_seen;

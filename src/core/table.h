@@ -128,9 +128,9 @@ struct hantab {
 	} debug;
 
 	_Alignas(CACHE_LINE) struct {
-		struct mutex lock;    /* held while the table's destructors run */
-		uint32_t next_source; /* the stripe to drain next; the last number is the old values
-				       */
+		struct mutex lock; /* held while the table's destructors run */
+		/* The stripe to drain next. The number of stripes stands for the old values. */
+		uint32_t next_source;
 		uint32_t orphans_sought_in; /* a fork generation */
 		uint64_t target; /* the grace period that the waiting values need; zero if none */
 		uint64_t gathers;
