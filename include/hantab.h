@@ -448,7 +448,7 @@ uint64_t hantab_count(const hantab *table); /* live entries */
 
 typedef enum hantab_statistic {
 	HANTAB_STAT_CAPACITY = 0,    /* slots allocated */
-	HANTAB_STAT_UNCOLLECTED = 1, /* removed, waiting for readers, references or a destructor */
+	HANTAB_STAT_UNCOLLECTED = 1, /* removed or replaced values that are not yet reclaimed */
 	HANTAB_STAT_RETIRED = 2,     /* slots that will never be used again */
 	HANTAB_STAT_BYTES = 3,	     /* memory that the table has allocated */
 	HANTAB_STAT_REFERENCED = 4,  /* of the uncollected, those that wait for a reference */

@@ -60,7 +60,10 @@ struct hantab_inline_table {
 };
 
 struct hantab_inline_slot {
-	/* The top half of the handle, then two bits that are both set while the entry is live. */
+	/*
+	 * The top half is the handle's bits above its index. The two bits below that are both set
+	 * while the entry is live.
+	 */
 	uint64_t state __attribute__((aligned(8)));
 	void *value;
 };

@@ -36,7 +36,7 @@
 /* How many reserved slots a stripe may use before it looks for freed ones on the others again. */
 #define RESERVE_STREAK 1024U
 
-/* One look at every stack. alloc.c explains what two of them can prove. */
+/* One look at every stack and cache. alloc.c explains what two of them can prove. */
 struct snapshot {
 	bool any_usable;
 	bool any_resting;

@@ -1,4 +1,7 @@
-/* Text that is put together piece by piece, in a caller's buffer, by snprintf's rules. */
+/*
+ * Text that is put together piece by piece, in a caller's buffer, by snprintf's rules. Also the
+ * pieces that debug mode's reports share with the describe calls.
+ */
 #ifndef HANTAB_TEXT_H
 #define HANTAB_TEXT_H
 

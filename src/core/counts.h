@@ -8,11 +8,11 @@ INTERNAL size_t count_live(const hantab *table);
 
 /* Removed or replaced, and not yet reclaimed. A race can make it too high, but never too low. */
 INTERNAL size_t count_uncollected(const hantab *table);
-/* Of those, the ones that occupy a slot. */
+/* The uncollected values that occupy a slot. */
 INTERNAL size_t count_uncollected_slots(const hantab *table);
-/* Of those, the ones that wait for a hold to end. */
+/* The uncollected values that wait for a hold to end. */
 INTERNAL size_t count_held(const hantab *table);
-/* And the rest, which wait only for readers or for their destructors. */
+/* The other uncollected values, which wait only for readers or for their destructors. */
 INTERNAL size_t count_backlog(const hantab *table);
 
 /* All the values that have been reclaimed so far. It wraps around. */

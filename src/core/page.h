@@ -66,7 +66,7 @@ struct dead_bitmap {
 	_Alignas(CACHE_LINE) _Atomic uint64_t dead;
 	uint32_t next_dead; /* set by the thread that made dead non-zero */
 
-	/* Under the table's reclaim lock. */
+	/* Under the table's reclaim lock, but see struct collector for the ready stage. */
 	bool may_be_orphan;
 	uint64_t slots[STAGES];
 	uint32_t next[STAGES];

@@ -54,7 +54,7 @@ HOT_PATH bool dead_list_push(hantab *table, struct stripe_ref mine, struct slot_
 	return unlikely(earlier == NO_INDEX);
 }
 
-/* ---- The rest needs the table's reclaim lock ---- */
+/* ---- Under the reclaim lock. With collectors, collector.h says what guards ready slots. ---- */
 
 /* Moves the stripe's stack of bitmaps to a queue. Was there anything on it? */
 INTERNAL bool dead_list_gather(const hantab *table, struct stripe *stripe, enum stage stage);

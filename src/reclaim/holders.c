@@ -23,7 +23,7 @@ static struct slot_holders *holders_of(const hantab *table, struct slot_ref at)
 
 static struct holders *current_holders(struct slot_holders *of_slot)
 {
-	/* Acquire, for holders_replace: the count is initialised, and its value is in the slot. */
+	/* Acquire, for switch_holders: the count is initialised, and its value is in the slot. */
 	struct holders *current = load_acquire(&of_slot->current);
 
 	return current ? current : &of_slot->first;
@@ -56,7 +56,7 @@ void *holders_join(hantab *table, struct slot_ref at, struct holders **joined)
 			continue;
 		}
 		value = slot_value(at.slot);
-		/* Acquire, for holders_replace. */
+		/* Acquire, for switch_holders. */
 		record = load_acquire(&holders->record);
 		if (!record || record->record.value == value)
 			break;
@@ -102,9 +102,10 @@ static struct holders *switch_holders(hantab *table, const struct entry *entry,
 	};
 	add_relaxed(&table->old_values.displaced, 1);
 	add_relaxed(&table->old_values.held, 1);
-	/* Release, for holders_join, and for current_holders below. */
+	/* Release, for holders_join. */
 	store_release(&old->record, record);
 	slot_swap_value(entry->at.slot, value);
+	/* Release, for current_holders. */
 	store_release(&of_slot->current, record->successors);
 	add_relaxed(&old->count, CLOSED + 1);
 	return old;

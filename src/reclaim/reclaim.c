@@ -165,7 +165,7 @@ static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slo
 	table->reclaim.destructors_run += destroyed;
 }
 
-/* Frees the slots, and chains those that are not retired. Returns how many it freed. */
+/* Frees the slots, and chains those that belong on the free list. Returns how many it freed. */
 static size_t free_slots(hantab *table, struct slot_mask spent, struct chain *chain)
 {
 	struct links links = links_of(&table->directory);

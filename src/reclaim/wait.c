@@ -99,7 +99,7 @@ static void wait_for_batches(hantab *table, uint64_t deadline)
 {
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
 		_Atomic uint32_t *steps = &table->stripes.array[i].batch_steps;
-		/* Acquire, for finish_batch. */
+		/* Acquire, for end_freeing. */
 		uint32_t first = load_acquire(steps);
 
 		while (first % 2 && os_now() < deadline) {

@@ -1,8 +1,8 @@
 /*
- * Read sections, and the wait for them. Use grace.h for that wait.
+ * Read sections, the wait for them, and an asymmetric fence. Use grace.h for that wait.
  *
- * They come from liburcu's "bulletproof" flavour, which registers threads by itself. That makes it
- * the only flavour that a library can share with its host.
+ * Sections come from liburcu's "bulletproof" flavour, which registers threads by itself. That makes
+ * it the only flavour that a library can share with its host.
  */
 #ifndef HANTAB_RCU_H
 #define HANTAB_RCU_H
