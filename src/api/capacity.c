@@ -39,7 +39,7 @@ struct span {
 	struct slot *slots;
 	uint32_t start;
 	uint32_t in_use; /* the slots after these have not been put on the free list */
-	bool is_pinned;
+	bool must_stay;
 };
 
 static struct span span_of(const struct shrink *shrink, uint32_t number)
@@ -57,7 +57,7 @@ static struct span span_of(const struct shrink *shrink, uint32_t number)
 	 * at once, so shrinking and regrowing could run a slot through its generations early. Keep
 	 * such a page for SHORTEST_ROTATION pops.
 	 */
-	span.is_pinned = table->rotates && page->was_restored &&
+	span.must_stay = table->rotates && page->was_restored &&
 			 !free_list_is_rotation_apart(page->restored_at, shrink->pops);
 	return span;
 }
@@ -75,7 +75,7 @@ static bool find_span(const struct shrink *shrink, uint32_t *number, struct span
 
 static bool looks_unused(struct span span)
 {
-	if (span.is_pinned)
+	if (span.must_stay)
 		return false;
 	for (uint32_t i = 0; i < span.in_use; i++) {
 		if (state_phase(slot_peek(&span.slots[i])) != PHASE_FREE)
@@ -137,7 +137,7 @@ static void mark_free_slots(hantab *table)
 
 static bool is_all_ours(const hantab *table, struct span span)
 {
-	if (span.is_pinned)
+	if (span.must_stay)
 		return false;
 	for (uint32_t i = 0; i < span.in_use; i++) {
 		uint64_t state = slot_state(&span.slots[i]);

@@ -26,7 +26,7 @@ hantab_status hantab_collect(hantab *table)
 		directory_drop_outgrown(&table->directory, &deferred);
 		mutex_unlock(&table->growth.lock);
 	}
-	reclaim_catch_up(table, SHARE_LOCK);
+	reclaim_catch_up(table, DROP_LOCK);
 	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
 	directory_free_deferred(&table->directory, deferred, &table->memory);
 	mutex_unlock(&table->reclaim.lock);

@@ -50,7 +50,7 @@ static void *watchdog_main(void *unused)
 		if (!service_continues(&watchdog.service))
 			break;
 		if (is_alone) {
-			service_retire(&watchdog.service);
+			service_quit(&watchdog.service);
 			break;
 		}
 		if (is_new && now >= start + STALL) {

@@ -52,7 +52,7 @@ static void add_to_set(struct slot_set *set, uint32_t index)
 {
 	uint64_t mixed = (uint64_t)index + 1;
 
-	for (int rotation = 0; rotation < 3; rotation++)
+	for (int i = 0; i < 3; i++)
 		mixed = (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
 	set->count++;
 	set->checksum += mixed;

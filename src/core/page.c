@@ -107,7 +107,7 @@ struct page_format page_format_for(const hantab_options *options)
 	if (!may_be_compact(options, &format))
 		return format;
 	if (add_relaxed(&tables_with_large_pages, 1) < TABLES_WITH_LARGE_PAGES) {
-		format.is_counted = true;
+		format.counts_as_large = true;
 		return format;
 	}
 	add_relaxed(&tables_with_large_pages, UINT32_MAX);
@@ -116,7 +116,7 @@ struct page_format page_format_for(const hantab_options *options)
 
 void page_format_finish(const struct page_format *format)
 {
-	if (format->is_counted)
+	if (format->counts_as_large)
 		add_relaxed(&tables_with_large_pages, UINT32_MAX);
 }
 

@@ -102,7 +102,7 @@ struct page_format {
 	uint32_t slots;		 /* 2^shift, or max_capacity if that is less */
 	bool free_links_beside;	 /* see stack.h */
 	bool is_compact;	 /* see page.c */
-	bool is_counted;	 /* among the tables with large pages */
+	bool counts_as_large;	 /* towards TABLES_WITH_LARGE_PAGES */
 	size_t histories_offset; /* zero if there are none */
 	size_t bitmaps_offset;	 /* zero if there are none */
 	size_t holders_offset;	 /* likewise */

@@ -5,7 +5,7 @@
 
 /* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag closes the cache. */
 #define FENCED 1U
-/* The fence failed. The cache stays closed, and only its owner can use the slots that it has. */
+/* The fence failed. The cache stays closed, and only its own thread can use its slots. */
 #define UNREACHABLE 2U
 #define ONE_THIEF 4U
 

@@ -6,15 +6,15 @@
  * and a push into a full ring spills the oldest onto the stack. So one thread gets its slots in the
  * same order as with no cache.
  *
- * Other threads must be able to take these slots, even from an owner that has stopped or exited. A
- * thief first closes the cache and runs the heavy half of a fence (sys/rcu.h), and only then reads
- * which cells are in the ring. The owner first takes a cell out of the ring and runs the light
- * half, and only then looks whether the cache is closed. So either the thief does not see that
- * cell, or the owner sees the cache closed. In a closed cache both claim a cell by swapping it with
- * NO_INDEX, which only one of them can win.
+ * Other threads must be able to take these slots, even if the cache's thread has stopped or exited.
+ * A thief first closes the cache and runs the heavy half of a fence (sys/rcu.h), and only then
+ * reads which cells are in the ring. The cache's thread first takes a cell out of the ring and runs
+ * the light half, and only then looks whether the cache is closed. So either the thief does not see
+ * that cell, or the cache's thread sees the cache closed. In a closed cache both take a cell by
+ * swapping it with NO_INDEX, which only one of them can win.
  *
  * A closed cache takes no more slots, so a thread that lives on another's removes soon needs no
- * more fences. The owner reopens it after many removes, but never while a thief is at work.
+ * more fences. Its own thread reopens it after many removes, but never while a thief is at work.
  */
 #ifndef HANTAB_SLOT_CACHE_H
 #define HANTAB_SLOT_CACHE_H
@@ -31,7 +31,7 @@
 
 /* Starts out zeroed. */
 struct slot_cache {
-	/* | changes:32 | position of the newest cell:24 | length:8 |. Only the owner writes it. */
+	/* | changes:32 | position of the newest cell:24 | length:8 |. Only its thread writes it. */
 	_Alignas(8) _Atomic uint64_t ring;
 	_Atomic uint32_t guard; /* zero while it is open: see slot_cache.c */
 	uint32_t refused_pushes;
@@ -52,7 +52,7 @@ HOT_PATH uint32_t ring_cell(uint64_t ring, uint32_t age)
 	return (uint32_t)(ring / RING_POSITION - age) % CACHE_CELLS;
 }
 
-/* ---- For the owner ---- */
+/* ---- For the cache's thread ---- */
 
 /* Takes a cell's slot, given the ring without that cell. NO_INDEX if a thief has it. */
 HOT_PATH uint32_t cache_take(struct slot_cache *cache, uint32_t cell, uint64_t shorter_ring)
@@ -97,7 +97,7 @@ HOT_PATH uint32_t cache_push(struct slot_cache *cache, uint32_t index)
 {
 	uint64_t ring = load_relaxed(&cache->ring) + RING_CHANGE + RING_POSITION + 1;
 
-	/* Only in a forked child, if the parent's owner was about to spill. */
+	/* Only in a forked child, if the cache's thread in the parent was about to spill. */
 	if (unlikely(ring_length(ring) > CACHE_CELLS))
 		return index;
 	store_relaxed(&cache->cells[ring_cell(ring, 0)], index);

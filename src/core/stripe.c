@@ -85,7 +85,7 @@ SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)
 
 	if (number == UNNUMBERED) {
 		rcu_register();
-		number = thread_claim_number();
+		number = thread_assign_number();
 	}
 	if (count == 0)
 		return (struct stripe_ref){ NULL, false };

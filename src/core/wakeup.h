@@ -15,7 +15,7 @@ struct wakeup {
 	_Atomic(hantab *) requests;
 	struct event work;	    /* ends its sleep, and makes it watch its time slice */
 	struct event hurry;	    /* ends its pause between rounds */
-	_Atomic bool has_no_thread; /* it has retired, or could not start after a fork */
+	_Atomic bool has_no_thread; /* it has quit, or could not start after a fork */
 };
 
 /* The table has something new to reclaim. Tells its worker, if it has one, and its waiters. */

@@ -110,7 +110,7 @@ static void empty_parked_list(hantab *table, struct slot_ref at)
 
 	while (list) {
 		record_id id = take_records(list);
-		/* Read once, or a later replace could claim the rest of a long list. */
+		/* Read once, or a later replace could make the rest of a long list look held. */
 		uint64_t state = slot_state(at.slot);
 		struct records held = { 0 };
 		struct records released = { 0 };

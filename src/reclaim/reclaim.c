@@ -105,10 +105,10 @@ static uint64_t promote_and_gather(hantab *table)
 
 static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
 {
-	if (use == SHARE_LOCK)
+	if (use == DROP_LOCK)
 		mutex_unlock(&table->reclaim.lock);
 	grace_wait_until(target);
-	if (use == SHARE_LOCK)
+	if (use == DROP_LOCK)
 		mutex_lock(&table->reclaim.lock);
 }
 
@@ -316,8 +316,8 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	ASSERT(!rcu_in_section());
 	drain_after_fork(table);
 	/*
-	 * Serve the stripes and the old values in rotation, resuming where the last call stopped,
-	 * so that none is starved. Stop once all of them have nothing.
+	 * Serve the stripes and the old values one after another, resuming where the last call
+	 * stopped, so that none is starved. Stop once all of them have nothing.
 	 */
 	for (uint32_t idle = 0; idle <= stripes && count < limit && !slice->is_over;) {
 		uint32_t source = table->reclaim.next_source % (stripes + 1);

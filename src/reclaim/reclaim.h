@@ -17,7 +17,7 @@ INTERNAL uint64_t reclaim_gather(hantab *table);
 /* What to do with the reclaim lock during a wait for readers. */
 enum lock_use {
 	KEEP_LOCK,
-	SHARE_LOCK /* drop it, so that other callers can wait for the same grace period */
+	DROP_LOCK /* so that other callers can wait for the same grace period */
 };
 
 /*

@@ -85,7 +85,7 @@ static bool reclaim_by_hand(hantab *table, uint64_t deadline)
 	    !mutex_lock_until(&table->reclaim.lock, deadline))
 		return false;
 	if (!has_worker)
-		reclaim_catch_up(table, SHARE_LOCK);
+		reclaim_catch_up(table, DROP_LOCK);
 	count = reclaim_drain(table, SIZE_MAX, &(struct slice){ .deadline = deadline });
 	mutex_unlock(&table->reclaim.lock);
 	return count > 0;

@@ -229,7 +229,7 @@ static void *worker_main(void *arg)
 			break;
 		if (is_alone) {
 			store_relaxed(&worker->wakeup.has_no_thread, true);
-			service_retire(&worker->service);
+			service_quit(&worker->service);
 			break;
 		}
 		accept_requests(worker);

@@ -66,7 +66,7 @@ struct service service_stop(struct service *service)
 	return stopped;
 }
 
-void service_retire(struct service *service)
+void service_quit(struct service *service)
 {
 	ASSERT(service_continues(service));
 	service->is_running = false;
@@ -122,7 +122,7 @@ bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline
 	mutex_lock(&services.lock);
 	is_alone = services.loader_may_be_gone && !event_has_changed(self->wakeup, seen) &&
 		   only_idle_services_are_left();
-	/* One that retires stays idle, so that the others can follow at once. */
+	/* One that quits stays idle, so that the others can follow at once. */
 	self->is_idle = is_alone;
 	mutex_unlock(&services.lock);
 	return !is_alone;

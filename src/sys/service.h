@@ -31,7 +31,7 @@ INTERNAL bool service_continues(const struct service *service);
 /* Returns the service as it was. Drop the lock, wake the thread, and then join that. */
 INTERNAL struct service service_stop(struct service *service);
 /* For the service's thread, when service_sleep has found it alone. Nobody will join it. */
-INTERNAL void service_retire(struct service *service);
+INTERNAL void service_quit(struct service *service);
 
 /* ---- Without it ---- */
 
@@ -46,7 +46,7 @@ struct service_thread {
 
 INTERNAL void service_begin(struct service_thread *self, const char *name, struct event *wakeup,
 			    enum scheduling scheduling);
-/* As event_wait, for a thread with nothing to do. False if it must retire. */
+/* As event_wait, for a thread with nothing to do. False if it must quit. */
 INTERNAL bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline);
 INTERNAL void service_end(struct service_thread *self);
 

@@ -23,7 +23,7 @@ static void on_thread_exit(void *state)
 	if (number >= UNIQUE_THREAD_NUMBERS)
 		return;
 	self->number += UNIQUE_THREAD_NUMBERS;
-	/* Release, for claim_number: the number's next holder continues this thread's counters. */
+	/* Release, for take_number: the number's next holder continues this thread's counters. */
 	store_release(&number_taken[number], 0);
 }
 
@@ -50,7 +50,7 @@ static bool watch_for_exit(void)
 	return have_exit_key && pthread_setspecific(exit_key, this_thread()) == 0;
 }
 
-static uint32_t claim_number(void)
+static uint32_t take_number(void)
 {
 	static _Atomic uint32_t overflow_count;
 	uint32_t available = watch_for_exit() ? UNIQUE_THREAD_NUMBERS : 0;
@@ -62,11 +62,11 @@ static uint32_t claim_number(void)
 	return UNIQUE_THREAD_NUMBERS + add_relaxed(&overflow_count, 1) % UNIQUE_THREAD_NUMBERS;
 }
 
-uint32_t thread_claim_number(void)
+uint32_t thread_assign_number(void)
 {
 	struct thread_state *self = this_thread();
 
-	self->number = claim_number();
+	self->number = take_number();
 	if (self->reader)
 		store_relaxed(&self->reader->is_writer, true);
 	return self->number;

@@ -44,7 +44,7 @@ HOT_PATH void thread_end_destructors(const struct destructor_frame *frame)
 }
 
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
-INTERNAL uint32_t thread_claim_number(void);
+INTERNAL uint32_t thread_assign_number(void);
 
 /* Lists the thread among the readers, until it exits. */
 INTERNAL void thread_add_reader(const unsigned long *counter);

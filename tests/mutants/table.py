@@ -118,7 +118,7 @@ ORDERINGS: dict[str, Check] = {
     "stripe:counter_add:add-shared_counts:release": Scenario("full-during-sharer-collect"),
     "stripe:counter_add:store-own:release": Scenario("full-during-collect"),
     "thread:on_thread_exit:store-number_taken:release": Scenario("thread-number-handover"),
-    "thread:claim_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
+    "thread:take_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
     "counts:count_reclaimed:load-destroyed:acquire": Scenario("wait-all-replace"),
     "old_value:old_value_destroyed:add-destroyed:release": Scenario("wait-all-replace"),
     "progress:progress_watch:swap-has_waiters:acquire": Scenario("wait-all-release"),
