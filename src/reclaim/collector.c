@@ -58,73 +58,75 @@ static bool refill(hantab *table, struct stripe *stripe, struct collector *colle
 	return true;
 }
 
-/*
- * An insert that a fork cuts short between two steps loses its slot in the child, as a remove does.
- * No program can time a fork around the worker, so drains block forks around these steps.
- */
-struct turn {
+/* One run of a stripe's destructors: an insert's turn, or a call of collector_drain. */
+struct drain {
 	struct stripe_ref receiver; /* the stripe, and whether the caller may use its cache */
 	struct slice *slice;	    /* null in an insert */
 	struct slot_ref first;	    /* of the current mask's bitmap; null until it is looked up */
 };
 
-HOT_PATH struct slot_ref start_next(hantab *table, struct collector *collector, struct turn *turn)
+/*
+ * A fork that cuts start_next or finish_running short loses that slot in the child. An insert
+ * accepts that, as a remove does. But no program can time a fork around the worker, so
+ * collector_drain blocks forks during both.
+ */
+HOT_PATH struct slot_ref start_next(hantab *table, struct collector *collector, struct drain *drain)
 {
-	struct slot_mask *current = &turn->receiver.stripe->current;
+	struct slot_mask *current = &drain->receiver.stripe->current;
 	struct slot_ref dead;
 
-	if (!turn->first.slot)
-		turn->first = slot_at(table, current->start);
-	dead = lowest_slot(turn->first, current->slots);
-	if (turn->slice)
+	if (!drain->first.slot)
+		drain->first = slot_at(table, current->start);
+	dead = lowest_slot(drain->first, current->slots);
+	if (drain->slice)
 		fork_block();
 	current->slots &= current->slots - 1;
 	/* A child must never find the slot both running and still to come. */
 	light_fence();
 	collector->running = dead.index;
-	if (turn->slice)
+	if (drain->slice)
 		fork_unblock();
 	if (!current->slots)
-		turn->first.slot = NULL;
+		drain->first.slot = NULL;
 	return dead;
 }
 
-HOT_PATH void finish_running(hantab *table, struct collector *collector, const struct turn *turn,
+HOT_PATH void finish_running(hantab *table, struct collector *collector, const struct drain *drain,
 			     struct slot_ref dead)
 {
-	if (turn->slice)
+	if (drain->slice)
 		fork_block();
-	begin_freeing(turn->receiver.stripe);
+	begin_freeing(drain->receiver.stripe);
 	collector->running = NO_INDEX;
-	dispose_now(table, turn->receiver, dead, state_stamp(slot_peek(dead.slot)));
-	counter_add(turn->receiver, COUNTER_RECLAIMED, 1);
-	end_freeing(turn->receiver.stripe);
-	if (turn->slice)
+	dispose_now(table, drain->receiver, dead, state_stamp(slot_peek(dead.slot)));
+	counter_add(drain->receiver, COUNTER_RECLAIMED, 1);
+	end_freeing(drain->receiver.stripe);
+	if (drain->slice)
 		fork_unblock();
 }
 
 /* With the stripe's lock held, which it drops. Returns how many slots it freed. */
-HOT_PATH size_t run_and_unlock(hantab *table, struct turn turn, size_t limit)
+HOT_PATH size_t run_and_unlock(hantab *table, struct drain drain, size_t limit)
 {
-	struct stripe *stripe = turn.receiver.stripe;
+	struct stripe *stripe = drain.receiver.stripe;
 	struct collector *collector = collector_of(table, stripe);
 	struct destructor_frame frame;
 	size_t count = 0;
 
 	/* Only a fork can have left either of these unfinished. */
 	if (unlikely(collector->running != NO_INDEX))
-		finish_running(table, collector, &turn, slot_at(table, collector->running));
+		finish_running(table, collector, &drain, slot_at(table, collector->running));
 	if (unlikely(load_relaxed(&stripe->batch_steps) % 2))
 		end_freeing(stripe);
 	thread_begin_destructors(&frame, table);
 	while (count < limit && (stripe->current.slots || refill(table, stripe, collector))) {
-		struct slot_ref dead = start_next(table, collector, &turn);
+		struct slot_ref dead = start_next(table, collector, &drain);
 
-		if (destroy_value_in(table, dead) && turn.slice)
+		if (destroy_value_in(table, dead) && drain.slice)
 			table->reclaim.destructors_run++;
-		finish_running(table, collector, &turn, dead);
+		finish_running(table, collector, &drain, dead);
 		count++;
-		if (turn.slice && slice_has_ended(turn.slice))
+		if (drain.slice && slice_has_ended(drain.slice))
 			break;
 	}
 	thread_end_destructors(&frame);
@@ -147,7 +149,7 @@ size_t collector_take_turn(hantab *table, struct stripe_ref mine, size_t limit)
 	/* One for one would never shorten a backlog. */
 	limit += ++collector->streak > TURNS_BEFORE_CATCHING_UP;
 	cancel = os_defer_cancel();
-	count = run_and_unlock(table, (struct turn){ .receiver = mine }, limit);
+	count = run_and_unlock(table, (struct drain){ .receiver = mine }, limit);
 	os_restore_cancel(cancel);
 	return count;
 }
@@ -176,6 +178,6 @@ size_t collector_drain(hantab *table, struct stripe *stripe, size_t limit, struc
 		mutex_lock(&collector->lock);
 	else if (!mutex_try_lock(&collector->lock))
 		return 0;
-	return run_and_unlock(table, (struct turn){ .receiver = { stripe, true }, .slice = slice },
+	return run_and_unlock(table, (struct drain){ .receiver = { stripe, true }, .slice = slice },
 			      (size_t)min_u64(limit, BITMAPS_PER_BATCH * BITMAP_SLOTS));
 }
