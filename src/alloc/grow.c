@@ -53,8 +53,8 @@ void growth_unlock(hantab *table)
 	fork_unblock();
 }
 
-/* As directory_stock_up, and gets the stripes too. It keeps all of that memory or none. */
-static bool stock_up(hantab *table, uint32_t pages, uint32_t end)
+/* As directory_preallocate, and gets the stripes too. It keeps all of that memory or none. */
+static bool preallocate(hantab *table, uint32_t pages, uint32_t end)
 {
 	struct directory *directory = &table->directory;
 	uint32_t slots = directory->format.is_compact
@@ -65,7 +65,7 @@ static bool stock_up(hantab *table, uint32_t pages, uint32_t end)
 	if (!table->stripes.array &&
 	    !stripes_allocate(&stripes, &table->memory, slots, table->collects_in_insert))
 		return false;
-	if (!directory_stock_up(directory, pages, end, &table->memory)) {
+	if (!directory_preallocate(directory, pages, end, &table->memory)) {
 		stripes_finish(&stripes, &table->memory);
 		return false;
 	}
@@ -81,7 +81,7 @@ static bool open_page(hantab *table)
 	bool is_restored = number < directory->page_count;
 
 	ASSERT(table->growth.next_index == table->growth.end_index);
-	if (!directory->stock && !stock_up(table, 1, number + 1))
+	if (!directory->preallocated && !preallocate(table, 1, number + 1))
 		return false;
 	directory_open_page(directory, number, &table->layout, &table->memory);
 	if (is_restored) {
@@ -173,7 +173,7 @@ hantab_status grow_by_page(hantab *table, uint32_t number)
 	ASSERT(table->handles_are_chosen);
 	if (directory_has_page(directory, number))
 		return HANTAB_OK;
-	if (!directory->stock && !stock_up(table, 1, number + 1))
+	if (!directory->preallocated && !preallocate(table, 1, number + 1))
 		return HANTAB_ENOMEM;
 	directory_open_page(directory, number, &table->layout, &table->memory);
 	directory_raise_limit(directory, directory_page_start(directory, number) + length);
@@ -182,7 +182,7 @@ hantab_status grow_by_page(hantab *table, uint32_t number)
 }
 
 /* Gets all the pages that would bring the table to this capacity, or none. */
-static hantab_status stock_up_to(hantab *table, uint64_t capacity)
+static hantab_status preallocate_up_to(hantab *table, uint64_t capacity)
 {
 	const struct directory *directory = &table->directory;
 	uint64_t reached = (uint64_t)load_relaxed(&table->growth.capacity) +
@@ -210,7 +210,7 @@ static hantab_status stock_up_to(hantab *table, uint64_t capacity)
 	if (reached < capacity)
 		to_add = (uint32_t)((capacity - reached - 1) >> directory->shift) + 1;
 	if (to_add + to_restore == 0 ||
-	    stock_up(table, to_add + to_restore, directory->page_count + to_add))
+	    preallocate(table, to_add + to_restore, directory->page_count + to_add))
 		return HANTAB_OK;
 	return HANTAB_ENOMEM;
 }
@@ -226,7 +226,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 	if (capacity <= load_relaxed(&table->growth.capacity))
 		return HANTAB_OK;
 	growth_lock(table);
-	status = stock_up_to(table, capacity);
+	status = preallocate_up_to(table, capacity);
 	while (status == HANTAB_OK &&
 	       (reached = load_relaxed(&table->growth.capacity)) < capacity) {
 		if (!table->handles_are_chosen)
@@ -235,7 +235,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 			status = has_room(table) ? grow_by_page(table, next_page(table))
 						 : HANTAB_EFULL;
 	}
-	ASSERT(!table->directory.stock);
+	ASSERT(!table->directory.preallocated);
 	stack_push(&table->reserve, links_of(&table->directory), chain);
 	growth_unlock(table);
 	return status;

@@ -1,7 +1,7 @@
 /*
- * Push-back. Many writers can outrun the one thread that runs destructors, so the calls that would
- * make a long backlog take more memory first pause for that thread: a replace, and an insert that
- * is about to grow the table.
+ * Backpressure. Many writers can outrun the one thread that runs destructors, so the calls that
+ * would make a long backlog take more memory first pause for that thread: a replace, and an insert
+ * that is about to grow the table.
  */
 #ifndef HANTAB_THROTTLE_H
 #define HANTAB_THROTTLE_H

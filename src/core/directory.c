@@ -184,12 +184,12 @@ static struct slot *map_page(const struct page_format *format, struct memory *me
 	return memory_map(memory, format->size, format->align, format->links_offset);
 }
 
-static struct slot *take_from_stock(struct directory *directory)
+static struct slot *take_preallocated(struct directory *directory)
 {
-	struct slot *slots = directory->stock;
+	struct slot *slots = directory->preallocated;
 
 	ASSERT(slots);
-	directory->stock = slot_value(slots);
+	directory->preallocated = slot_value(slots);
 	return slots;
 }
 
@@ -199,26 +199,26 @@ static void unmap_page(const struct page_format *format, struct slot *slots, str
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
-bool directory_stock_up(struct directory *directory, uint32_t pages, uint32_t end,
-			struct memory *memory)
+bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t end,
+			   struct memory *memory)
 {
 	uint32_t missing = pages;
-	struct slot *stock = NULL;
+	struct slot *mapped = NULL;
 	struct slot *slots;
 
 	if (missing > PTRDIFF_MAX / directory->format.size ||
 	    !memory_could_map(memory, (uint64_t)missing * directory->format.size))
 		return false;
 	for (; missing > 0 && (slots = map_page(&directory->format, memory)); missing--) {
-		slot_set_value(slots, (uintptr_t)stock);
-		stock = slots;
+		slot_set_value(slots, (uintptr_t)mapped);
+		mapped = slots;
 	}
 	/* The array comes last, because readers may be using it as soon as it exists. */
 	if (missing == 0 && extend_array(directory, end, memory)) {
-		directory->stock = stock;
+		directory->preallocated = mapped;
 		return true;
 	}
-	directory_free_deferred(directory, (struct deferred_free){ .pages = stock }, memory);
+	directory_free_deferred(directory, (struct deferred_free){ .pages = mapped }, memory);
 	return false;
 }
 
@@ -244,7 +244,7 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 		directory->page_count++;
 	}
 	ASSERT(!page->slots);
-	page->slots = take_from_stock(directory);
+	page->slots = take_preallocated(directory);
 	generations_restore(&page->saved, layout, page->slots, length);
 	generations_forget(&page->saved, length, memory);
 	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);

@@ -76,7 +76,7 @@ struct directory {
 	struct page_format format;
 	struct page_array *array;
 	struct page_array *outgrown; /* earlier arrays, which may still have readers */
-	struct slot *stock;	     /* pages from directory_stock_up, linked as dropped ones are */
+	struct slot *preallocated;   /* pages, linked as dropped ones are */
 	uint32_t page_count;
 };
 
@@ -208,8 +208,8 @@ INTERNAL uint32_t directory_latest_stamp(const struct directory *directory, uint
  * Gets the memory for opening this many pages, which the caller must then do. Their numbers will
  * all be below end.
  */
-INTERNAL bool directory_stock_up(struct directory *directory, uint32_t pages, uint32_t end,
-				 struct memory *memory);
+INTERNAL bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t end,
+				    struct memory *memory);
 
 /* Makes an absent or new page present. The new pages before it, if any, start out absent. */
 INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
