@@ -19,11 +19,6 @@ struct alloc_request {
 INTERNAL hantab_status alloc_slot_for(hantab *table, struct alloc_request *request,
 				      struct slot_ref *at);
 
-HOT_PATH hantab_status alloc_slot(hantab *table, struct slot_ref *at)
-{
-	return alloc_slot_for(table, &(struct alloc_request){ .slots = 1 }, at);
-}
-
 /* The stamp of the entry that a newly allocated slot is about to get. */
 HOT_PATH uint32_t next_stamp(const hantab *table, struct slot_ref at)
 {

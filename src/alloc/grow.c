@@ -74,16 +74,23 @@ static bool preallocate(hantab *table, uint32_t pages, uint32_t end)
 	return true;
 }
 
-static bool open_page(hantab *table)
+static bool make_page_present(hantab *table, uint32_t number)
+{
+	if (!table->directory.preallocated && !preallocate(table, 1, number + 1))
+		return false;
+	directory_open_page(&table->directory, number, &table->layout, &table->memory);
+	return true;
+}
+
+static bool open_next_page(hantab *table)
 {
 	struct directory *directory = &table->directory;
 	uint32_t number = next_page(table);
 	bool is_restored = number < directory->page_count;
 
 	ASSERT(table->growth.next_index == table->growth.end_index);
-	if (!directory->preallocated && !preallocate(table, 1, number + 1))
+	if (!make_page_present(table, number))
 		return false;
-	directory_open_page(directory, number, &table->layout, &table->memory);
 	if (is_restored) {
 		directory_page(directory, number)->was_restored = true;
 		directory_page(directory, number)->restored_at = free_list_snapshot(table).pops;
@@ -102,7 +109,7 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 
 	if (!has_room(table))
 		return HANTAB_EFULL;
-	if (table->growth.next_index == table->growth.end_index && !open_page(table))
+	if (table->growth.next_index == table->growth.end_index && !open_next_page(table))
 		return HANTAB_ENOMEM;
 	index = table->growth.next_index;
 	count = (uint32_t)min_u64(wanted, table->growth.end_index - index);
@@ -173,9 +180,8 @@ hantab_status grow_by_page(hantab *table, uint32_t number)
 	ASSERT(table->handles_are_chosen);
 	if (directory_has_page(directory, number))
 		return HANTAB_OK;
-	if (!directory->preallocated && !preallocate(table, 1, number + 1))
+	if (!make_page_present(table, number))
 		return HANTAB_ENOMEM;
-	directory_open_page(directory, number, &table->layout, &table->memory);
 	directory_raise_limit(directory, directory_page_start(directory, number) + length);
 	add_relaxed(&table->growth.capacity, length);
 	return HANTAB_OK;

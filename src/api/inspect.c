@@ -80,8 +80,8 @@ int hantab_describe(const hantab *table, char *buffer, size_t size)
 	return snprintf(buffer, size,
 			"%s table \"%s\": %" PRIu64 " live, %" PRIu64 " uncollected, %" PRIu64
 			" retired, capacity %" PRIu64 " of %" PRIu32 ", %" PRIu64 " bytes",
-			table->value_size ? "value" : "pointer", table->name, hantab_count(table),
-			hantab_stat(table, HANTAB_STAT_UNCOLLECTED),
+			stores_copies(table) ? "value" : "pointer", table->name,
+			hantab_count(table), hantab_stat(table, HANTAB_STAT_UNCOLLECTED),
 			hantab_stat(table, HANTAB_STAT_RETIRED),
 			hantab_stat(table, HANTAB_STAT_CAPACITY), table->directory.max_slots,
 			hantab_stat(table, HANTAB_STAT_BYTES));

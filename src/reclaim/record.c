@@ -45,7 +45,7 @@ hantab_status record_allocate(hantab *table, record_id *id)
 						 _Alignof(struct record));
 		return *id ? HANTAB_OK : HANTAB_ENOMEM;
 	}
-	status = alloc_slot(table, &spare);
+	status = alloc_slot_for(table, &(struct alloc_request){ .slots = 1 }, &spare);
 	if (status == HANTAB_OK)
 		*id = (record_id)spare.index + 1;
 	return status;
