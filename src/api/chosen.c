@@ -204,7 +204,7 @@ hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t ti
 		return status;
 	if (layout_is_last(&table->layout, (uint32_t)entry.stamp))
 		add_relaxed(&table->retired, 1);
-	slot_mark(entry.at.slot, MARK_NONE);
+	slot_end_claim(entry.at.slot);
 	return HANTAB_OK;
 }
 
@@ -231,7 +231,7 @@ static void list_free_slots(hantab *table)
 
 			/* A claim is found only in a forked child, and ends here. */
 			if (state_is_claimed(state))
-				slot_mark(at.slot, MARK_NONE);
+				slot_end_claim(at.slot);
 			if (state_phase(state) == PHASE_FREE &&
 			    !layout_is_last(&table->layout, stamp))
 				chain_append(stamp ? &used : &unused, links, at);

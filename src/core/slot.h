@@ -356,7 +356,6 @@ static inline void slot_restore(struct slot *slot, uint32_t stamp)
 	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
 }
 
-/* MARK_NONE also ends a claim. */
 static inline void slot_mark(struct slot *slot, enum mark mark)
 {
 	uint64_t unmarked = state_make(state_stamp(slot_peek(slot)), PHASE_FREE);
@@ -364,6 +363,13 @@ static inline void slot_mark(struct slot *slot, enum mark mark)
 	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
 	/* Release, as in slot_free. */
 	store_release(&slot->state, unmarked | (uint64_t)mark << MARK_SHIFT);
+}
+
+/* Gives up a claimed slot without filling it. It keeps the stamp that the claim gave it. */
+static inline void slot_end_claim(struct slot *slot)
+{
+	ASSERT(state_is_claimed(slot_peek(slot)));
+	slot_mark(slot, MARK_NONE);
 }
 
 /* ---- Transitions by anyone ---- */
