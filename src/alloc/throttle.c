@@ -19,6 +19,7 @@
  * levels off, the time doubles for each further eighth of the limit.
  */
 #define LONGEST_PAUSE (10 * MILLISECOND)
+#define DOUBLINGS_PER_LIMIT 8U
 #define MOST_DOUBLINGS 8U
 /*
  * Writers stop pausing once nothing has been reclaimed for this long, so that a stalled reader or
@@ -83,7 +84,7 @@ static uint64_t longest_pause(const hantab *table)
 	uint64_t limit = backlog_limit(table);
 	uint64_t excess = max_u64(count_backlog(table), limit) - limit;
 
-	return LONGEST_PAUSE << min_u64(excess / (limit / BACKLOG_SHARE + 1), MOST_DOUBLINGS);
+	return LONGEST_PAUSE << min_u64(excess / (limit / DOUBLINGS_PER_LIMIT + 1), MOST_DOUBLINGS);
 }
 
 bool throttle_pause(hantab *table, uint64_t *deadline)

@@ -99,7 +99,7 @@ static hantab *allocate_table(const hantab_options *options)
 	return table;
 }
 
-static void table_free(hantab *table)
+static void free_table(hantab *table)
 {
 	struct memory memory = table->memory;
 
@@ -137,7 +137,7 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	if (grow_to(created, resolved.initial_capacity) != HANTAB_OK ||
 	    (created->uses_worker &&
 	     !worker_add_table(created, resolved.flags & HANTAB_OWN_THREAD))) {
-		table_free(created);
+		free_table(created);
 		return HANTAB_ENOMEM;
 	}
 	if (debugging(created) && !(resolved.flags & HANTAB_NO_THREAD))
@@ -230,7 +230,7 @@ hantab_status hantab_destroy(hantab *table)
 	if (status == HANTAB_OK && debugging(table))
 		watchdog_remove_table(table);
 	if (status == HANTAB_OK)
-		table_free(table);
+		free_table(table);
 	os_restore_cancel(cancel);
 	return status;
 }

@@ -124,6 +124,12 @@ void dead_list_refill_current(const hantab *table, struct stripe *stripe)
 
 /* ---- Bitmaps that a fork has orphaned ---- */
 
+/* BITMAP_SLOTS, unless a page has fewer. */
+static uint32_t bitmap_length(const struct directory *directory)
+{
+	return bitmap_position(directory, NO_INDEX) + 1;
+}
+
 /*
  * Moves *start up to the next bitmap that has newly dead slots, and returns it, or null. Those
  * slots keep its page from being dropped.
@@ -144,7 +150,7 @@ static struct dead_bitmap *find_bitmap_with_dead(const struct directory *directo
 			found = bitmap_of(directory, first);
 			break;
 		}
-		*start += bitmap_position(directory, NO_INDEX) + 1;
+		*start += bitmap_length(directory);
 	}
 	rcu_leave();
 	return found;
@@ -153,7 +159,7 @@ static struct dead_bitmap *find_bitmap_with_dead(const struct directory *directo
 void dead_list_gather_orphans(hantab *table)
 {
 	const struct directory *directory = &table->directory;
-	uint32_t step = bitmap_position(directory, NO_INDEX) + 1;
+	uint32_t step = bitmap_length(directory);
 	struct dead_bitmap *bitmap;
 	bool any = false;
 

@@ -79,10 +79,10 @@ uint64_t deadline_after(uint64_t timeout)
 static bool reclaim_by_hand(hantab *table, uint64_t deadline)
 {
 	bool has_worker = table->uses_worker && !load_relaxed(&table->work.wakeup->has_no_thread);
+	bool falls_to_caller = has_worker ? table->is_polled : table->defers_reuse;
 	size_t count;
 
-	if ((has_worker ? !table->is_polled : !table->defers_reuse) ||
-	    !mutex_lock_until(&table->reclaim.lock, deadline))
+	if (!falls_to_caller || !mutex_lock_until(&table->reclaim.lock, deadline))
 		return false;
 	if (!has_worker)
 		reclaim_catch_up(table, DROP_LOCK);
