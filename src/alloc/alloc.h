@@ -9,9 +9,12 @@
 
 /* The state of one call that needs slots. Set slots, and leave the rest zero. */
 struct alloc_request {
-	size_t slots; /* how many it still needs, which decides between EAGAIN and EFULL */
-	uint64_t end_of_pause;
-	/* While this says that slots are ready, EAGAIN takes the place of a pause or growth. */
+	size_t slots;	       /* how many it still needs, which decides between EAGAIN and EFULL */
+	uint64_t end_of_pause; /* for throttle_pause */
+	/*
+	 * Null, or a flag that is set while the caller could free slots by running destructors. The
+	 * request then gets EAGAIN, and neither pauses nor grows the table.
+	 */
 	const _Atomic bool *can_collect;
 };
 

@@ -22,7 +22,7 @@
 #define LARGEST_BATCH 1024U
 #define LARGEST_STEP 4096U
 #define STEPS_PER_CAPACITY 8U
-/* A table with compact pages gets the stripes of one this large, which take at most 4 KB. */
+/* With compact pages, stripes are chosen as if for this many slots. They take at most 4 KB. */
 #define STRIPED_SLOTS_IF_COMPACT 4096U
 
 /* The lowest page that could be given slots: an absent one, or else the one after the last. */

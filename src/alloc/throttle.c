@@ -95,7 +95,7 @@ bool throttle_pause(hantab *table, uint64_t *deadline)
 		*deadline = now + longest_pause(table);
 	if (now >= *deadline)
 		return false;
-	/* That would make the worker take over the destructors that this thread will run. */
+	/* A hurried worker would take over the destructors that inserts are meant to run. */
 	if (!table->collects_in_insert)
 		wakeup_hurry(table->work.wakeup);
 	os_sleep(PAUSE);

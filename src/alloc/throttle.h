@@ -17,6 +17,7 @@ INTERNAL bool throttle_is_far_behind(hantab *table);
 /* Pauses briefly, unless this call has paused enough. *deadline is zero at the start of a call. */
 INTERNAL bool throttle_pause(hantab *table, uint64_t *deadline);
 
+/* Before a replace: pauses while the table is far behind, within throttle_pause's limit. */
 INTERNAL void throttle_replace(hantab *table);
 
 #endif

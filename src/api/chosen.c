@@ -81,6 +81,7 @@ HOT_PATH hantab_status try_to_claim(hantab *table, hantab_handle handle, struct 
 	if (likely(entry_locate(table, handle, entry) && !directory_is_placeholder(entry->at.slot)))
 		status = claim_in_page(table, entry->at, (uint32_t)entry->stamp, latest);
 	rcu_leave();
+	/* The slot was counted as retired, and its last handle has now brought it back. */
 	if (likely(status == HANTAB_OK) && unlikely(layout_is_last(&table->layout, *latest)))
 		add_relaxed(&table->retired, UINT32_MAX);
 	return status;
@@ -140,7 +141,10 @@ HOT_PATH hantab_status check_request(const hantab *table, hantab_handle handle, 
 	return HANTAB_OK;
 }
 
-/* Makes the caller the owner of the handle's slot, which then has the handle's stamp. */
+/*
+ * Makes the caller the owner of the handle's slot, which then has the handle's stamp. inserts is
+ * the number of entries that the caller will add.
+ */
 HOT_PATH hantab_status claim(hantab *table, hantab_handle handle, uint64_t timeout, size_t inserts,
 			     struct entry *entry)
 {
@@ -208,7 +212,7 @@ hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t ti
 	return HANTAB_OK;
 }
 
-/* ---- Going on from there ---- */
+/* ---- Starting to issue, and reading the latest handles ---- */
 
 /* As in any table, slots that have been used go before those that have not. */
 static void list_free_slots(hantab *table)

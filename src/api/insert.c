@@ -48,7 +48,10 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
-/* With HANTAB_COLLECT_IN_INSERT, the caller first turns its ready values into slots. */
+/*
+ * With HANTAB_COLLECT_IN_INSERT, a caller that finds no free slot runs its stripe's ready
+ * destructors before it pauses, grows the table or fails.
+ */
 static hantab_status alloc_or_collect(hantab *table, struct alloc_request *request,
 				      struct slot_ref *at)
 {
@@ -83,7 +86,10 @@ static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hant
 	return HANTAB_OK;
 }
 
-/* Counts an insert, which may take a turn at the destructors. It can then try the fast path. */
+/*
+ * With HANTAB_COLLECT_IN_INSERT: counts the insert, which may take a turn at the destructors, and
+ * then tries the fast path. False leaves the insert to the general path.
+ */
 HOT_PATH bool collect_and_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
 {
 	if (!table->collects_in_insert)

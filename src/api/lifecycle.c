@@ -146,7 +146,10 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	return HANTAB_OK;
 }
 
-/* Was there anything to reclaim? The lock is kept, or the worker could do that unnoticed. */
+/*
+ * Was there anything to reclaim? It keeps the lock, or the worker could reclaim in its place, and
+ * the answer would be a false no.
+ */
 static bool reclaim_all(hantab *table)
 {
 	reclaim_catch_up(table, KEEP_LOCK);

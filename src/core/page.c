@@ -93,7 +93,10 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	return format;
 }
 
-/* The handles that a table issues depend on its pages. */
+/*
+ * The length of a page affects which handles a table issues. So a table that must repeat its
+ * handles cannot let that depend on how many other tables there are.
+ */
 static bool may_be_compact(const hantab_options *options, const struct page_format *large)
 {
 	return !options_repeat_handles(options) && !options->memory &&

@@ -183,7 +183,7 @@ HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
 	return state_stamp(state) == stamp && state_references(state) > 0;
 }
 
-/* The flag counts only while there is a hold, because a FREE slot uses that bit as a mark. */
+/* STATE_REPLACED counts only while there is a hold, because a FREE slot uses it as a mark. */
 static inline bool state_may_hold_old_value(uint64_t state, uint64_t stamp)
 {
 	return state_stamp(state) == stamp && state_is_held(state) &&
@@ -228,7 +228,7 @@ HOT_PATH uint64_t state_without_destructor(uint64_t state)
 
 /* ---- Counting holds. Each returns the next state, or the same one if there is no room. ---- */
 
-/* The flag stands in for the pins, to keep hantab_own away from their replaces. */
+/* hantab_own must fail during a replace. With STATE_PINNED gone, STATE_REPLACED sees to that. */
 static inline uint64_t state_with_pins_as_references(uint64_t state)
 {
 	uint64_t holds = state_references(state) + (state & STATE_COUNT) / ONE_PIN;
@@ -344,7 +344,8 @@ HOT_PATH void slot_free(struct slot *slot, uint32_t stamp)
 	ASSERT(state_stamp(slot_peek(slot)) == stamp);
 	/*
 	 * Release, for slot_state: hantab_wait takes any state after DEAD to mean that the
-	 * destructor has returned. A shrink needs it too, for a retired slot that no list brings.
+	 * destructor has returned. A shrink needs it too, because a retired slot is on no list
+	 * whose head could order it.
 	 */
 	store_release(&slot->state, state_make(stamp, PHASE_FREE));
 }

@@ -84,7 +84,7 @@ struct stripes {
 /* The stripe that the calling thread uses. */
 struct stripe_ref {
 	struct stripe *stripe;
-	bool is_shared;
+	bool is_shared; /* the caller is not its thread, and may not use own_counts or the cache */
 };
 
 /* For a table of about this many slots. No other thread sees them until they are published. */

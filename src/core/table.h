@@ -137,7 +137,7 @@ struct hantab {
 		size_t destructors_run;
 		struct draining draining;
 	} reclaim;
-	struct event progress;
+	struct event progress;	 /* see progress.h */
 	struct mutex ready_lock; /* only if it collects in inserts */
 
 	struct old_values old_values;

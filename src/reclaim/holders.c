@@ -94,6 +94,7 @@ static struct holders *switch_holders(hantab *table, const struct entry *entry,
 	struct slot_holders *of_slot = holders_of(table, entry->at);
 	struct holders *old = current_holders(of_slot);
 
+	/* The record came with the new value's count, and leaves with the old value's. */
 	*record->holders = (struct holders){ 0 };
 	*record = (struct counted_record){
 		.record = { 0, slot_value(entry->at.slot), entry_handle(table, entry) },

@@ -38,7 +38,10 @@ INTERNAL void holders_leave(hantab *table, struct holders *holders);
  */
 INTERNAL bool holders_replace(hantab *table, const struct entry *entry, record_id id, void *value);
 
-/* The value for a thread that holds the entry. *joined is null unless it must be left. */
+/*
+ * The value, for a thread that holds the entry. If this sets *joined to a count, the caller must
+ * pass that to holders_leave.
+ */
 HOT_PATH void *hold_value(hantab *table, struct slot_ref at, struct holders **joined)
 {
 	*joined = NULL;

@@ -20,8 +20,7 @@
  * ordering that the owner's step acquired. A reader that found the entry LIVE did so in a section
  * that began before the slot was gathered. Each gather notes the next grace period to start, which
  * waits for that section, and nothing is promoted until it has ended. A section that begins later
- * finds the entry DEAD. Destroy alone skips that grace period, after it has seen the last reader
- * out.
+ * finds the entry DEAD. Destroy alone skips that grace period, once the last reader has left.
  *
  * Every step runs under the table's reclaim lock, and leaves its results in the table and not on a
  * thread's stack. So a table's destructors never overlap, and whoever holds the lock can reach all
@@ -125,7 +124,10 @@ void reclaim_catch_up(hantab *table, enum lock_use use)
 	promote_and_gather(table);
 	wait_for_readers(table, grace_target(), use);
 	complete_gather = table->reclaim.gathers + 1;
-	/* A gather that comes later still shows that the complete one has been promoted. */
+	/*
+	 * Another caller may gather while the lock is dropped. A gather needs the one before it to
+	 * have been promoted, so once there has been a later one, ours is done.
+	 */
 	while ((target = promote_and_gather(table)) && table->reclaim.gathers <= complete_gather)
 		wait_for_readers(table, target, use);
 }
@@ -333,7 +335,7 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	return count;
 }
 
-/* No insert is left to take a turn, so this passes the stripe's collector by, if it has one. */
+/* No insert is left to take a turn, so this bypasses the stripe's collector, if it has one. */
 void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;

@@ -74,7 +74,7 @@ uint64_t deadline_after(uint64_t timeout)
 
 /*
  * For a table whose destructors no worker runs. Returns whether it reclaimed anything. It tries
- * even if the goal is held, since that hold may belong to a value that is ready.
+ * even while the wait is for a hold, since the destructor of a ready value may release that hold.
  */
 static bool reclaim_by_hand(hantab *table, uint64_t deadline)
 {

@@ -11,19 +11,20 @@ enum outlook {
 	OUTLOOK_IMMINENT   /* another call is about to finish it, but will signal nothing */
 };
 
+/* Says how near a wait is to its goal. */
 typedef enum outlook look_function(const hantab *table, hantab_handle handle);
 
-/* Is the entry of this handle DEAD? */
+/* Done once the entry of this handle is not DEAD. */
 INTERNAL look_function look_at_entry;
-/* Does this handle keep its slot from being claimed, by being DEAD or by a claim of its own? */
+/* Done once the slot is neither DEAD nor claimed under this handle. */
 INTERNAL look_function look_at_slot;
-/* Is any value uncollected? It ignores the handle. */
+/* Done once no value is uncollected. It ignores the handle. */
 INTERNAL look_function look_at_table;
 
-/* For a timeout of zero it is zero, which makes wait_until_done only look. */
+/* A timeout of zero gives a deadline of zero, with which wait_until_done only looks. */
 INTERNAL uint64_t deadline_after(uint64_t timeout);
 
-/* False if the deadline came first. Unless that is zero, the caller may wait for readers. */
+/* False if the deadline came first. Unless the deadline is zero, grace_may_wait must be true. */
 INTERNAL bool wait_until_done(hantab *table, look_function *look, hantab_handle handle,
 			      uint64_t deadline);
 

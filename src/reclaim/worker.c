@@ -213,7 +213,10 @@ static void *worker_main(void *arg)
 	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
 	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
-	/* With a shared number, its destructors' removes take the path that sets has_left_work. */
+	/*
+	 * A number that owns no stripe keeps its destructors' removes off the fast path, which does
+	 * not set has_left_work.
+	 */
 	this_thread()->number = 2 * UNIQUE_THREAD_NUMBERS - 1;
 	for (;;) {
 		struct round round = { .worker = worker,
