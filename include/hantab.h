@@ -80,7 +80,7 @@ typedef enum hantab_reuse {
 	HANTAB_REUSE_INT_SIZED_ = 0x7fffffff
 } hantab_reuse;
 
-/* Flags. A heapless table has NO_THREAD, and gets EINVAL for what excludes it. */
+/* Flags. A heapless table has NO_THREAD, so a flag that excludes NO_THREAD gets EINVAL there. */
 enum {
 	/* Destructors run only in collect, poll, wait and destroy. */
 	HANTAB_MANUAL_COLLECT = 1 << 0,
@@ -115,7 +115,7 @@ enum {
 	HANTAB_REFS_KEEP_ONE_VALUE = 1 << 6
 };
 
-/* Zero means default in every field. Fixed at creation. What it does not know gets EINVAL. */
+/* Zero means default in every field. Fixed at creation. An unknown setting gets EINVAL. */
 typedef struct hantab_options {
 	const char *name; /* copied, up to 63 bytes */
 	/* 0: a pointer table. Else a value table, which stores copies this big. */
@@ -247,10 +247,11 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  * The handle is dead on return; of racing removers exactly one gets OK. Outside debug mode it never
  * allocates or waits.
  *
- * The destructor runs once, after the last reader and reference: on the library's thread, with
- * no further call needed, or in collect, poll, wait or destroy. Destructors of one table never run
- * at the same time. HANTAB_COLLECT_IN_INSERT changes both. They may insert, remove and look up, in
- * their own table too. The library's thread gives them at least 1 MiB of stack.
+ * The destructor runs once, after the last reader and reference: on the library's thread, with no
+ * further call needed, or in collect, poll, wait or destroy. Destructors of one table never run at
+ * the same time. With HANTAB_COLLECT_IN_INSERT they may overlap, and also run inside inserts.
+ * Destructors may insert, remove and look up, in their own table too. The library's thread gives
+ * them at least 1 MiB of stack.
  *
  * In a pointer table with no destructor, an unreferenced slot is free on return.
  */
@@ -266,7 +267,10 @@ hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size
  * same pointer again does nothing. A heapless table with a destructor needs a spare slot for it.
  */
 hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
-/* Removes, one by one, every entry that has no key. Keeps storage and generations. How many? */
+/*
+ * Removes, one by one, every entry that has no key, and returns how many. Keeps storage and
+ * generations.
+ */
 uint64_t hantab_clear(hantab *table);
 
 /*
@@ -365,6 +369,8 @@ hantab_status hantab_modify(hantab *table, hantab_handle handle,
 			    void (*change)(void *value, void *arg), void *arg);
 hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, size_t size);
 
+#define HANTAB_MODIFY_MAX 64
+
 /*
  * As modify, with all the entries locked at once; values[i] belongs to handles[i]. All were live at
  * one instant after the last was locked; as in modify, a remove is not excluded. Callers who name
@@ -372,7 +378,6 @@ hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, si
  * HANTAB_MODIFY_MAX. If modify would refuse one of the entries, the call returns that status, and
  * change does not run.
  */
-#define HANTAB_MODIFY_MAX 64
 hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
 				 void (*change)(void *const *values, void *arg), void *arg);
 

@@ -270,6 +270,7 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 	if (!HANTAB_UNLIKELY_(
 		    !hantab_inline_locate(view, HANTAB_CONVERT_(uint32_t, handle), &slot))) {
 		state = hantab_inline_state(slot);
+		/* The index is below 2^30, so this tests the top half and both live bits. */
 		if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
 			return HANTAB_NULL_;
 	} else if (hantab_inline_locate_any(view, handle & view->index_mask, &slot)) {
@@ -286,8 +287,8 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 }
 
 /*
- * Through a copy, so that the caller's cursor can stay in registers. The last entry is left out of
- * it, so that a loop that uses no handles need not compute them.
+ * Through a copy, so that the caller's cursor can stay in registers. The copy leaves out the
+ * cursor's handle and value, so that a loop that uses no handles need not compute them.
  */
 HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
 {
