@@ -22,6 +22,7 @@ extern "C" {
 #define HANTAB_REINTERPRET_(type, value) ((type)(value))
 #endif
 
+#define HANTAB_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 #define HANTAB_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
 #define HANTAB_INLINE_ static inline __attribute__((always_inline, unused))
 
@@ -267,8 +268,7 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 
 	if (HANTAB_UNLIKELY_(!table))
 		return HANTAB_NULL_;
-	if (!HANTAB_UNLIKELY_(
-		    !hantab_inline_locate(view, HANTAB_CONVERT_(uint32_t, handle), &slot))) {
+	if (HANTAB_LIKELY_(hantab_inline_locate(view, HANTAB_CONVERT_(uint32_t, handle), &slot))) {
 		state = hantab_inline_state(slot);
 		/* The index is below 2^30, so this tests the top half and both live bits. */
 		if (HANTAB_UNLIKELY_((state ^ handle) >> 30 != 3))
@@ -315,7 +315,7 @@ HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *curso
 		if (HANTAB_UNLIKELY_(!hantab_inline_locate_any(view, index, &slot)))
 			return hantab_inline_call_next(table, cursor);
 		state = hantab_inline_state(slot);
-		if (!HANTAB_UNLIKELY_(!hantab_inline_is_live(state)))
+		if (HANTAB_LIKELY_(hantab_inline_is_live(state)))
 			break;
 		if (++cursor->position % 8 == 0)
 			return hantab_inline_call_next(table, cursor);
@@ -336,7 +336,7 @@ HANTAB_INLINE_ bool hantab_inline_scan_next(const hantab *table, hantab_scan *sc
 
 	if (HANTAB_UNLIKELY_(!scan))
 		return false;
-	while (!HANTAB_UNLIKELY_(scan->slot_ == scan->end_)) {
+	while (HANTAB_LIKELY_(scan->slot_ != scan->end_)) {
 		const struct hantab_inline_slot *slot = scan->slot_;
 		uint64_t state = hantab_inline_state(slot);
 		uint32_t left = HANTAB_CONVERT_(uint32_t, scan->end_ - slot);
