@@ -6,13 +6,13 @@ endif
 tests_memory_memory_SOURCES = \
 	tests/memory/allocation_failures.c \
 	tests/memory/backlog.c \
+	tests/memory/backpressure.c \
 	tests/memory/chosen_pages.c \
 	tests/memory/generations.c \
 	tests/memory/main.c \
 	tests/memory/meter.c tests/memory/meter.h \
 	tests/memory/numbers.c tests/memory/numbers.h \
 	tests/memory/pauses.c tests/memory/pauses.h \
-	tests/memory/push_back.c \
 	tests/memory/replace_failures.c \
 	tests/memory/shrink.c \
 	tests/memory/suites.h

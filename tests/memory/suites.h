@@ -9,7 +9,7 @@ Suite *generations_suite(void);
 Suite *backlog_suite(void);
 Suite *allocation_failures_suite(void);
 Suite *chosen_pages_suite(void);
-Suite *push_back_suite(void);
+Suite *backpressure_suite(void);
 Suite *replace_failures_suite(void);
 
 #endif

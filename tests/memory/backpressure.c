@@ -307,10 +307,10 @@ START_TEST(wrapping_table_pauses_rather_than_reuse_a_few_slots_early)
 }
 END_TEST
 
-Suite *push_back_suite(void)
+Suite *backpressure_suite(void)
 {
 	return SUITE_OF(
-		"push_back", growth_pauses_from_the_given_limit_on,
+		"backpressure", growth_pauses_from_the_given_limit_on,
 		default_limit_is_65536_or_an_eighth_of_the_capacity,
 		default_limit_is_at_most_32_mib_of_copies, given_limit_may_allow_more_copies,
 		options_of_release_1_0_get_the_default_limit, replace_pauses_from_the_limit_on,
