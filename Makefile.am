@@ -2,6 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -DHANTAB_STATIC_TLS_=$(STATIC_TLS) -I$(top_srcdir)/include
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
+AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra
 # Automake's default has a flag that ar warns about.
 ARFLAGS = cr
 
@@ -13,7 +14,7 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = .clang-format LICENSE README.md scripts/install-test
+EXTRA_DIST = .clang-format CMakeLists.txt LICENSE README.md scripts/install-test
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hantab.pc
@@ -25,6 +26,7 @@ include examples/local.mk
 include tests/local.mk
 include tests/api/local.mk
 include tests/common/local.mk
+include tests/cxx/local.mk
 include tests/examples/local.mk
 include tests/header/local.mk
 include tests/hosts/local.mk

@@ -16,7 +16,7 @@ AS_IF([test -z "$PKG_CONFIG"],
 
 m4_include([m4/library.m4])
 
-dnl Only the race explorer and a benchmark peer are C++; a missing compiler is no error.
+dnl Only tests and the benchmark need C++, so a missing compiler is no error.
 AC_PROG_CXX
 AM_PROG_AR
 dnl Position-independent, so that the archive can be linked into a plugin.

@@ -2,4 +2,4 @@
 cmakedir = $(libdir)/cmake/hantab
 cmake_DATA = cmake/hantab-config.cmake cmake/hantab-config-version.cmake
 
-EXTRA_DIST += cmake/consumer/CMakeLists.txt
+EXTRA_DIST += cmake/consumer/CMakeLists.txt cmake/vendor/CMakeLists.txt

@@ -14,6 +14,13 @@ examples_interner_SOURCES = examples/interner.c examples/require.h
 examples_interner_LDADD = libhantab.la
 examples_interner_LDFLAGS = -no-install
 
+if HAVE_CXX
+check_PROGRAMS += examples/market
+endif
+examples_market_SOURCES = examples/market.cpp
+examples_market_LDADD = libhantab.la
+examples_market_LDFLAGS = -no-install
+
 examples_mirror_SOURCES = examples/mirror.c examples/require.h
 examples_mirror_LDADD = libhantab.la
 examples_mirror_LDFLAGS = -no-install

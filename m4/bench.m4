@@ -16,13 +16,8 @@ BENCH_PEER([RCULFHASH], [rculfhash],
 
 BENCH_PEER([LIBQB], [libqb], [PKG_CHECK_MODULES([LIBQB], [libqb], [found=yes], [found=no])])
 
-BENCH_PEER([TBB], [tbb], [
-	AC_LANG_PUSH([C++])
-	AC_MSG_CHECKING([whether C++ programs link])
-	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <new>]])], [found=yes])
-	AC_MSG_RESULT([$found])
-	AC_LANG_POP([C++])
-	AS_IF([test "$found" = yes], [PKG_CHECK_MODULES([TBB], [tbb >= 2021], [], [found=no])])])
+BENCH_PEER([TBB], [tbb], [AS_IF([test "$hantab_cv_cxx" = yes],
+	[PKG_CHECK_MODULES([TBB], [tbb >= 2021], [found=yes], [found=no])])])
 
 AC_ARG_VAR([CARGO], [Rust's build tool, for the benchmark])
 AC_ARG_VAR([RUSTC], [the Rust compiler, for the benchmark; default: the one beside CARGO])

@@ -5,6 +5,18 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
 	 AC_MSG_WARN([make check needs Check: install the Debian package check])])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+AC_CACHE_CHECK([whether C++17 programs run], [hantab_cv_cxx], [
+	AC_LANG_PUSH([C++])
+	saved_CXXFLAGS=$CXXFLAGS
+	CXXFLAGS="-std=c++17 $CXXFLAGS"
+	AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <optional>]], [[return *std::optional(0);]])],
+		[hantab_cv_cxx=yes], [hantab_cv_cxx=no], [hantab_cv_cxx=no])
+	CXXFLAGS=$saved_CXXFLAGS
+	AC_LANG_POP([C++])])
+AS_IF([test "$hantab_cv_cxx" = yes],
+	[AC_DEFINE([HAVE_CXX], [1], [Define if the benchmark includes hantab.hpp.])])
+AM_CONDITIONAL([HAVE_CXX], [test "$hantab_cv_cxx" = yes])
+
 AC_ARG_VAR([CLANG], [clang, for the sanitizer builds])
 AC_CHECK_PROGS([CLANG], [clang])
 

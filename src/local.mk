@@ -1,5 +1,6 @@
 lib_LTLIBRARIES = libhantab.la
-include_HEADERS = include/hantab.h include/hantab_inline.h include/hantab_typed.h
+c_headers = include/hantab.h include/hantab_inline.h include/hantab_typed.h
+include_HEADERS = $(c_headers) include/hantab.hpp
 
 # Programs must reach the library's thread-local in the way that it was built for.
 install-data-hook: install-tls-setting
@@ -15,7 +16,7 @@ LIBRARY_CHECKS = -DHANTAB_CHECKED
 LIBRARY_SOURCE = $(top_srcdir)/src/hantab.c
 LIBRARY_FLAGS = $(AM_CPPFLAGS) $(LIBRARY_CHECKS) $(URCU_CFLAGS) $(CPPFLAGS)
 LIBRARY_LINK = $(LDFLAGS) $(URCU_LIBS) $(LIBS) -pthread
-LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(include_HEADERS)
+LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(c_headers)
 
 library_parts = \
 	src/alloc/alloc.c src/alloc/alloc.h \

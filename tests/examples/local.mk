@@ -26,11 +26,24 @@ tests_examples_readme_CFLAGS = $(AM_CFLAGS) -Werror=implicit-function-declaratio
 	-Werror=incompatible-pointer-types -Werror=int-conversion
 tests_examples_readme_LDADD = libhantab.la
 tests_examples_readme_LDFLAGS = -no-install
-EXTRA_DIST += tests/examples/readme_frame.c
-CLEANFILES += tests/examples/readme.c
 
-tests/examples/readme.c: README.md tests/examples/readme_frame.c
-	$(AM_V_GEN)$(MKDIR_P) tests/examples && \
-	sed -n '/^```c$$/,/^```$$/ { /^```$$/q; /^```/!p; }' $(srcdir)/README.md | \
-		sed '/The README.s first C block goes here/r /dev/stdin' \
-			$(srcdir)/tests/examples/readme_frame.c >$@.tmp && mv $@.tmp $@
+if HAVE_CXX
+check_PROGRAMS += tests/examples/readme_cxx
+TESTS += examples/market tests/examples/readme_cxx
+endif
+nodist_tests_examples_readme_cxx_SOURCES = tests/examples/readme_cxx.cpp
+tests_examples_readme_cxx_LDADD = libhantab.la
+tests_examples_readme_cxx_LDFLAGS = -no-install
+
+EXTRA_DIST += tests/examples/readme_frame.c tests/examples/readme_frame.cpp
+CLEANFILES += tests/examples/readme.c tests/examples/readme_cxx.cpp
+
+# Puts the README's first block in the target's language into the frame.
+frame_readme = $(MKDIR_P) $(@D) && \
+	sed -n '/^```$(subst .,,$(suffix $@))$$/,/^```$$/ { /^```$$/q; /^```/!p; }' $(srcdir)/README.md | \
+	sed '/The README.s first .* block goes here/r /dev/stdin' $< >$@.tmp && mv $@.tmp $@
+
+tests/examples/readme.c: tests/examples/readme_frame.c README.md
+	$(AM_V_GEN)$(frame_readme)
+tests/examples/readme_cxx.cpp: tests/examples/readme_frame.cpp README.md
+	$(AM_V_GEN)$(frame_readme)

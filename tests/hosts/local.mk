@@ -6,9 +6,10 @@ endif
 TESTS += tests/hosts/inline_flags.sh
 EXTRA_DIST += tests/hosts/inline_flags.sh
 
-# scripts/install-test builds these against installed libraries.
+# scripts/install-test builds these against installed and vendored libraries.
 EXTRA_DIST += \
 	tests/hosts/early_constructor.c \
+	tests/hosts/inline_sections.c \
 	tests/hosts/late_destructor.c \
 	tests/hosts/loader.c \
 	tests/hosts/tls_filler.c

@@ -1,0 +1,42 @@
+/* Built with -fno-exceptions -fno-rtti: what would throw gives false or null. */
+#include <hantab.hpp>
+
+#include <err.h>
+
+#include <string>
+
+#if defined(__cpp_exceptions) || defined(__cpp_rtti)
+#ifndef __clang_analyzer__
+#error this test needs -fno-exceptions and -fno-rtti
+#endif
+#endif
+
+#define EXPECT(condition) ((condition) ? void() : errx(1, "line %d: %s", __LINE__, #condition))
+
+namespace ht = hantabxx;
+
+/* NOLINTNEXTLINE(bugprone-exception-escape): there are none */
+int main()
+{
+	ht::options options;
+
+	options.max_capacity = 1;
+	ht::table<std::string> names(options);
+	ht::handle<std::string> only = names.emplace("only");
+
+	EXPECT(names && only);
+	EXPECT(!names.emplace("one too many"));
+	EXPECT(!names.emplace_with([](auto) { return std::string(); }));
+	EXPECT(names.try_emplace().status() == HANTAB_EFULL);
+	EXPECT(!names.reserve(2));
+	EXPECT(names.modify(only, [&](std::string &name) {
+		name += " one";
+		EXPECT(!names.modify(only, [](std::string &) {}));
+	}));
+	EXPECT(names.size() == 1 && *names.acquire(only) == "only one");
+
+	options.index_bits = 99;
+	ht::table<std::string> refused(options);
+
+	EXPECT(!refused && !refused.emplace() && !refused.contains(only) && refused.empty());
+}
