@@ -9,7 +9,8 @@ extern const struct contender contender_hantab, contender_hantab_values, contend
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
 	contender_sharded_slab_take, contender_hantab_narrow, contender_hantab_collect,
 	contender_hantab_in_insert, contender_hantab_scan, contender_hantab_chosen,
-	contender_hantab_loaded, contender_tbb, contender_qb_hdb;
+	contender_hantab_loaded, contender_hantab_values_scan, contender_hantab_cxx, contender_tbb,
+	contender_qb_hdb;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -21,6 +22,10 @@ const struct contender *const contenders[] = {
 	&contender_hantab_scan,
 	&contender_hantab_chosen,
 	&contender_hantab_loaded,
+	&contender_hantab_values_scan,
+#ifdef HAVE_CXX
+	&contender_hantab_cxx,
+#endif
 #endif
 	&contender_unsynchronised,
 	&contender_mutex,

@@ -47,13 +47,17 @@ bench_hantab_bench_CXXFLAGS = -std=gnu++17 -pthread -Wall -Wextra $(TBB_CFLAGS)
 bench_hantab_bench_LDADD = $(COMMON_ARCHIVE) libhantab.la $(RCULFHASH_LIBS) $(LIBQB_LIBS) \
 	$(TBB_LIBS)
 
-# Automake would link with the C++ compiler even when oneTBB is left out, and there may be none.
+# Automake would link with the C++ compiler even when there is none.
 bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 	$(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
 
+if HAVE_CXX
+bench_hantab_bench_SOURCES += bench/contenders/hantab_cxx.cc
+bench_hantab_bench_LDADD += -lstdc++
+endif
+
 if HAVE_TBB
 bench_hantab_bench_SOURCES += bench/contenders/tbb.cc
-bench_hantab_bench_LDADD += -lstdc++
 endif
 
 if HAVE_LIBQB

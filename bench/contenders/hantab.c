@@ -110,32 +110,10 @@ const struct contender contender_hantab_in_insert = {
 	.loops = loops,
 };
 
-static uint64_t loop_scan(const struct batch *batch)
-{
-	const hantab *table = batch->table;
-	hantab_scan scan = { 0 };
-	uint64_t sum = 0;
-
-	hantab_read_lock();
-	while (hantab_scan_next(table, &scan))
-		sum += ((const struct object *)scan.value)->id;
-	hantab_read_unlock();
-	return sum;
-}
-
 const struct contender contender_hantab_scan = {
 	.name = "hantab-scan",
-	.is_library = true,
-	.only_in = "walk,walk-sparse",
 	.create = create,
-	.destroy = destroy,
-	.drain = drain,
-	.loops =
-		(loop_function *const[LOOP_COUNT]){
-			[LOOP_INSERT] = loop_insert,
-			[LOOP_REMOVE] = loop_remove,
-			[LOOP_WALK] = loop_scan,
-		},
+	SCANNING_CONTENDER,
 };
 
 /* Its slots have been through a load, with generations that differ. */

@@ -26,3 +26,11 @@ const struct contender contender_hantab_values = {
 	.minor = true,
 	LIBRARY_CONTENDER,
 };
+
+#if HANTAB_VERSION_MINOR >= 1
+const struct contender contender_hantab_values_scan = {
+	.name = "hantab-values-scan",
+	.create = create,
+	SCANNING_CONTENDER,
+};
+#endif

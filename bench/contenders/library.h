@@ -114,4 +114,29 @@ static void shrink(void *table)
 #define LIBRARY_CONTENDER \
 	.is_library = true, .destroy = destroy, .drain = drain, .shrink = shrink, .loops = loops
 
+#if HANTAB_VERSION_MINOR >= 1
+static uint64_t loop_scan(const struct batch *batch)
+{
+	const hantab *table = batch->table;
+	hantab_scan scan = { 0 };
+	uint64_t sum = 0;
+
+	hantab_read_lock();
+	while (hantab_scan_next(table, &scan))
+		sum += ((const struct object *)scan.value)->id;
+	hantab_read_unlock();
+	return sum;
+}
+
+static loop_function *const scanning_loops[LOOP_COUNT] = {
+	[LOOP_INSERT] = loop_insert,
+	[LOOP_REMOVE] = loop_remove,
+	[LOOP_WALK] = loop_scan,
+};
+
+#define SCANNING_CONTENDER                                                                     \
+	.is_library = true, .only_in = "walk,walk-sparse", .destroy = destroy, .drain = drain, \
+	.loops = scanning_loops
+#endif
+
 #endif
