@@ -123,6 +123,11 @@ constexpr std::array<loop_function *, LOOP_COUNT> loops = [] {
 	return all;
 }();
 
+void *create(const table_spec * /* unused */)
+{
+	return new table();
+}
+
 constexpr contender describe() noexcept
 {
 	contender result{};
@@ -131,7 +136,7 @@ constexpr contender describe() noexcept
 	result.is_library = true;
 	result.only_in = "get,locked-get,acquire,walk,churn,fill";
 	result.embeds_objects = true;
-	result.create = [](const table_spec *) -> void * { return new table(); };
+	result.create = create;
 	result.destroy = [](void *erased, lifetime) { delete &table_of(erased); };
 	result.drain = [](void *erased) { table_of(erased).collect(); };
 	result.loops = loops.data();

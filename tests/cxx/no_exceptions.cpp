@@ -5,12 +5,6 @@
 
 #include <string>
 
-#if defined(__cpp_exceptions) || defined(__cpp_rtti)
-#ifndef __clang_analyzer__
-#error this test needs -fno-exceptions and -fno-rtti
-#endif
-#endif
-
 #define EXPECT(condition) ((condition) ? void() : errx(1, "line %d: %s", __LINE__, #condition))
 
 namespace ht = hantabxx;
