@@ -27,9 +27,10 @@ set_target_properties(hantab PROPERTIES
   C_EXTENSIONS ON
   C_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON
-  # It would let a fiber that changes threads keep the address of the library's thread-locals.
-  INTERPROCEDURAL_OPTIMIZATION OFF
   SOVERSION ${major})
+
+# Or a fiber that changes threads could keep the address of the library's thread-locals.
+target_compile_options(hantab PRIVATE -fno-lto)
 
 # nodelete: threads that outlive a dlclose still run the library's exit hook.
 if(BUILD_SHARED_LIBS)

@@ -58,9 +58,11 @@ public:
 
 HANTAB_SHARED_ inline const std::error_category &category() noexcept
 {
-	static const detail::status_category only;
+	/* Never destroyed, since the destructor of another static object may throw an error. */
+	alignas(detail::status_category) static char storage[sizeof(detail::status_category)];
+	static const std::error_category *const only = ::new (storage) detail::status_category;
 
-	return only;
+	return *only;
 }
 
 /* Its code() can be compared with a hantab_status. */
@@ -282,8 +284,7 @@ public:
 	static void free_the_empty() noexcept
 	{
 		destroy_if([](hantab *table) {
-			/* A key's entry is miscounted while it is removed, but it has a reference.
-			 */
+			/* While a key ends, its entry may show only by its reference. */
 			return seems_empty(table) &&
 			       hantab_describe_references(table, nullptr, 0) == 0 &&
 			       seems_empty(table);
@@ -292,7 +293,9 @@ public:
 
 	static bool collect() noexcept
 	{
-		destroy_if([](hantab *) { return true; });
+		/* The values of one may have held the last references to another. */
+		while (destroy_if([](hantab *) { return true; }))
+			continue;
 		return count_ == 0;
 	}
 
@@ -314,20 +317,26 @@ private:
 			continue;
 	}
 
-	/* It takes the whole list, so no two threads try one table, and destructors may add to it.
+	/*
+	 * Returns whether it freed any. It takes the whole list, so no two threads try one table,
+	 * and destructors may add to it meanwhile.
 	 */
-	static void destroy_if(bool (*is_due)(hantab *)) noexcept
+	static bool destroy_if(bool (*is_due)(hantab *)) noexcept
 	{
+		bool has_freed = false;
+
 		for (orphan *rest = first_.exchange(nullptr); rest;) {
 			orphan *each = std::exchange(rest, rest->next);
 
 			if (is_due(each->table) && hantab_destroy(each->table) == HANTAB_OK) {
 				delete each;
 				count_--;
+				has_freed = true;
 			} else {
 				push(each);
 			}
 		}
+		return has_freed;
 	}
 
 	static inline std::atomic<orphan *> first_{ nullptr };
@@ -641,7 +650,7 @@ private:
 
 /*
  * Values are built in place and never move. ~T runs where the C library runs destructors: by
- * default on its thread. Any thread may call anything at any time, except to move or end the table.
+ * default on its thread. Any calls may overlap, except start_issuing, a move and the table's end.
  */
 template <class T> class table
 {
@@ -679,10 +688,9 @@ public:
 	{
 		if (!native_)
 			return;
+		detail::orphans::free_the_empty();
 		hantab_clear(native_);
-		if (hantab_destroy(native_) == HANTAB_OK)
-			detail::orphans::free_the_empty();
-		else if (!is_heapless_)
+		if (hantab_destroy(native_) != HANTAB_OK && !is_heapless_)
 			detail::orphans::adopt(native_);
 	}
 

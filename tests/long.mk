@@ -2,7 +2,8 @@
 .PHONY: check-long
 check-long:
 	$(MAKE) check
-	for target in stress-tsan stress-asan stress-yields stress-crowd; do \
+	$(MAKE) check-cxx-sanitizers
+	for target in stress-tsan stress-asan stress-msan-user stress-yields stress-crowd; do \
 		$(MAKE) $$target STRESS_FLAGS='--duration 60' || exit; \
 	done
 	$(MAKE) soak

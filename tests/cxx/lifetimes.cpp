@@ -38,7 +38,6 @@ bool all_is_freed()
 	return tracked::alive == 0 && bytes_in_tables == 0;
 }
 
-/* One call is enough, unless orphans keep each other. */
 bool collecting_frees_all()
 {
 	return ht::collect_orphans() && all_is_freed();
@@ -314,6 +313,45 @@ START_TEST(an_orphan_is_destroyed_and_freed_with_no_call_for_it)
 }
 END_TEST
 
+START_TEST(orphans_do_not_pile_up_if_every_table_ends_as_one)
+{
+	std::size_t bytes_of_one = 0;
+
+	for (int i = 0; i < 10; i++) {
+		ht::ref<int> kept;
+		std::optional<ht::table<int>> table(std::in_place, metered());
+		hantab *native = table->native();
+
+		kept = table->acquire(table->emplace());
+		table.reset();
+		if (i == 0)
+			bytes_of_one = bytes_in_tables;
+		ck_assert_uint_lt(bytes_in_tables, 2 * bytes_of_one);
+		kept.reset();
+		ck_assert_int_eq(hantab_wait_all(native, HANTAB_FOREVER), HANTAB_OK);
+	}
+	ck_assert(collecting_frees_all());
+}
+END_TEST
+
+START_TEST(one_collect_frees_a_chain_of_orphans_in_any_order)
+{
+	for (int first = 0; first < 2; first++) {
+		std::optional<ht::table<node>> tables[2];
+
+		for (auto &table : tables)
+			table.emplace(metered(HANTAB_NO_THREAD));
+		ht::ref<node> head = tables[0]->acquire(tables[0]->emplace());
+
+		head->other = tables[1]->acquire(tables[1]->emplace());
+		tables[first].reset();
+		tables[!first].reset();
+		head.reset();
+		ck_assert(collecting_frees_all());
+	}
+}
+END_TEST
+
 START_TEST(the_end_of_another_table_runs_no_destructor_of_an_orphan)
 {
 	family all(HANTAB_MANUAL_COLLECT);
@@ -377,6 +415,8 @@ Suite *lifetimes_suite()
 			    a_destructor_may_use_its_table_while_that_ends,
 			    a_table_may_end_inside_its_own_calls,
 			    an_orphan_is_destroyed_and_freed_with_no_call_for_it,
+			    orphans_do_not_pile_up_if_every_table_ends_as_one,
+			    one_collect_frees_a_chain_of_orphans_in_any_order,
 			    the_end_of_another_table_runs_no_destructor_of_an_orphan,
 			    the_end_of_a_reference_or_key_waits_for_no_reader,
 			    the_memory_of_a_heapless_table_is_free_once_all_have_ended });
