@@ -1,10 +1,10 @@
 /*
- * Building blocks for the fast paths of insert, remove, acquire and release, which make no call.
+ * Building blocks for the fast paths of the calls that add, remove, acquire and release entries.
  *
- * A fast path takes the same atomic steps as the general path. It either finishes, or changes no
- * entry and leaves the call to the general path. It always does the latter under ThreadSanitizer,
- * and in a thread's first section. Insert and remove also leave to it debug mode,
- * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
+ * A fast path makes no call, and takes the same atomic steps as the general path. It either
+ * finishes, or changes no entry and leaves the call to the general path. It always does the latter
+ * under ThreadSanitizer, and in a thread's first section. Insert and remove also leave to it debug
+ * mode, HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
  */
 #ifndef HANTAB_FAST_PATH_H
 #define HANTAB_FAST_PATH_H

@@ -214,17 +214,6 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	return HANTAB_OK;
 }
 
-void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, const void *caller)
-{
-	if (debugging(table))
-		debug_note_insert(table, entry->at, caller);
-	if (stores_copies(table))
-		ref->value = memset(storage_open(table, entry->at), 0, table->value_size);
-	ref->handle = entry_handle(table, entry);
-	ref->table = table;
-	slot_prepare(entry->at.slot, (uint32_t)entry->stamp);
-}
-
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 {
 	struct stripe_ref mine;
@@ -277,7 +266,7 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 	table = prepared.table;
 
 	rcu_enter();
-	if (entry_locate(table, prepared.handle, &entry))
+	if (fast_locate(table, prepared.handle, &entry))
 		status = slot_publish(entry.at.slot, entry.stamp,
 				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
 	if (status == HANTAB_OK)
