@@ -116,7 +116,7 @@ ORDERINGS: dict[str, Check] = {
     "stripe:counter_sum:load-shared_counts:acquire": Scenario("full-during-sharer-collect"),
     "stripe:stripes_count:load-count:acquire": Scenario("grow-grow-first-page"),
     "stripe:counter_add:add-shared_counts:release": Scenario("full-during-sharer-collect"),
-    "stripe:counter_add:store-own:release": Scenario("full-during-collect"),
+    "stripe:counter_add:store-own:release": Scenario("wait-all-counts"),
     "thread:on_thread_exit:store-number_taken:release": Scenario("thread-number-handover"),
     "thread:take_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
     "counts:count_reclaimed:load-destroyed:acquire": Scenario("wait-all-replace"),

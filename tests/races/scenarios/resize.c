@@ -87,7 +87,7 @@ const struct scenario resize_races[] = {
 	  2,
 	  free_first_page,
 	  .racers = { shrink_once, insert_one },
-	  .extent = LARGE },
+	  .extent = DEEP },
 	{ "floor-survives-regrow",
 	  { PLAIN(2) },
 	  2,
