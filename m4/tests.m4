@@ -29,6 +29,10 @@ AC_CACHE_CHECK([whether programs built with AddressSanitizer run], [hantab_cv_as
 	 CFLAGS=$hantab_saved_cflags])
 AM_CONDITIONAL([HAVE_ASAN], [test "$hantab_cv_asan" = yes])
 
+dnl For the test of fibers. musl has none.
+AC_CHECK_FUNC([swapcontext])
+AM_CONDITIONAL([HAVE_SWAPCONTEXT], [test "$ac_cv_func_swapcontext" = yes])
+
 dnl For tests/process.
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([HAVE_SHARED_LIBRARY], [test "$enable_shared" = yes])

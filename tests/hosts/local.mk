@@ -1,7 +1,11 @@
 # The library as a guest in unusual processes. `tests/hosts/hosts NAME` runs one case.
 if !CROSS_COMPILING
-check_PROGRAMS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
-TESTS += tests/hosts/hosts tests/hosts/fiber tests/hosts/writer-first
+check_PROGRAMS += tests/hosts/hosts tests/hosts/writer-first
+TESTS += tests/hosts/hosts tests/hosts/writer-first
+if HAVE_SWAPCONTEXT
+check_PROGRAMS += tests/hosts/fiber
+TESTS += tests/hosts/fiber
+endif
 endif
 TESTS += tests/hosts/inline_flags.sh
 EXTRA_DIST += tests/hosts/inline_flags.sh
