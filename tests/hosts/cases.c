@@ -97,3 +97,12 @@ int run_cases(char **argv, const struct host_case *const *lists)
 	}
 	fail("no case is named %s", argv[1]);
 }
+
+void skip_without_glibc(const char *reason)
+{
+#ifdef __GLIBC__
+	(void)reason;
+#else
+	skip_case(reason);
+#endif
+}

@@ -26,6 +26,8 @@ struct host_case {
 /* Runs the case that the argument names, or else all at once. The lists end with NULL. */
 int run_cases(char **argv, const struct host_case *const *lists);
 __attribute__((noreturn)) void skip_case(const char *reason);
+/* Skips the case with any other C library. */
+void skip_without_glibc(const char *reason);
 void require_child_succeeds(pid_t child);
 
 /* Each is in the file of the same name. */

@@ -68,8 +68,10 @@ static void process_ends_despite_values_that_cannot_be_destroyed(void)
 
 static void *fork_and_leave_child(void *unused)
 {
-	pid_t child = fork();
+	pid_t child;
 
+	skip_without_glibc("with musl 1.2.3, no such child ends if it has a second thread");
+	child = fork();
 	if (child == 0) {
 		require(destructor_thread_of(table) != gettid());
 		pthread_exit(NULL);

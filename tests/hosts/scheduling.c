@@ -1,6 +1,8 @@
 /* The shared thread is scheduled as the process was at load, and a table's own as its maker. */
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "cases.h"
 #include "observe.h"
@@ -12,14 +14,14 @@ struct scheduling {
 	int nice;
 };
 
-/* Zero is the calling thread. */
+/* Zero is the calling thread. System calls, because musl's functions of these names only fail. */
 static struct scheduling scheduling_of(pid_t thread)
 {
-	struct scheduling found = { .policy = sched_getscheduler(thread),
+	struct scheduling found = { .policy = (int)syscall(SYS_sched_getscheduler, thread),
 				    .nice = getpriority(PRIO_PROCESS, (id_t)thread) };
 
 	require(sched_getaffinity(thread, sizeof found.processors, &found.processors) == 0);
-	require(sched_getparam(thread, &found.parameters) == 0);
+	require(syscall(SYS_sched_getparam, thread, &found.parameters) == 0);
 	return found;
 }
 
@@ -59,13 +61,15 @@ static void pin(void)
 
 static void become_real_time(void)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }) != 0)
+	if (pthread_setschedparam(pthread_self(), SCHED_FIFO,
+				  &(struct sched_param){ .sched_priority = 1 }) != 0)
 		skip_case("real-time scheduling is not allowed");
 }
 
 static void become_batch(void)
 {
-	require(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 }) == 0);
+	require(pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 }) ==
+		0);
 }
 
 static void become_nicer(void)

@@ -91,6 +91,7 @@ static void later_tables_add_no_mapping(void)
 	hantab *tables[TABLES];
 	unsigned before;
 
+	skip_without_glibc("musl's malloc adds mappings of its own");
 	prepare_to_measure();
 	before = count_mappings();
 	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
