@@ -17,11 +17,6 @@ static void reuse_twice(void)
 	}
 }
 
-static void shrink_once(void)
-{
-	EXPECT(shrink() == HANTAB_OK);
-}
-
 static void remove_second_and_reuse(void)
 {
 	remove_second();

@@ -111,11 +111,6 @@ static void put_and_remove_first(void)
 	remove_first();
 }
 
-static void shrink_once(void)
-{
-	EXPECT(shrink() == HANTAB_OK);
-}
-
 /* The second slot has had no handle, and a shrink must not make it look as if it had. */
 static void put_second(void)
 {

@@ -1,12 +1,7 @@
 /* Inserting in two steps, while others look or cancel. */
 #include "steps.h"
 
-static void prepare_first(void)
-{
-	EXPECT(prepare(&held) == HANTAB_OK && held.handle == FIRST);
-}
-
-static void publish_or_give_up(void)
+static void publish_or_cancel_held(void)
 {
 	if (publish(&held, 70) != HANTAB_OK)
 		cancel(&held);
@@ -15,12 +10,7 @@ static void publish_or_give_up(void)
 static void prepare_and_publish(void)
 {
 	prepare_first();
-	publish_or_give_up();
-}
-
-static void give_up(void)
-{
-	cancel(&held);
+	publish_or_cancel_held();
 }
 
 static void clear_and_collect(void)
@@ -39,22 +29,22 @@ const struct scenario prepare_races[] = {
 	  { COPIES(1) },
 	  0,
 	  prepare_first,
-	  .racers = { publish_or_give_up, get_first } },
+	  .racers = { publish_or_cancel_held, get_first } },
 	{ "publish-status", { PLAIN(1) }, .racers = { prepare_and_publish, ask_then_get } },
 	{ "publish-cancel-reuse",
 	  { PLAIN(1) },
 	  0,
 	  prepare_first,
-	  .racers = { remove_and_reuse, publish_or_give_up } },
+	  .racers = { remove_and_reuse, publish_or_cancel_held } },
 	{ "cancel-cancel-reuse",
 	  { COPIES(1) },
 	  0,
 	  prepare_first,
-	  .racers = { remove_and_reuse, give_up } },
+	  .racers = { remove_and_reuse, cancel_held } },
 	{ "clear-publish",
 	  { COLLECTED(2) },
 	  0,
 	  prepare_first,
-	  .racers = { clear_and_collect, publish_or_give_up } },
+	  .racers = { clear_and_collect, publish_or_cancel_held } },
 	{ 0 }
 };

@@ -6,11 +6,6 @@ static void reserve_all(void)
 	EXPECT(reserve(run.scenario->options.max_capacity) == HANTAB_OK);
 }
 
-static void shrink_once(void)
-{
-	EXPECT(shrink() == HANTAB_OK);
-}
-
 static void free_first_page(void)
 {
 	remove_first();

@@ -116,6 +116,11 @@ static inline void take_first(void)
 	take(FIRST);
 }
 
+static inline void shrink_once(void)
+{
+	EXPECT(shrink() == HANTAB_OK);
+}
+
 static inline void detach_first(void)
 {
 	detach(FIRST);
@@ -157,6 +162,16 @@ static inline void walk(void)
 
 /* A reference that set-up takes and a racer releases. */
 static hantab_ref held;
+
+static inline void prepare_first(void)
+{
+	EXPECT(prepare(&held) == HANTAB_OK && held.handle == FIRST);
+}
+
+static inline void cancel_held(void)
+{
+	cancel(&held);
+}
 
 static inline void hold_first(void)
 {

@@ -75,21 +75,6 @@ static void wait_without_destructor(void)
 	wait_for_entry(FIRST, HANTAB_FOREVER);
 }
 
-static void prepare_first(void)
-{
-	EXPECT(prepare(&held) == HANTAB_OK);
-}
-
-static void cancel_first(void)
-{
-	cancel(&held);
-}
-
-static void shrink_once(void)
-{
-	shrink();
-}
-
 static hantab_ref held_second;
 
 static void hold_both_and_remove_first(void)
@@ -157,7 +142,7 @@ const struct scenario wait_races[] = {
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  0,
 	  prepare_first,
-	  .racers = { cancel_first, wait_without_destructor } },
+	  .racers = { cancel_held, wait_without_destructor } },
 	{ "wait-prepare",
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  1,
