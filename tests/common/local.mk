@@ -15,3 +15,5 @@ tests_common_libcommon_a_SOURCES = \
 # For programs that compile the helpers into themselves, as the sanitizer builds do.
 COMMON_FILES = $(tests_common_libcommon_a_SOURCES)
 COMMON_PATHS = $(addprefix $(top_srcdir)/,$(filter %.c,$(COMMON_FILES)))
+
+EXTRA_DIST += tests/common/mistakes.sh
