@@ -1,17 +1,8 @@
 #include "generate.h"
 
-#include <stdlib.h>
-
 #include "../common/length.h"
 
 #define PICK(generator, choices) (choices)[random_below(&(generator)->random, LENGTH(choices))]
-
-uint64_t setting(const char *name, uint64_t fallback)
-{
-	const char *text = getenv(name);
-
-	return text ? strtoull(text, NULL, 0) : fallback;
-}
 
 static bool one_in(struct generator *generator, uint32_t count)
 {

@@ -20,8 +20,6 @@ struct generator {
 	hantab_cursor cursor;
 };
 
-/* A number from the environment. */
-uint64_t setting(const char *name, uint64_t fallback);
 /* Valid, and small enough for the model. Callbacks and memory are left to the caller. */
 hantab_options generate_options(struct generator *generator);
 struct model_call generate_call(struct generator *generator, const struct model *model,

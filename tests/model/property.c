@@ -10,6 +10,7 @@
 #include "../common/callbacks.h"
 #include "../support/fixture.h"
 #include "generate.h"
+#include "setting.h"
 
 enum {
 	DEFAULT_RUNS = 1500,

@@ -9,6 +9,7 @@
 #include "checkers.h"
 #include "generate.h"
 #include "linearize.h"
+#include "setting.h"
 
 enum {
 	DEFAULT_RUNS = 1200,

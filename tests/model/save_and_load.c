@@ -8,8 +8,9 @@
 
 #include "../../src/core/invariants.h"
 #include "../common/callbacks.h"
+#include "../common/random.h"
 #include "../support/fixture.h"
-#include "generate.h"
+#include "setting.h"
 
 enum {
 	DEFAULT_RUNS = 150,
