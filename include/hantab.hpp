@@ -973,8 +973,7 @@ private:
 					 HANTAB_OK };
 		}
 
-		/* If another thread has cleared the table meanwhile, the handle is stale already.
-		 */
+		/* If the table has been cleared meanwhile, the handle is stale already. */
 		handle<T> publish(T *built) noexcept
 		{
 			handle<T> made = handle<T>::from_bits(raw.handle);

@@ -131,8 +131,7 @@ const char *model_destruct(struct model *model, hantab_handle handle, model_valu
 bool model_adds_entry(enum model_operation operation);
 /* Is it INSERT_AT, PREPARE_AT or SET_LATEST? */
 bool model_chooses(enum model_operation operation);
-/* What such a call does before it waits. That entry's destructor may come before the call's step.
- */
+/* What such a call does before it waits. That entry's destructor may precede the call's step. */
 void model_remove_earlier(struct model *model, const struct model_call *call);
 
 /* For calls that overlap others. A hold is a reference or a pin; false if the entry is not live. */
