@@ -31,11 +31,11 @@ extern "C" {
 #define HANTAB_HOT_
 #endif
 
-#define HANTAB_VERSION_MAJOR 1
-#define HANTAB_VERSION_MINOR 1
+#define HANTAB_VERSION_MAJOR 2
+#define HANTAB_VERSION_MINOR 0
 #define HANTAB_VERSION_PATCH 0
 
-/* The version of the library that is running, such as "1.1.0". */
+/* The version of the library that is running, such as "2.0.0". */
 const char *hantab_version(void);
 
 typedef struct hantab hantab;

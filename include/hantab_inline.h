@@ -54,7 +54,7 @@ struct hantab_inline_table {
 	const uintptr_t *pages;
 	uint32_t page_shift;
 
-	/* Since 1.1: the same way to a slot for any layout, tried when the limits above miss. */
+	/* The same way to a slot for any layout, tried when the limits above miss. */
 	uint32_t any_layout_limit;
 	uint32_t index_mask;
 	uint32_t index_bits;
@@ -107,15 +107,6 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 #else
 #define HANTAB_READ_SELF_(member, result) ((result) = hantab_inline_self.member)
 #endif
-
-/*
- * hantab_get and hantab_next under names that release 1.0 lacks. So a program that reads the later
- * fields cannot be loaded with a library that has none.
- */
-HANTAB_HOT_ __attribute__((visibility("default"))) void *
-hantab_inline_get_slowly(const hantab *table, hantab_handle handle);
-HANTAB_HOT_ __attribute__((visibility("default"))) bool
-hantab_inline_next_slowly(const hantab *table, hantab_cursor *cursor);
 
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
 
@@ -279,10 +270,10 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 		    HANTAB_UNLIKELY_(!hantab_inline_is_live(state)))
 			return HANTAB_NULL_;
 	} else {
-		return hantab_inline_get_slowly(table, handle);
+		return (hantab_get)(table, handle);
 	}
 	if (HANTAB_UNLIKELY_(!hantab_inline_read_value(slot, state, &value)))
-		return hantab_inline_get_slowly(table, handle);
+		return (hantab_get)(table, handle);
 	return value;
 }
 
@@ -293,7 +284,7 @@ HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle
 HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *cursor)
 {
 	hantab_cursor copy = { 0, HANTAB_NULL_, cursor->position };
-	bool found = hantab_inline_next_slowly(table, &copy);
+	bool found = (hantab_next)(table, &copy);
 
 	*cursor = copy;
 	return found;

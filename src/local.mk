@@ -84,7 +84,7 @@ libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden
 # liburcu's pkg-config file also names a library of which nothing is used here.
 libhantab_la_LIBADD = $(filter-out -lurcu-common,$(URCU_LIBS))
 # nodelete: threads that outlive a dlclose still run our exit hook and liburcu's.
-libhantab_la_LDFLAGS = -version-info 2:0:1 -no-undefined -Wl,-z,nodelete \
+libhantab_la_LDFLAGS = -version-info 2:0:0 -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(top_srcdir)/src/hantab.map
 libhantab_la_DEPENDENCIES = src/hantab.map
 EXTRA_DIST += $(library_parts) src/hantab.map

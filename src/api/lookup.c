@@ -54,9 +54,6 @@ void *hantab_get(const hantab *table, hantab_handle handle)
 	return value_or_null(table, handle);
 }
 
-void *hantab_inline_get_slowly(const hantab *table, hantab_handle handle)
-	__attribute__((alias("hantab_get")));
-
 /* Asks for all the slots before it reads any, so that their cache misses overlap. */
 HOT_PATH size_t resolve_batch(const hantab *table, const hantab_handle *handles, size_t count,
 			      void **values)
@@ -166,9 +163,6 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 	}
 	return search_next(table, cursor, "hantab_next", CALLER);
 }
-
-bool hantab_inline_next_slowly(const hantab *table, hantab_cursor *cursor)
-	__attribute__((alias("hantab_next")));
 
 /* Lets the inline path go on through the rest of the page that has this index. */
 static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *scan)
