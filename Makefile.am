@@ -38,6 +38,7 @@ include tests/mutants/local.mk
 include tests/process/local.mk
 include tests/races/local.mk
 include tests/resources/local.mk
+include tests/stored/local.mk
 include tests/support/local.mk
 include tests/typed/local.mk
 include stress/local.mk
