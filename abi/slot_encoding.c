@@ -1,6 +1,6 @@
 /*
- * Reads tables as a program compiled against 1.0 does. The arithmetic is spelled out here, so that
- * a change made to both the library and hantab_inline.h is still noticed.
+ * Reads tables as a program's inline code does. The arithmetic is spelled out here, so that a
+ * change made to both the library and hantab_inline.h is still noticed.
  */
 #include <stdio.h>
 #include <stdlib.h>

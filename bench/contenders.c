@@ -1,7 +1,5 @@
 #include "contenders.h"
 
-#include <hantab.h>
-
 #include "../tests/common/length.h"
 #include "config.h"
 
@@ -17,7 +15,6 @@ const struct contender *const contenders[] = {
 	&contender_hantab_values,
 	&contender_hantab_narrow,
 	&contender_hantab_collect,
-#if HANTAB_VERSION_MINOR >= 1
 	&contender_hantab_in_insert,
 	&contender_hantab_scan,
 	&contender_hantab_chosen,
@@ -25,7 +22,6 @@ const struct contender *const contenders[] = {
 	&contender_hantab_values_scan,
 #ifdef HAVE_CXX
 	&contender_hantab_cxx,
-#endif
 #endif
 	&contender_unsynchronised,
 	&contender_mutex,

@@ -19,9 +19,6 @@
  *	name_publish    in a value table, takes no pointer
  *	name_replace    in a pointer table only
  *
- * If a name that release 1.1 added, such as name_wait, is one of your own, define
- * HANTAB_TYPED_1_0_NAMES before the include. The macros then declare only what they did in 1.0.
- *
  * A pointer table's type may be incomplete or const. A value table's is copied as bytes.
  *
  * C compilers before GCC 14 only warn about a pointer to the wrong type. So in C, with GCC and
@@ -41,18 +38,18 @@
 #define HANTAB_TYPED_H
 
 /* Each ends with a declaration that lacks only the caller's semicolon. */
-#define HANTAB_TYPED(name, type)                                                     \
-	HANTAB_TYPED_TYPES_(name, type)                                              \
-	HANTAB_TYPED_COMMON_(name, name##_type_ *)                                   \
-	HANTAB_TYPED_POINTER_CALLS_(name)                                            \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_INSERT_AT_(name, name##_type_, &value)) \
+#define HANTAB_TYPED(name, type)                            \
+	HANTAB_TYPED_TYPES_(name, type)                     \
+	HANTAB_TYPED_COMMON_(name, name##_type_ *)          \
+	HANTAB_TYPED_POINTER_CALLS_(name)                   \
+	HANTAB_TYPED_INSERT_AT_(name, name##_type_, &value) \
 	struct name##_table
 
-#define HANTAB_TYPED_VALUES(name, type)                                                   \
-	HANTAB_TYPED_TYPES_(name, type)                                                   \
-	HANTAB_TYPED_COMMON_(name, name##_type_)                                          \
-	HANTAB_TYPED_VALUE_CALLS_(name)                                                   \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_INSERT_AT_(name, const name##_type_, value)) \
+#define HANTAB_TYPED_VALUES(name, type)                          \
+	HANTAB_TYPED_TYPES_(name, type)                          \
+	HANTAB_TYPED_COMMON_(name, name##_type_)                 \
+	HANTAB_TYPED_VALUE_CALLS_(name)                          \
+	HANTAB_TYPED_INSERT_AT_(name, const name##_type_, value) \
 	struct name##_table
 
 /* ---- Nothing below is for direct use ---- */
@@ -98,12 +95,6 @@
 /* clang-format on */
 #else
 #define HANTAB_STRICT_POINTERS_
-#endif
-
-#ifdef HANTAB_TYPED_1_0_NAMES
-#define HANTAB_TYPED_SINCE_1_1_(...)
-#else
-#define HANTAB_TYPED_SINCE_1_1_(...) __VA_ARGS__
 #endif
 
 /* A null argument stays null, for the library to refuse. */
@@ -175,16 +166,18 @@
 	}
 
 /* stored is what a slot holds: the pointer, or the value. */
-#define HANTAB_TYPED_COMMON_(name, stored)                                               \
-	typedef stored name##_stored_;                                                   \
-	HANTAB_TYPED_TABLE_CALLS_(name)                                                  \
-	HANTAB_TYPED_ENTRY_CALLS_(name)                                                  \
-	HANTAB_TYPED_LOOKUPS_(name)                                                      \
-	HANTAB_TYPED_REFERENCE_CALLS_(name)                                              \
-	HANTAB_TYPED_MODIFY_CALLS_(name)                                                 \
-	HANTAB_TYPED_KEY_CALLS_(name)                                                    \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_WAIT_CALLS_(name) HANTAB_TYPED_SCAN_(name)) \
-	HANTAB_TYPED_SINCE_1_1_(HANTAB_TYPED_CHOSEN_CALLS_(name) HANTAB_TYPED_MODIFY_MANY_(name))
+#define HANTAB_TYPED_COMMON_(name, stored)  \
+	typedef stored name##_stored_;      \
+	HANTAB_TYPED_TABLE_CALLS_(name)     \
+	HANTAB_TYPED_ENTRY_CALLS_(name)     \
+	HANTAB_TYPED_LOOKUPS_(name)         \
+	HANTAB_TYPED_REFERENCE_CALLS_(name) \
+	HANTAB_TYPED_MODIFY_CALLS_(name)    \
+	HANTAB_TYPED_KEY_CALLS_(name)       \
+	HANTAB_TYPED_WAIT_CALLS_(name)      \
+	HANTAB_TYPED_SCAN_(name)            \
+	HANTAB_TYPED_CHOSEN_CALLS_(name)    \
+	HANTAB_TYPED_MODIFY_MANY_(name)
 
 #define HANTAB_TYPED_TABLE_CALLS_(name)                                                     \
 	HANTAB_WRAPPER_ hantab_status name##_refuse_(name##_table *table)                   \

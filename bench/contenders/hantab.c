@@ -59,9 +59,6 @@ const struct contender contender_hantab_narrow = {
 	LIBRARY_CONTENDER,
 };
 
-/* The benchmark also builds against release 1.0, so that the two can be compared. */
-#if HANTAB_VERSION_MINOR >= 1
-
 static void await_by_wait(void *table, uint64_t handle)
 {
 	if (hantab_wait(table, handle, HANTAB_FOREVER) != HANTAB_OK)
@@ -135,10 +132,6 @@ const struct contender contender_hantab_loaded = {
 	.create = create_loaded,
 	LIBRARY_CONTENDER,
 };
-
-#else
-#define await_by_wait await_by_collect /* 1.0 has no other way to wait */
-#endif
 
 const struct contender contender_hantab = {
 	.name = "hantab",

@@ -1,7 +1,4 @@
 /* A table that is given its handles, as a mirror or a loader would give them. */
-#include <hantab.h>
-
-#if HANTAB_VERSION_MINOR >= 1
 #include "library.h"
 
 /* The generation after the object's last handle, which is zero at first. */
@@ -39,4 +36,3 @@ const struct contender contender_hantab_chosen = {
 	.finish_filling = finish_loading,
 	LIBRARY_CONTENDER,
 };
-#endif

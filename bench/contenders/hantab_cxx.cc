@@ -1,7 +1,4 @@
 /* hantab.hpp, to set beside the value table in C. A section is a scope, so it has its own loops. */
-#include <hantab.h>
-
-#if HANTAB_VERSION_MINOR >= 1
 #include <array>
 #include <hantab.hpp>
 
@@ -145,4 +142,3 @@ constexpr contender describe() noexcept
 } // namespace
 
 extern "C" const contender contender_hantab_cxx = describe();
-#endif

@@ -27,10 +27,8 @@ const struct contender contender_hantab_values = {
 	LIBRARY_CONTENDER,
 };
 
-#if HANTAB_VERSION_MINOR >= 1
 const struct contender contender_hantab_values_scan = {
 	.name = "hantab-values-scan",
 	.create = create,
 	SCANNING_CONTENDER,
 };
-#endif

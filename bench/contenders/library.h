@@ -114,7 +114,6 @@ static void shrink(void *table)
 #define LIBRARY_CONTENDER \
 	.is_library = true, .destroy = destroy, .drain = drain, .shrink = shrink, .loops = loops
 
-#if HANTAB_VERSION_MINOR >= 1
 static uint64_t loop_scan(const struct batch *batch)
 {
 	const hantab *table = batch->table;
@@ -137,6 +136,5 @@ static loop_function *const scanning_loops[LOOP_COUNT] = {
 #define SCANNING_CONTENDER                                                                     \
 	.is_library = true, .only_in = "walk,walk-sparse", .destroy = destroy, .drain = drain, \
 	.loops = scanning_loops
-#endif
 
 #endif

@@ -117,7 +117,6 @@ START_TEST(moment_without_references_is_enough)
 }
 END_TEST
 
-/* When its spare slots come back decides its handles, which must stay those of release 1.0. */
 START_TEST(heapless_table_needs_a_collect_in_that_moment)
 {
 	static char memory[HANTAB_MEMORY_SIZE(3, 0, 0)];

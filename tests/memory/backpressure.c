@@ -1,6 +1,4 @@
 /* When inserts and replaces pause for destructors to catch up, and when they must not. */
-#include <stddef.h>
-
 #include "../support/gate.h"
 #include "pauses.h"
 #include "suites.h"
@@ -42,10 +40,10 @@ static void replace_repeatedly(size_t count)
 		expect(hantab_replace(table, handle, (void *)++number) == HANTAB_OK);
 }
 
-static void open_sized(hantab_options options, size_t options_size)
+static void open_for_blanks(hantab_options options)
 {
 	value_size = options.value_size ? options.value_size : sizeof(void *);
-	assert_ok(hantab_create_sized(&options, options_size, &table));
+	open_table(&options);
 	pauses = 0;
 }
 
@@ -70,9 +68,9 @@ static bool growth_pauses(size_t live, size_t waiting)
 
 static void assert_limit_is(size_t limit, size_t live, hantab_options options)
 {
-	open_sized(options, sizeof options);
+	open_for_blanks(options);
 	ck_assert(!growth_pauses(live, limit - 1));
-	open_sized(options, sizeof options);
+	open_for_blanks(options);
 	ck_assert(growth_pauses(live, limit));
 }
 
@@ -105,20 +103,8 @@ START_TEST(given_limit_may_allow_more_copies)
 {
 	hantab_options options = { COUNTED, .value_size = BIG_COPY, .backlog_limit = UINT64_MAX };
 
-	open_sized(options, sizeof options);
+	open_for_blanks(options);
 	ck_assert(!growth_pauses(0, BIG_COPIES_IN_32_MIB));
-}
-END_TEST
-
-/* The limit stands for whatever lies behind the struct of an older program. */
-START_TEST(options_of_release_1_0_get_the_default_limit)
-{
-	hantab_options options = { COUNTED, .backlog_limit = 1 };
-
-	open_sized(options, offsetof(hantab_options, backlog_limit));
-	ck_assert(!growth_pauses(0, LIMIT));
-	open_sized(options, offsetof(hantab_options, backlog_limit));
-	ck_assert(growth_pauses(0, DEFAULT_LIMIT));
 }
 END_TEST
 
@@ -220,8 +206,7 @@ static uint64_t peak_of_flood(void (*write)(size_t count), size_t count, hantab_
 
 START_TEST(flood_of_big_copies_stays_under_128_mib)
 {
-	open_sized((hantab_options){ .destructor = destroy_at_gate, .value_size = BIG_COPY },
-		   sizeof(hantab_options));
+	open_for_blanks((hantab_options){ .destructor = destroy_at_gate, .value_size = BIG_COPY });
 	ck_assert_uint_lt(peak_of_flood(remove_blanks, 5 * BIG_COPIES_IN_32_MIB, HANTAB_STAT_BYTES),
 			  128 << 20);
 }
@@ -313,8 +298,7 @@ Suite *backpressure_suite(void)
 		"backpressure", growth_pauses_from_the_given_limit_on,
 		default_limit_is_65536_or_an_eighth_of_the_capacity,
 		default_limit_is_at_most_32_mib_of_copies, given_limit_may_allow_more_copies,
-		options_of_release_1_0_get_the_default_limit, replace_pauses_from_the_limit_on,
-		replace_pauses_for_removed_values_too,
+		replace_pauses_from_the_limit_on, replace_pauses_for_removed_values_too,
 		old_values_that_a_reference_keeps_hold_no_writer_back,
 		table_that_is_collected_by_hand_never_pauses,
 		flood_of_big_copies_stays_under_128_mib, flood_of_replaces_stays_within_the_limit,

@@ -13,5 +13,5 @@ tests_typed_later_wrappers_CFLAGS = $(SUITE_CFLAGS)
 tests_typed_later_wrappers_LDADD = $(SUITE_LIBS)
 tests_typed_later_wrappers_LDFLAGS = -no-install
 
-TESTS += tests/typed/compile.sh tests/typed/old_names.sh
-EXTRA_DIST += tests/typed/compile.sh tests/typed/mistakes.c tests/typed/old_names.sh
+TESTS += tests/typed/compile.sh
+EXTRA_DIST += tests/typed/compile.sh tests/typed/mistakes.c
