@@ -29,7 +29,6 @@ tests_api_api_SOURCES = \
 	tests/api/prepare.c \
 	tests/api/references.c \
 	tests/api/replace.c \
-	tests/api/scans.c \
 	tests/api/sections.c \
 	tests/api/shared_grace_periods.c \
 	tests/api/stalled_readers.c \

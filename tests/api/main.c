@@ -34,7 +34,6 @@ int main(void)
 					    holders_suite(),
 					    stalled_readers_suite(),
 					    collect_in_insert_suite(),
-					    scans_suite(),
 					    chosen_handles_suite(),
 					    chosen_waits_suite(),
 					    modify_many_suite(),

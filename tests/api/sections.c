@@ -1,4 +1,5 @@
 /* Read sections and get, inline and exported. Parentheses around a name select the export. */
+#include "../common/callbacks.h"
 #include "../support/waits.h"
 #include "suites.h"
 
@@ -100,6 +101,47 @@ START_TEST(inline_and_exported_get_agree)
 }
 END_TEST
 
+static void expect_only_the_handle_resolves(hantab_handle handle, unsigned index_bits)
+{
+	expect(look_up(handle) != NULL);
+	for (unsigned bit = index_bits; bit < 64; bit++) {
+		expect(look_up(handle ^ UINT64_C(1) << bit) == NULL);
+		expect(look_up(handle ^ UINT64_MAX << bit) == NULL);
+	}
+	expect(hantab_remove(table, handle) == HANTAB_OK);
+	expect(look_up(handle) == NULL);
+}
+
+START_TEST(inline_get_misses_a_handle_with_forged_high_bits)
+{
+	enum {
+		ENTRIES = 4 * 4096 + 100 /* several pages */
+	};
+	static const hantab_options kinds[] = {
+		{ 0 },
+		{ .index_bits = 24, .generation_bits = 8 },
+		{ .tag_bits = 5, .tag = 19 },
+		{ .index_bits = 15, .generation_bits = 3, .tag_bits = 4, .tag = 9 },
+		{ .max_capacity = ENTRIES },
+		{ .value_size = sizeof(void *) },
+		{ .flags = HANTAB_DEBUG, .report = ignore_report },
+	};
+	static hantab_handle handles[ENTRIES];
+	void *pointer = values;
+
+	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
+		open_table(kind);
+		for (size_t i = 0; i < ENTRIES; i++)
+			expect(hantab_insert_many(table, &pointer, sizeof pointer, 1,
+						  &handles[i]) == HANTAB_OK);
+		for (size_t i = 0; i < ENTRIES; i += 97)
+			expect_only_the_handle_resolves(handles[i],
+							kind->index_bits ? kind->index_bits : 32);
+		close_table();
+	}
+}
+END_TEST
+
 START_TEST(writes_work_inside_a_section)
 {
 	OPEN_TABLE(.destructor = count_destruction);
@@ -180,11 +222,11 @@ END_TEST
 
 Suite *sections_suite(void)
 {
-	return SUITE_OF("sections", first_section_of_a_thread_delays_destructor,
-			inline_section_delays_destructor, exported_section_delays_destructor,
-			inline_lock_pairs_with_exported_unlock,
-			section_lasts_until_the_outermost_unlock, inline_and_exported_get_agree,
-			writes_work_inside_a_section,
-			hundreds_of_threads_read_at_once_without_registering,
-			get_never_returns_the_value_of_the_next_occupant);
+	return SUITE_OF(
+		"sections", first_section_of_a_thread_delays_destructor,
+		inline_section_delays_destructor, exported_section_delays_destructor,
+		inline_lock_pairs_with_exported_unlock, section_lasts_until_the_outermost_unlock,
+		inline_and_exported_get_agree, inline_get_misses_a_handle_with_forged_high_bits,
+		writes_work_inside_a_section, hundreds_of_threads_read_at_once_without_registering,
+		get_never_returns_the_value_of_the_next_occupant);
 }

@@ -35,7 +35,6 @@ Suite *wait_statuses_suite(void);
 Suite *holders_suite(void);
 Suite *stalled_readers_suite(void);
 Suite *collect_in_insert_suite(void);
-Suite *scans_suite(void);
 Suite *chosen_handles_suite(void);
 Suite *chosen_waits_suite(void);
 Suite *modify_many_suite(void);

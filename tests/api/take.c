@@ -1,5 +1,5 @@
 /* Getting a value back: take and detach. */
-#include "../support/waits.h"
+#include "../support/background.h"
 #include "suites.h"
 
 typedef hantab_status hand_over(hantab *, hantab_handle, void *, size_t);
@@ -70,30 +70,24 @@ START_TEST(only_detach_works_inside_a_section)
 }
 END_TEST
 
-static struct reader reader;
-static struct watched_call take;
-
-static void take_behind_the_reader(unsigned thread)
+static hantab_status take_first_value(void)
 {
 	void *out;
 
-	if (thread) {
-		expect(wait_until_blocked(&take));
-		stop_reader(&reader);
-		return;
-	}
-	begin_call(&take);
-	expect(hantab_take(table, values[0].handle, &out, sizeof out) == HANTAB_OK);
-	end_call(&take);
-	expect(reader.may_leave);
+	return hantab_take(table, values[0].handle, &out, sizeof out);
 }
 
 START_TEST(take_waits_for_readers)
 {
+	struct background_call take;
+	struct reader reader;
+
 	open_table(NULL);
 	insert_value(0);
 	start_reader(&reader);
-	run_threads(2, take_behind_the_reader);
+	start_blocked_call(&take, take_first_value);
+	stop_reader(&reader);
+	assert_ok(finish_call(&take));
 	assert_holds_values(0);
 }
 END_TEST

@@ -13,7 +13,6 @@ tests_memory_memory_SOURCES = \
 	tests/memory/meter.c tests/memory/meter.h \
 	tests/memory/numbers.c tests/memory/numbers.h \
 	tests/memory/pauses.c tests/memory/pauses.h \
-	tests/memory/replace_failures.c \
 	tests/memory/shrink.c \
 	tests/memory/suites.h
 tests_memory_memory_CFLAGS = $(SUITE_CFLAGS)

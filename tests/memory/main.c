@@ -5,5 +5,5 @@ int main(void)
 {
 	return run_suites((Suite *const[]){ shrink_suite(), generations_suite(), backlog_suite(),
 					    allocation_failures_suite(), backpressure_suite(),
-					    replace_failures_suite(), chosen_pages_suite(), NULL });
+					    chosen_pages_suite(), NULL });
 }

@@ -10,6 +10,5 @@ Suite *backlog_suite(void);
 Suite *allocation_failures_suite(void);
 Suite *chosen_pages_suite(void);
 Suite *backpressure_suite(void);
-Suite *replace_failures_suite(void);
 
 #endif

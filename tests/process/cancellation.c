@@ -1,25 +1,14 @@
 /* A call that waits is no cancellation point: it finishes, and the request stays pending. */
-#include "../support/waits.h"
+#include "../support/background.h"
+#include "../support/ready_values.h"
 #include "process.h"
 
-static hantab_status (*waiting_call)(void);
-static struct watched_call watched;
-static atomic_uint succeeded;
 static void *taken;
 
 static void destroy_at_a_cancellation_point(void *value, hantab_handle handle, void *context)
 {
 	pthread_testcancel();
 	count_unless_filler(value, handle, context);
-}
-
-static void *caller_main(void *arg)
-{
-	begin_call(&watched);
-	succeeded = waiting_call() == HANTAB_OK;
-	end_call(&watched);
-	pthread_testcancel();
-	return arg;
 }
 
 /* Manual, so that the destructors run on the cancelled thread. */
@@ -31,33 +20,23 @@ static void open_with_residents(void)
 
 static void cancel_during(hantab_status (*call)(void))
 {
+	struct background_call caller;
 	struct reader reader;
 
-	waiting_call = call;
-	watched = (struct watched_call){ 0 };
-	succeeded = 0;
 	start_reader(&reader);
-
-	pthread_t caller = start_thread(caller_main, NULL);
-
-	ck_assert_msg(wait_until_blocked(&watched), "the call did not wait for the reader");
+	start_blocked_call(&caller, call);
 	/* At a cancellation point this wakes the thread, which then ends and sleeps no more. */
-	ck_assert(!pthread_cancel(caller));
-	ck_assert_msg(wait_until_blocked(&watched), "the request ended the wait");
+	ck_assert(!pthread_cancel(caller.thread));
+	assert_blocked(&caller);
 	stop_reader(&reader);
-	ck_assert_ptr_eq(join_thread(caller), PTHREAD_CANCELED);
-	ck_assert_msg(succeeded, "the call did not finish");
+	assert_ok(finish_call(&caller));
+	ck_assert_msg(caller.was_cancelled, "the request did not stay pending");
 }
 
 static void assert_no_lock_was_left_held(void)
 {
 	grow_and_shrink();
 	assert_holds_values(RESIDENTS);
-}
-
-static hantab_status collect(void)
-{
-	return hantab_collect(table);
 }
 
 static hantab_status take(void)
@@ -79,7 +58,7 @@ START_TEST(cancelled_collect_runs_its_destructors)
 {
 	open_with_residents();
 	assert_ok(hantab_remove(table, insert_value(RESIDENTS)));
-	cancel_during(collect);
+	cancel_during(collect_table);
 	ck_assert_uint_eq(destructions, 1);
 	assert_no_lock_was_left_held();
 }
@@ -120,9 +99,41 @@ START_TEST(cancelled_destroy_destroys_every_value)
 }
 END_TEST
 
+/* ---- An insert that runs destructors ---- */
+
+enum {
+	REMOVED = 20
+};
+
+static hantab_status insert_with_a_request_pending(void)
+{
+	hantab_status status = HANTAB_OK;
+
+	remove_values(0, REMOVED);
+	make_ready();
+	pthread_cancel(pthread_self());
+	while (status == HANTAB_OK && !destroyed_here)
+		status = insert_null();
+	return status;
+}
+
+START_TEST(cancelled_insert_finishes_its_destructors)
+{
+	struct background_call inserter;
+
+	open_with_thread_held((hantab_options){ .destructor = destroy_at_a_cancellation_point });
+	start_call(&inserter, insert_with_a_request_pending);
+	assert_ok(finish_call(&inserter));
+	ck_assert_msg(inserter.was_cancelled, "the request did not stay pending");
+	release_library_thread();
+	ck_assert_uint_eq(destructions_after_collect(), REMOVED);
+}
+END_TEST
+
 Suite *cancellation_suite(void)
 {
 	return SUITE_OF("cancellation", cancelled_collect_runs_its_destructors,
 			cancelled_take_hands_the_value_over, cancelled_shrink_gives_memory_back,
-			cancelled_destroy_destroys_every_value);
+			cancelled_destroy_destroys_every_value,
+			cancelled_insert_finishes_its_destructors);
 }

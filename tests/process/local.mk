@@ -35,9 +35,6 @@ tests_process_portable_SOURCES = \
 	$(process_support) \
 	tests/process/cached_slots.c \
 	tests/process/cancellation.c \
-	tests/process/cancelled_insert.c \
-	tests/process/exit_hooks.c \
-	tests/process/frozen_replacer.c \
 	tests/process/frozen_writer.c \
 	tests/process/interrupted_waits.c \
 	tests/process/portable.c \

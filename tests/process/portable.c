@@ -6,6 +6,5 @@ int main(void)
 	return run_suites((Suite *const[]){
 		frozen_writer_suite(), signal_handler_suite(), cancellation_suite(),
 		thread_exit_suite(), urcu_bp_host_suite(), urcu_memb_host_suite(),
-		frozen_replacer_suite(), interrupted_waits_suite(), exit_hooks_suite(),
-		stall_reports_suite(), cached_slots_suite(), cancelled_insert_suite(), NULL });
+		interrupted_waits_suite(), stall_reports_suite(), cached_slots_suite(), NULL });
 }

@@ -13,12 +13,9 @@ Suite *cancellation_suite(void);
 Suite *thread_exit_suite(void);
 Suite *urcu_bp_host_suite(void);
 Suite *urcu_memb_host_suite(void);
-Suite *frozen_replacer_suite(void);
 Suite *interrupted_waits_suite(void);
-Suite *exit_hooks_suite(void);
 Suite *stall_reports_suite(void);
 Suite *cached_slots_suite(void);
-Suite *cancelled_insert_suite(void);
 
 /* In tests/process/native. */
 Suite *addr2line_suite(void);

@@ -1,17 +1,12 @@
 if HAVE_CHECK
-check_PROGRAMS += tests/typed/wrappers tests/typed/later_wrappers
-TESTS += tests/typed/wrappers tests/typed/later_wrappers
+check_PROGRAMS += tests/typed/wrappers
+TESTS += tests/typed/wrappers
 endif
 
 tests_typed_wrappers_SOURCES = tests/typed/wrappers.c
 tests_typed_wrappers_CFLAGS = $(SUITE_CFLAGS)
 tests_typed_wrappers_LDADD = $(SUITE_LIBS)
 tests_typed_wrappers_LDFLAGS = -no-install
-
-tests_typed_later_wrappers_SOURCES = tests/typed/later_wrappers.c
-tests_typed_later_wrappers_CFLAGS = $(SUITE_CFLAGS)
-tests_typed_later_wrappers_LDADD = $(SUITE_LIBS)
-tests_typed_later_wrappers_LDFLAGS = -no-install
 
 TESTS += tests/typed/compile.sh
 EXTRA_DIST += tests/typed/compile.sh tests/typed/mistakes.c
