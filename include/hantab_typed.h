@@ -1,5 +1,5 @@
 /*
- * Typed tables: the wrong kind of table, handle or value does not compile. Include <hantab.h>.
+ * Typed tables: the compiler catches the wrong kind of table, handle or value. Include <hantab.h>.
  *
  *	HANTAB_TYPED(texture, struct texture);     a pointer table of struct texture *
  *	HANTAB_TYPED_VALUES(point, struct point);  a value table of struct point
@@ -21,12 +21,10 @@
  *
  * A pointer table's type may be incomplete or const. A value table's is copied as bytes.
  *
- * C compilers before GCC 14 only warn about a pointer to the wrong type. So in C, with GCC and
- * Clang, both macros make -Wincompatible-pointer-types and -Wint-conversion errors FOR THE REST OF
- * THE TRANSLATION UNIT, in code that has nothing to do with tables too. Define
- * HANTAB_TYPED_NO_PRAGMA before the include to leave them alone; -w also silences them. C still
- * converts void * to any pointer, and at most warns when only the signedness differs. The wrong
- * table or handle is an error regardless, as is everything in C++.
+ * The wrong table or handle is always an error, as is every wrong type in C++. For a pointer to the
+ * wrong type some C compilers only warn: -Werror=incompatible-pointer-types -Werror=int-conversion
+ * makes them refuse it. C converts void * to any pointer, and at most warns when only the
+ * signedness differs.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -87,22 +85,11 @@
 #define HANTAB_REQUIRE_BYTES_(type)
 #endif
 
-#if defined(__GNUC__) && !defined(__cplusplus) && !defined(HANTAB_TYPED_NO_PRAGMA)
-/* clang-format off */
-#define HANTAB_STRICT_POINTERS_ \
-	_Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"") \
-	_Pragma("GCC diagnostic error \"-Wint-conversion\"")
-/* clang-format on */
-#else
-#define HANTAB_STRICT_POINTERS_
-#endif
-
 /* A null argument stays null, for the library to refuse. */
 #define HANTAB_RAW_(typed) ((typed) ? &(typed)->raw : HANTAB_NULL_)
 #define HANTAB_IF_GIVEN_(typed, raw) ((typed) ? &(raw) : HANTAB_NULL_)
 
 #define HANTAB_TYPED_TYPES_(name, type) \
-	HANTAB_STRICT_POINTERS_         \
 	typedef type name##_type_;      \
 	typedef struct name##_table {   \
 		hantab *raw;            \

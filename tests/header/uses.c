@@ -2,7 +2,8 @@
 #include <hantab.h>
 
 /* The right uses of typed tables. */
-#include "../typed/mistakes.c"
+#include "../typed/wrong_handles.c"
+#include "../typed/wrong_pointers.c"
 
 #if HANTAB_VERSION_MAJOR + HANTAB_VERSION_MINOR + HANTAB_VERSION_PATCH < 1
 #error the version must serve the preprocessor

@@ -8,5 +8,10 @@ tests_typed_wrappers_CFLAGS = $(SUITE_CFLAGS)
 tests_typed_wrappers_LDADD = $(SUITE_LIBS)
 tests_typed_wrappers_LDFLAGS = -no-install
 
-TESTS += tests/typed/compile.sh
-EXTRA_DIST += tests/typed/compile.sh tests/typed/mistakes.c
+TESTS += tests/typed/compile.sh tests/typed/diagnostics.sh
+EXTRA_DIST += \
+	tests/typed/compile.sh \
+	tests/typed/diagnostics.sh \
+	tests/typed/mistakes.h \
+	tests/typed/wrong_handles.c \
+	tests/typed/wrong_pointers.c
