@@ -68,7 +68,7 @@ static size_t remove_count;
 
 #define require(condition) ((condition) ? (void)0 : give_up(#condition))
 
-static void give_up(const char *condition)
+static _Noreturn void give_up(const char *condition)
 {
 	fprintf(stderr, "record: expected %s\n", condition);
 	exit(EXIT_FAILURE);
@@ -122,6 +122,7 @@ static void make_history(const struct recipe *recipe)
 	hantab_handle handles[MOST_ENTRIES] = { 0 };
 	uint64_t random_state = 1;
 
+	require(recipe->entries > 0 && recipe->entries <= MOST_ENTRIES);
 	for (size_t i = 0; i < recipe->entries; i++)
 		handles[i] = insert_next();
 	for (size_t i = 0; i < recipe->churn; i++) {
