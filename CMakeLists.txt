@@ -32,8 +32,6 @@ set_target_properties(hantab PROPERTIES
 # Or a fiber that changes threads could keep the address of the library's thread-locals.
 target_compile_options(hantab PRIVATE -fno-lto)
 
-# nodelete: threads that outlive a dlclose still run the library's exit hook.
 if(BUILD_SHARED_LIBS)
-  target_link_options(hantab PRIVATE
-    LINKER:-z,nodelete "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/hantab.map")
+  target_link_options(hantab PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/hantab.map")
 endif()

@@ -24,7 +24,7 @@ dnl was built on, which would break a cross build, so they are left out.
 AC_CHECK_HEADER([ck_backoff.h], [],
 	[AC_MSG_ERROR([Concurrency Kit is missing: install the Debian package libck-dev])])
 
-dnl Debug mode names the places where entries were inserted and removed.
+dnl The library keeps itself loaded, and debug mode names the places of inserts and removes.
 AC_SEARCH_LIBS([dladdr], [dl])
 
 dnl Only glibc keeps static TLS in reserve for libraries that are loaded by dlopen.

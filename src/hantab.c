@@ -22,6 +22,7 @@
 #include "sys/os.c"
 #include "sys/rcu.c"
 #include "sys/readers.c"
+#include "sys/resident.c"
 #include "sys/service.c"
 #include "sys/spawn.c"
 #include "sys/thread.c"

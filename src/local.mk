@@ -74,6 +74,7 @@ library_parts = \
 	src/sys/os.c src/sys/os.h \
 	src/sys/rcu.c src/sys/rcu.h \
 	src/sys/readers.c src/sys/readers.h \
+	src/sys/resident.c \
 	src/sys/sanitizer.h \
 	src/sys/service.c src/sys/service.h \
 	src/sys/spawn.c src/sys/spawn.h \
@@ -83,8 +84,7 @@ libhantab_la_SOURCES = src/hantab.c
 libhantab_la_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS) -fvisibility=hidden
 # liburcu's pkg-config file also names a library of which nothing is used here.
 libhantab_la_LIBADD = $(filter-out -lurcu-common,$(URCU_LIBS))
-# nodelete: threads that outlive a dlclose still run our exit hook and liburcu's.
-libhantab_la_LDFLAGS = -version-info 2:0:0 -no-undefined -Wl,-z,nodelete \
+libhantab_la_LDFLAGS = -version-info 2:0:0 -no-undefined \
 	-Wl,--version-script=$(top_srcdir)/src/hantab.map
 libhantab_la_DEPENDENCIES = src/hantab.map
 EXTRA_DIST += $(library_parts) src/hantab.map
