@@ -29,6 +29,8 @@
 
 /* For what all of a program's shared objects must have in common, even if they hide the rest. */
 #define HANTAB_SHARED_ __attribute__((visibility("default")))
+/* For what must call the same copy of the library as its caller does. */
+#define HANTAB_LOCAL_ __attribute__((visibility("hidden")))
 /* For wrappers of C's inline paths, which compilers would find too large to inline again. */
 #define HANTAB_FORCE_INLINE_ __attribute__((always_inline))
 
@@ -54,15 +56,30 @@ public:
 			static_cast<hantab_status>(status & HANTAB_STATUS_INT_SIZED_));
 	}
 };
+
+/* Never destroys the category, since the destructor of another static object may throw an error. */
+union lasting_category {
+	constexpr lasting_category() noexcept : value()
+	{
+	}
+
+	~lasting_category()
+	{
+	}
+
+	status_category value;
+};
 } // namespace detail
 
 HANTAB_SHARED_ inline const std::error_category &category() noexcept
 {
-	/* Never destroyed, since the destructor of another static object may throw an error. */
-	alignas(detail::status_category) static char storage[sizeof(detail::status_category)];
-	static const std::error_category *const only = ::new (storage) detail::status_category;
+	/*
+	 * Initialised as a constant, so its vtable comes from the shared object that defines it,
+	 * which the loader keeps while others use it. Its first caller may be unloaded at any time.
+	 */
+	static detail::lasting_category shared;
 
-	return *only;
+	return shared.value;
 }
 
 /* Its code() can be compared with a hantab_status. */
@@ -263,27 +280,53 @@ private:
 
 /* ---- Tables that have ended before their references ---- */
 
+struct orphan {
+	hantab *table;
+	orphan *next;
+};
+
+/*
+ * A process may have several copies of the library, and only the one that made a table can free it.
+ * So each copy has a list, common to the shared objects that use it. Lists are never freed.
+ */
+struct orphan_list {
+	decltype(&hantab_destroy) copy;
+	orphan_list *next;
+	std::atomic<orphan *> first{ nullptr };
+	std::atomic<std::size_t> count{ 0 };
+};
+
+HANTAB_SHARED_ inline std::atomic<orphan_list *> orphan_lists{ nullptr };
+
 /*
  * hantab_destroy refuses a table that has references, and any table inside a section or a modify.
- * Such a table is an orphan: it has been cleared, and waits on this list to be freed. Meanwhile its
+ * Such a table is an orphan: it has been cleared, and waits on a list to be freed. Meanwhile its
  * references and keys work as ever, so their ends never block, and pay nothing for this.
  */
-class HANTAB_SHARED_ orphans
+class HANTAB_LOCAL_ orphans
 {
 public:
 	/* With no memory for the list, the table is leaked. */
 	static void adopt(hantab *ended) noexcept
 	{
+		orphan_list *list = find_or_add_list();
+
+		if (!list)
+			return;
 		if (orphan *added = new (std::nothrow) orphan{ ended, nullptr }) {
-			count_++;
-			push(added);
+			list->count++;
+			push(*list, added);
 		}
 	}
 
 	/* Runs no destructor, since the caller may hold a lock that one needs. */
 	static void free_the_empty() noexcept
 	{
-		destroy_if([](hantab *table) {
+		orphan_list *list = find_list(orphan_lists);
+
+		if (!list)
+			return;
+		destroy_if(*list, [](hantab *table) {
 			/* While a key ends, its entry may show only by its reference. */
 			return seems_empty(table) &&
 			       hantab_describe_references(table, nullptr, 0) == 0 &&
@@ -293,27 +336,47 @@ public:
 
 	static bool collect() noexcept
 	{
+		orphan_list *list = find_list(orphan_lists);
+
+		if (!list)
+			return true;
 		/* The values of one may have held the last references to another. */
-		while (destroy_if([](hantab *) { return true; }))
+		while (destroy_if(*list, [](hantab *) { return true; }))
 			continue;
-		return count_ == 0;
+		return list->count == 0;
 	}
 
 private:
-	struct orphan {
-		hantab *table;
-		orphan *next;
-	};
+	static orphan_list *find_list(orphan_list *list) noexcept
+	{
+		while (list && list->copy != &hantab_destroy)
+			list = list->next;
+		return list;
+	}
+
+	static orphan_list *find_or_add_list() noexcept
+	{
+		for (orphan_list *first = orphan_lists;;) {
+			if (orphan_list *found = find_list(first))
+				return found;
+
+			auto *added = new (std::nothrow) orphan_list{ &hantab_destroy, first };
+
+			if (!added || orphan_lists.compare_exchange_strong(first, added))
+				return added;
+			delete added;
+		}
+	}
 
 	static bool seems_empty(hantab *table) noexcept
 	{
 		return hantab_count(table) == 0 && hantab_wait_all(table, 0) == HANTAB_OK;
 	}
 
-	static void push(orphan *added) noexcept
+	static void push(orphan_list &list, orphan *added) noexcept
 	{
-		added->next = first_;
-		while (!first_.compare_exchange_weak(added->next, added))
+		added->next = list.first;
+		while (!list.first.compare_exchange_weak(added->next, added))
 			continue;
 	}
 
@@ -321,26 +384,23 @@ private:
 	 * Returns whether it freed any. It takes the whole list, so no two threads try one table,
 	 * and destructors may add to it meanwhile.
 	 */
-	static bool destroy_if(bool (*is_due)(hantab *)) noexcept
+	static bool destroy_if(orphan_list &list, bool (*is_due)(hantab *)) noexcept
 	{
 		bool has_freed = false;
 
-		for (orphan *rest = first_.exchange(nullptr); rest;) {
+		for (orphan *rest = list.first.exchange(nullptr); rest;) {
 			orphan *each = std::exchange(rest, rest->next);
 
 			if (is_due(each->table) && hantab_destroy(each->table) == HANTAB_OK) {
 				delete each;
-				count_--;
+				list.count--;
 				has_freed = true;
 			} else {
-				push(each);
+				push(list, each);
 			}
 		}
 		return has_freed;
 	}
-
-	static inline std::atomic<orphan *> first_{ nullptr };
-	static inline std::atomic<std::size_t> count_{ 0 };
 };
 } // namespace detail
 
@@ -348,7 +408,7 @@ private:
  * For tables that have ended before their references or keys, or inside a section or a modify: runs
  * the destructors that are due, and frees each table that nothing keeps. True if none is left.
  */
-inline bool collect_orphans() noexcept
+HANTAB_LOCAL_ inline bool collect_orphans() noexcept
 {
 	return detail::orphans::collect();
 }
@@ -1075,6 +1135,7 @@ inline std::error_code make_error_code(hantab_status status) noexcept
 }
 
 #undef HANTAB_SHARED_
+#undef HANTAB_LOCAL_
 #undef HANTAB_FORCE_INLINE_
 
 #endif

@@ -15,6 +15,8 @@ Suite *tables_suite();
 Suite *values_suite();
 
 Suite *make_suite(const char *name, std::initializer_list<const TTest *> tests);
+/* Returns the exit status. */
+int run_suites(std::initializer_list<Suite *> suites);
 
 /* It can be neither copied nor moved. Its number is on the heap, where the sanitizers watch it. */
 class tracked

@@ -1,0 +1,48 @@
+#include "plugin.hpp"
+
+#include <hantab.hpp>
+
+namespace ht = hantabxx;
+
+namespace
+{
+int alive;
+
+struct value {
+	~value()
+	{
+		alive--;
+	}
+};
+
+ht::ref<value> kept;
+
+/* Flattened, so that it cannot borrow the host's instance of an inline function. */
+[[gnu::flatten]] void throw_error()
+{
+	throw ht::error(HANTAB_EFULL);
+}
+
+/* With manual collection, the value's end shows who has collected the orphan. */
+void make_orphan()
+{
+	ht::options options;
+
+	options.flags = HANTAB_MANUAL_COLLECT;
+
+	ht::table<value> table(options);
+
+	kept = table.acquire(table.emplace());
+	alive++;
+}
+} // namespace
+
+const plugin_calls plugin = {
+	throw_error,
+	make_orphan,
+	[] { kept.reset(); },
+	[] { ht::table<value>(); },
+	[] { return ht::collect_orphans(); },
+	[] { return alive; },
+	[] { return hantab_strerror(HANTAB_OK); },
+};
