@@ -5,10 +5,6 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-/* Elsewhere the inline paths are not safe for fibers. */
-#if !(defined(__x86_64__) && defined(__LP64__)) && !defined(__aarch64__)
-#define HANTAB_NO_INLINE
-#endif
 #include <hantab.h>
 
 #include "../common/require.h"

@@ -7,8 +7,8 @@ check_PROGRAMS += tests/hosts/fiber
 TESTS += tests/hosts/fiber
 endif
 endif
-TESTS += tests/hosts/inline_flags.sh
-EXTRA_DIST += tests/hosts/inline_flags.sh
+TESTS += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
+EXTRA_DIST += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
 
 # scripts/install-test builds these against installed and vendored libraries.
 EXTRA_DIST += \
