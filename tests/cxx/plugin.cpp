@@ -35,14 +35,24 @@ void make_orphan()
 	kept = table.acquire(table.emplace());
 	alive++;
 }
+
+void end_a_table()
+{
+	ht::table<value> table;
+}
+
+const char *library_string()
+{
+	return hantab_strerror(HANTAB_OK);
+}
 } // namespace
 
 const plugin_calls plugin = {
 	throw_error,
 	make_orphan,
 	[] { kept.reset(); },
-	[] { ht::table<value>(); },
+	end_a_table,
 	[] { return ht::collect_orphans(); },
 	[] { return alive; },
-	[] { return hantab_strerror(HANTAB_OK); },
+	library_string,
 };

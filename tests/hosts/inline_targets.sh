@@ -4,6 +4,8 @@
 set -eu
 top=${srcdir:-.}
 checked=0
+program='#include <hantab.h>
+void section(void) { hantab_read_lock(); hantab_read_unlock(); }'
 
 # Usage: check inline|calls COMPILER [FLAG...]
 check() {
@@ -11,11 +13,8 @@ check() {
 	shift
 	# The compiler may be missing, or built without this processor.
 	"$@" -xc -S -o /dev/null /dev/null 2>/dev/null || return 0
-	assembly=$("$@" -xc -O2 -S -o - -ffreestanding -DHANTAB_STATIC_TLS_=1 -I"$top/include" - <<-END
-		#include <hantab.h>
-		void section(void) { hantab_read_lock(); hantab_read_unlock(); }
-	END
-	)
+	assembly=$(echo "$program" |
+		"$@" -xc -O2 -S -o - -ffreestanding -DHANTAB_STATIC_TLS_=1 -I"$top/include" -)
 	case $assembly in
 	*hantab_inline_self*) found=inline ;;
 	*hantab_read_lock*hantab_read_unlock*) found=calls ;;
