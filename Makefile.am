@@ -14,7 +14,7 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = .clang-format CMakeLists.txt LICENSE README.md scripts/install-test
+EXTRA_DIST = .clang-format CMakeLists.txt LICENSE NEWS.md README.md scripts/install-test
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hantab.pc

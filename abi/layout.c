@@ -33,9 +33,10 @@ FIELD(struct hantab_inline_slot, state, uint64_t, 0);
 FIELD(struct hantab_inline_slot, value, void *, 8);
 FROZEN(sizeof(struct hantab_inline_slot), 16);
 
-FIELD(struct hantab_inline_thread, reader, unsigned long *const *, 0);
-FIELD(struct hantab_inline_thread, period, const unsigned long *, BY_TARGET(4, 4, 8));
-FROZEN(sizeof(struct hantab_inline_thread), BY_TARGET(8, 8, 16));
+FIELD(struct hantab_inline_thread, counter, unsigned long *, 0);
+FIELD(struct hantab_inline_thread, reader, unsigned long *const *, BY_TARGET(4, 4, 8));
+FIELD(struct hantab_inline_thread, period, const unsigned long *, BY_TARGET(8, 8, 16));
+FROZEN(sizeof(struct hantab_inline_thread), BY_TARGET(16, 16, 32));
 FROZEN(HANTAB_NESTING_MASK_, BY_TARGET(0xffff, 0xffff, 0xffffffff));
 
 /* ---- Public structs ---- */
@@ -76,7 +77,8 @@ FIELD(hantab_scan, slot_, const struct hantab_inline_slot *, BY_TARGET(12, 12, 1
 FIELD(hantab_scan, end_, const struct hantab_inline_slot *, BY_TARGET(16, 16, 24));
 FIELD(hantab_scan, end_index_, uint32_t, BY_TARGET(20, 20, 32));
 FIELD(hantab_scan, index_bits_, uint32_t, BY_TARGET(24, 24, 36));
-FROZEN(sizeof(hantab_scan), BY_TARGET(28, 32, 40));
+FIELD(hantab_scan, limit_, uint32_t, BY_TARGET(28, 28, 40));
+FROZEN(sizeof(hantab_scan), BY_TARGET(32, 32, 48));
 
 FIELD(hantab_ref, value, void *, 0);
 FIELD(hantab_ref, handle, hantab_handle, BY_TARGET(4, 8, 8));
@@ -105,6 +107,7 @@ FROZEN(HANTAB_EOWNED, 8);
 FROZEN(HANTAB_EDEADLK, 9);
 FROZEN(HANTAB_EINVAL, 10);
 FROZEN(HANTAB_ETIMEDOUT, 11);
+FROZEN(HANTAB_ENOSYS, 13);
 
 FROZEN(sizeof(hantab_reuse), 4);
 FROZEN(HANTAB_REUSE_RETIRE, 0);

@@ -65,6 +65,7 @@ typedef enum hantab_status {
 	HANTAB_EDEADLK = 9,  /* would wait for the caller itself */
 	HANTAB_EINVAL = 10,  /* a bad argument or option; the wrong kind of table; the wrong size */
 	HANTAB_ETIMEDOUT = 11, /* the time ran out first */
+	HANTAB_ENOSYS = 13,    /* the system denies a call that the library needs */
 	HANTAB_STATUS_INT_SIZED_ = 0x7fffffff
 } hantab_status;
 
@@ -131,8 +132,8 @@ typedef struct hantab_options {
 	uint32_t tag_bits, tag; /* generation + tag <= 32; alone, taken from generation */
 	/*
 	 * Where each slot starts counting; it gets every non-zero generation all the same. The
-	 * default differs from table to table, also among forked processes, so that another table's
-	 * handles almost surely miss.
+	 * default differs from table to table, also among forked processes, and from slot to slot.
+	 * So another table's handles almost surely miss, as do those that a double has rounded.
 	 */
 	uint64_t first_generation;
 	/*
@@ -165,6 +166,7 @@ typedef struct hantab_options {
  * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
  * call this one. Starts the library's thread if the table needs it. The allocator and report
  * callbacks must not call this library; they may run on several threads at once, the library's too.
+ * ENOSYS if a filter has denied membarrier(2) since the library was loaded.
  */
 hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table);
 /* hantab_create_sized with the size that the caller was compiled with, so not a symbol. */
@@ -214,8 +216,8 @@ hantab_status hantab_shrink(hantab *table);
  */
 hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns);
 /*
- * Until no removed or replaced value is left, in any kind of table. To shut down: end the keys,
- * clear, wait_all, destroy.
+ * Until no removed or replaced value is left, in any kind of table, and no reader can see one that
+ * had no destructor or was detached. To shut down: end the keys, clear, wait_all, destroy.
  */
 hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 
@@ -298,7 +300,7 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 
 /*
  * Inside a section; a walk may span several. Start from {0}. Slot order. An entry that is live
- * throughout is seen exactly once.
+ * throughout is seen exactly once. The walk ends with the slots that existed at its first step.
  */
 typedef struct hantab_cursor {
 	hantab_handle handle;
@@ -318,7 +320,7 @@ typedef struct hantab_scan {
 	void *value;
 	/* The library's. */
 	const struct hantab_inline_slot *slot_, *end_;
-	uint32_t end_index_, index_bits_;
+	uint32_t end_index_, index_bits_, limit_;
 } hantab_scan;
 HANTAB_HOT_ bool hantab_scan_next(const hantab *table, hantab_scan *scan);
 
@@ -526,13 +528,10 @@ hantab_status hantab_support_fork(void);
 }
 #endif
 
-/*
- * Define HANTAB_NO_INLINE to make every call a call into the library. Fibers that move between
- * threads need it, except on x86-64 and aarch64.
- */
+/* Define HANTAB_NO_INLINE to make every call a call into the library. */
 #if defined(__GNUC__) && !defined(HANTAB_NO_INLINE)
 #include "hantab_inline.h"
-#if HANTAB_STATIC_TLS_
+#if HANTAB_INLINE_SECTIONS_
 #define hantab_read_lock() hantab_inline_read_lock()
 #define hantab_read_unlock() hantab_inline_read_unlock()
 #endif
@@ -541,7 +540,7 @@ hantab_status hantab_support_fork(void);
 #define hantab_scan_next(...) hantab_inline_scan_next(__VA_ARGS__)
 #endif
 
-/* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle or value does not compile. */
+/* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle does not compile. */
 #include "hantab_typed.h"
 
 #endif

@@ -2,9 +2,9 @@
  * The inline forms of libhantab's hottest calls. Include <hantab.h>; nothing here is for direct
  * use.
  *
- * These layouts are compiled into programs, so they are frozen. But an inline path acts only below
- * a limit or through a pointer that the library sets, and otherwise calls the exported function. A
- * later release can therefore leave the limits zero and the pointers null, and change all the rest.
+ * These layouts are compiled into programs, so a change to one needs a new soname. An inline path
+ * acts only below a limit or through a pointer that the library sets, and otherwise calls the
+ * exported function.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -69,10 +69,14 @@ struct hantab_inline_slot {
 	void *value;
 };
 
-/* A thread's way to its nesting counter in liburcu. *reader is null if there is none. */
+struct hantab_readers;
+
+/* A thread's way to its counter in liburcu, which it may use while *reader is that counter. */
 struct hantab_inline_thread {
+	unsigned long *counter;
 	unsigned long *const *reader;
-	const unsigned long *period; /* what the counter starts from in an outermost section */
+	const unsigned long *period;	/* a depth of one, and liburcu's current phase */
+	struct hantab_readers *readers; /* the library's list of such threads */
 };
 
 extern __thread struct hantab_inline_thread hantab_inline_self
@@ -80,10 +84,11 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 
 /*
  * Reads a member of hantab_inline_self. Compilers assume that a function stays on one thread, and
- * keep the address of its thread-locals. A fiber can move between two sections, so where it is
- * cheap the address is found anew each time.
+ * keep the address of its thread-locals. A fiber can move between two sections, so sections
+ * are inline only where the address can be found anew each time.
  */
 #if HANTAB_STATIC_TLS_ && defined(__x86_64__) && defined(__LP64__)
+#define HANTAB_INLINE_SECTIONS_ 1
 #define HANTAB_READ_SELF_(member, result)                                                                        \
 	do {                                                                                                     \
 		uintptr_t offset_;                                                                               \
@@ -95,6 +100,7 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 				       "i"(offsetof(struct hantab_inline_thread, member)));                      \
 	} while (0)
 #elif HANTAB_STATIC_TLS_ && defined(__aarch64__)
+#define HANTAB_INLINE_SECTIONS_ 1
 #define HANTAB_READ_SELF_(member, result)                                                        \
 	do {                                                                                     \
 		uintptr_t self_;                                                                 \
@@ -105,19 +111,24 @@ extern __thread struct hantab_inline_thread hantab_inline_self
 			HANTAB_REINTERPRET_(const struct hantab_inline_thread *, self_)->member; \
 	} while (0)
 #else
+#define HANTAB_INLINE_SECTIONS_ 0
 #define HANTAB_READ_SELF_(member, result) ((result) = hantab_inline_self.member)
 #endif
 
+/* A counter is | outermost sections so far | phase:1 | depth |. liburcu ignores the first part. */
 #define HANTAB_NESTING_MASK_ ((1UL << (4 * sizeof(long))) - 1)
+#define HANTAB_ONE_SECTION_ (2 * (HANTAB_NESTING_MASK_ + 1))
 
-HANTAB_INLINE_ unsigned long *hantab_inline_counter(void)
+/* False if the thread's sections need a call. */
+HANTAB_INLINE_ bool hantab_inline_counter(unsigned long **counter)
 {
 	/* liburcu declares that pointer with another type. */
 	typedef unsigned long *__attribute__((may_alias)) counter_pointer;
 	const counter_pointer *reader;
 
 	HANTAB_READ_SELF_(reader, reader);
-	return *reader;
+	HANTAB_READ_SELF_(counter, *counter);
+	return HANTAB_LIKELY_(*reader == *counter);
 }
 
 HANTAB_INLINE_ unsigned long hantab_inline_period(void)
@@ -130,33 +141,32 @@ HANTAB_INLINE_ unsigned long hantab_inline_period(void)
 
 /*
  * Only compiler barriers stand around a section: whoever waits for readers makes every running
- * thread execute a full one, with membarrier(2). Returns the count from before.
+ * thread execute a full one, with membarrier(2). Returns the counter's new value.
  */
 HANTAB_INLINE_ unsigned long hantab_inline_enter(unsigned long *counter)
 {
-	unsigned long outer = __atomic_load_n(counter, __ATOMIC_RELAXED);
-	unsigned long inner;
+	unsigned long count = __atomic_load_n(counter, __ATOMIC_RELAXED);
 
-	if (HANTAB_UNLIKELY_(outer & HANTAB_NESTING_MASK_))
-		inner = outer + 1;
+	if (HANTAB_UNLIKELY_(count & HANTAB_NESTING_MASK_))
+		count++;
 	else
-		inner = hantab_inline_period();
-	__atomic_store_n(counter, inner, __ATOMIC_RELAXED);
+		count = (count | (HANTAB_ONE_SECTION_ - 1)) + 1 + hantab_inline_period();
+	__atomic_store_n(counter, count, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	return outer;
+	return count;
 }
 
-HANTAB_INLINE_ void hantab_inline_leave(unsigned long *counter, unsigned long outer)
+HANTAB_INLINE_ void hantab_inline_leave(unsigned long *counter, unsigned long count)
 {
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	__atomic_store_n(counter, outer, __ATOMIC_RELAXED);
+	__atomic_store_n(counter, count - 1, __ATOMIC_RELAXED);
 }
 
 HANTAB_INLINE_ bool hantab_inline_try_lock(void)
 {
-	unsigned long *counter = hantab_inline_counter();
+	unsigned long *counter;
 
-	if (HANTAB_UNLIKELY_(!counter))
+	if (!hantab_inline_counter(&counter))
 		return false;
 	hantab_inline_enter(counter);
 	return true;
@@ -164,15 +174,15 @@ HANTAB_INLINE_ bool hantab_inline_try_lock(void)
 
 HANTAB_INLINE_ bool hantab_inline_try_unlock(void)
 {
-	unsigned long *counter = hantab_inline_counter();
-	unsigned long inner;
+	unsigned long *counter;
+	unsigned long count;
 
-	if (HANTAB_UNLIKELY_(!counter))
+	if (!hantab_inline_counter(&counter))
 		return false;
-	inner = __atomic_load_n(counter, __ATOMIC_RELAXED);
-	if (HANTAB_UNLIKELY_(!(inner & HANTAB_NESTING_MASK_)))
+	count = __atomic_load_n(counter, __ATOMIC_RELAXED);
+	if (HANTAB_UNLIKELY_(!(count & HANTAB_NESTING_MASK_)))
 		return false;
-	hantab_inline_leave(counter, inner - 1);
+	hantab_inline_leave(counter, count);
 	return true;
 }
 
@@ -290,7 +300,10 @@ HANTAB_INLINE_ bool hantab_inline_call_next(const hantab *table, hantab_cursor *
 	return found;
 }
 
-/* Steps over short gaps, and leaves long ones to the library. */
+/*
+ * Steps over short gaps, and leaves long ones to the library. A cursor's position is
+ * | end of the walk:32 | next index:32 |, and zero until the library has taken the first step.
+ */
 HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *cursor)
 {
 	const struct hantab_inline_table *view = hantab_inline_view(table);
@@ -302,8 +315,9 @@ HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *curso
 	if (HANTAB_UNLIKELY_(!cursor) || HANTAB_UNLIKELY_(!table))
 		return false;
 	for (;;) {
-		index = cursor->position;
-		if (HANTAB_UNLIKELY_(!hantab_inline_locate_any(view, index, &slot)))
+		index = HANTAB_CONVERT_(uint32_t, cursor->position);
+		if (HANTAB_UNLIKELY_(index >= cursor->position >> 32) ||
+		    HANTAB_UNLIKELY_(!hantab_inline_locate_any(view, index, &slot)))
 			return hantab_inline_call_next(table, cursor);
 		state = hantab_inline_state(slot);
 		if (HANTAB_LIKELY_(hantab_inline_is_live(state)))
@@ -315,7 +329,7 @@ HANTAB_INLINE_ bool hantab_inline_next(const hantab *table, hantab_cursor *curso
 		return hantab_inline_call_next(table, cursor);
 	cursor->handle = state >> 32 << view->index_bits | index;
 	cursor->value = value;
-	cursor->position = index + 1;
+	cursor->position++;
 	return true;
 }
 

@@ -25,7 +25,7 @@ INTERNAL hantab_status alloc_slot_for(hantab *table, struct alloc_request *reque
 /* The stamp of the entry that a newly allocated slot is about to get. */
 HOT_PATH uint32_t next_stamp(const hantab *table, struct slot_ref at)
 {
-	return layout_next_stamp(&table->layout, state_stamp(slot_peek(at.slot)));
+	return layout_next_stamp(&table->layout, at.index, state_stamp(slot_peek(at.slot)));
 }
 
 #endif

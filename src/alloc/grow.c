@@ -195,7 +195,6 @@ static hantab_status preallocate_up_to(hantab *table, uint64_t capacity)
 			   (table->growth.end_index - table->growth.next_index);
 	uint64_t start = (uint64_t)directory->page_count << directory->shift;
 	uint32_t to_add = 0;
-	uint64_t most;
 	uint32_t to_restore = 0;
 
 	for (uint32_t number = 0;
@@ -205,14 +204,9 @@ static hantab_status preallocate_up_to(hantab *table, uint64_t capacity)
 		reached += directory_page_length(directory, number);
 		to_restore++;
 	}
-	/*
-	 * Pages of retired slots that a shrink has given back never return. A table that repeats
-	 * its handles then still grows as far as it can, because its later handles depend on that.
-	 */
-	most = reached + (directory->max_slots - min_u64(start, directory->max_slots));
-	if (most < capacity && !table->repeats_handles)
+	/* Pages of retired slots that a shrink has given back never return. */
+	if (reached + (directory->max_slots - min_u64(start, directory->max_slots)) < capacity)
 		return HANTAB_EFULL;
-	capacity = min_u64(capacity, most);
 	if (reached < capacity)
 		to_add = (uint32_t)((capacity - reached - 1) >> directory->shift) + 1;
 	if (to_add + to_restore == 0 ||

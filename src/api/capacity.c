@@ -278,7 +278,7 @@ hantab_status hantab_shrink(hantab *table)
 	directory_drop_outgrown(&table->directory, &shrink.deferred);
 	growth_unlock(table);
 	grace_wait();
-	directory_free_deferred(&table->directory, shrink.deferred, &table->memory);
+	directory_free_after_readers(&table->directory, shrink.deferred, &table->memory);
 	os_restore_cancel(cancel);
 	return shrink.status;
 }

@@ -26,9 +26,11 @@ hantab_status hantab_collect(hantab *table)
 		directory_drop_outgrown(&table->directory, &deferred);
 		mutex_unlock(&table->growth.lock);
 	}
+	/* So that wait_all knows that this wait has covered them. */
+	target_of_forgotten(table);
 	reclaim_catch_up(table, DROP_LOCK);
 	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
-	directory_free_deferred(&table->directory, deferred, &table->memory);
+	directory_free_after_readers(&table->directory, deferred, &table->memory);
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);
 	return HANTAB_OK;
@@ -73,11 +75,14 @@ hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_
 
 hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns)
 {
+	uint64_t deadline = deadline_after(timeout_ns);
+
 	if (!table)
 		return HANTAB_EINVAL;
 	if (timeout_ns > 0 && !grace_may_wait())
 		return HANTAB_EDEADLK;
-	return wait_until_done(table, look_at_table, HANTAB_NONE, deadline_after(timeout_ns))
-		       ? HANTAB_OK
-		       : HANTAB_ETIMEDOUT;
+	if (wait_until_done(table, look_at_table, HANTAB_NONE, deadline) &&
+	    grace_wait_until(target_of_forgotten(table), AT_ONCE, deadline))
+		return HANTAB_OK;
+	return HANTAB_ETIMEDOUT;
 }

@@ -166,14 +166,21 @@ SLOW_PATH void debug_expect_section(const hantab *table, const char *call, const
 	/* Lookups take a const table. This word is not part of its contents, so it may change. */
 	_Atomic(const void *) *latest =
 		(_Atomic(const void *) *)(uintptr_t)&table->debug.latest_misuse;
+	/* In this order, because the second call registers the thread. */
+	bool is_known = rcu_is_registered();
+	bool is_inside = rcu_in_section();
 	struct place place;
 
 	/* A loop gets one report, not one for each iteration. */
-	if (rcu_in_section() || load_relaxed(latest) == caller)
+	if ((is_known && is_inside) || load_relaxed(latest) == caller)
 		return;
 	store_relaxed(latest, caller);
 	place = place_of(caller);
-	report(table, "%s outside a read section at %s", call, place.text);
+	report(table, "%s %s at %s", call,
+	       is_inside
+		       ? "in a liburcu section, by a thread that has yet to call hantab_read_lock,"
+		       : "outside a read section",
+	       place.text);
 }
 
 /* Counts the live entries from the lowest place at or above *site, and moves *site there. */

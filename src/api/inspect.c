@@ -35,9 +35,12 @@ const char *hantab_strerror(hantab_status status)
 		[HANTAB_EDEADLK] = "the call would wait for its own caller",
 		[HANTAB_EINVAL] = "invalid argument",
 		[HANTAB_ETIMEDOUT] = "the time ran out",
+		[HANTAB_ENOSYS] = "the system denies a call that the library needs",
 	};
 
-	return (unsigned)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+	if ((unsigned)status < sizeof texts / sizeof *texts && texts[status])
+		return texts[status];
+	return "unknown status";
 }
 
 uint64_t hantab_count(const hantab *table)
@@ -104,7 +107,7 @@ static const char *explain_own_state(uint64_t state)
 }
 
 /* Inside a section. */
-static const char *explain(const hantab *table, hantab_handle handle)
+static const char *explain(const hantab *table, hantab_handle handle, bool *is_latest)
 {
 	uint64_t stamp = layout_stamp(&table->layout, handle);
 	struct entry entry;
@@ -119,7 +122,8 @@ static const char *explain(const hantab *table, hantab_handle handle)
 	if (!entry_locate(table, handle, &entry))
 		return "not this table's: its index has never been used";
 	state = slot_state(entry.at.slot);
-	if (state_stamp(state) == stamp)
+	*is_latest = state_stamp(state) == stamp;
+	if (*is_latest)
 		return explain_own_state(state);
 	if (state_stamp(state) == 0)
 		return "removed or never issued: its slot is unused";
@@ -130,6 +134,9 @@ static const char *explain(const hantab *table, hantab_handle handle)
 
 int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size)
 {
+	static const char rounded[] = "; if it has been a double, as in JSON, it was rounded: "
+				      "index_bits 24 and generation_bits 29 fit one";
+	bool is_latest = false;
 	const char *reason;
 
 	if (!buffer)
@@ -137,14 +144,14 @@ int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size
 	if (!table)
 		return snprintf(buffer, size, "handle 0x%" PRIx64 ": no table", handle);
 	rcu_enter();
-	reason = explain(table, handle);
+	reason = explain(table, handle, &is_latest);
 	rcu_leave();
-	return snprintf(buffer, size,
-			"handle 0x%" PRIx64 " (index %" PRIu32 ", generation %" PRIu32
-			") in \"%s\": %s",
-			handle, layout_index(&table->layout, handle),
-			layout_generation(&table->layout, layout_stamp(&table->layout, handle)),
-			table->name, reason);
+	return snprintf(
+		buffer, size,
+		"handle 0x%" PRIx64 " (index %" PRIu32 ", generation %" PRIu32 ") in \"%s\": %s%s",
+		handle, layout_index(&table->layout, handle),
+		layout_generation(&table->layout, layout_stamp(&table->layout, handle)),
+		table->name, reason, !is_latest && layout_looks_rounded(handle) ? rounded : "");
 }
 
 int hantab_describe_readers(char *buffer, size_t size)

@@ -63,7 +63,6 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->uses_worker = options_use_worker(options);
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
-	table->repeats_handles = options_repeat_handles(options);
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
 	table->counts_holders = options_count_holders(options);
 	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
@@ -131,6 +130,8 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 			debug_report_options(&resolved, fault);
 		return HANTAB_EINVAL;
 	}
+	if (!rcu_is_usable())
+		return HANTAB_ENOSYS;
 	created = allocate_table(&resolved);
 	if (!created)
 		return HANTAB_ENOMEM;
@@ -181,14 +182,15 @@ static bool settle_holds(hantab *table)
 static bool destroy_values(hantab *table)
 {
 	size_t before = table->reclaim.destructors_run;
-	uint32_t index = 0;
+	/* Up to the very end, to meet what its destructors insert. */
+	struct walk walk = { 0, NO_INDEX };
 
 	/* Lets releases finish. After that, nobody is left who could see a value. */
 	reclaim_all(table);
 	/* One at a time, so that a destructor finds the other entries as it would at any time. */
 	do
 		reclaim_without_readers(table);
-	while (table->destructor && remove_next(table, &index, ACCESS_ANY, NULL));
+	while (table->destructor && remove_next(table, &walk, ACCESS_ANY, NULL));
 	return table->reclaim.destructors_run != before;
 }
 

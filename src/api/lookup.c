@@ -120,45 +120,60 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 	return resolve_many(table, handles, count, values);
 }
 
+HOT_PATH struct walk walk_of_cursor(const hantab_cursor *cursor)
+{
+	return (struct walk){ (uint32_t)cursor->position, (uint32_t)(cursor->position >> 32) };
+}
+
+HOT_PATH uint64_t position_of_walk(struct walk walk)
+{
+	return (uint64_t)walk.end << 32 | walk.next;
+}
+
 /* Moves the cursor to this entry, if it is live. */
-HOT_PATH bool step_to(const hantab *table, const struct entry *entry, hantab_cursor *cursor)
+HOT_PATH bool step_to(const hantab *table, const struct entry *entry, struct walk walk,
+		      hantab_cursor *cursor)
 {
 	void *value;
 
 	if (!slot_resolve(entry->at.slot, entry->stamp, &value))
 		return false;
-	*cursor = (hantab_cursor){ entry_handle(table, entry), value, entry->at.index + 1 };
+	walk.next = entry->at.index + 1;
+	*cursor = (hantab_cursor){ entry_handle(table, entry), value, position_of_walk(walk) };
 	return true;
 }
 
 static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, const char *call,
 				  const void *caller)
 {
-	uint32_t index = (uint32_t)min_u64(cursor->position, NO_INDEX);
+	struct walk walk = cursor->position ? walk_of_cursor(cursor) : walk_begin(table);
 	struct entry entry;
 
 	if (debugging(table))
 		debug_expect_section(table, call, caller);
-	while (entry_next(table, &index, &entry)) {
-		if (step_to(table, &entry, cursor))
+	while (entry_next(table, &walk, &entry)) {
+		if (step_to(table, &entry, walk, cursor))
 			return true;
 	}
-	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, index };
+	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, position_of_walk(walk) };
 	return false;
 }
 
 bool hantab_next(const hantab *table, hantab_cursor *cursor)
 {
+	struct walk walk;
+
 	if (unlikely(!table || !cursor))
 		return false;
+	walk = walk_of_cursor(cursor);
 	/* In a dense table the very next slot is live, and this path makes no call. */
-	if (!tsan_is_blind() && !debugging(table) &&
-	    cursor->position < directory_limit(&table->directory)) {
-		struct entry entry = { .at.index = (uint32_t)cursor->position };
+	if (!tsan_is_blind() && !debugging(table) && walk.next < walk.end &&
+	    walk.next < directory_limit(&table->directory)) {
+		struct entry entry = { .at.index = walk.next };
 
 		entry.at.slot = directory_slot(&table->directory, entry.at.index);
 		entry.stamp = state_stamp(slot_peek(entry.at.slot));
-		if (likely(step_to(table, &entry, cursor)))
+		if (likely(step_to(table, &entry, walk, cursor)))
 			return true;
 	}
 	return search_next(table, cursor, "hantab_next", CALLER);
@@ -168,7 +183,7 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *scan)
 {
 	const struct directory *directory = &table->directory;
-	uint64_t end = min_u64(directory_page_end(directory, index), directory_limit(directory));
+	uint64_t end = min_u64(directory_page_end(directory, index), scan->limit_);
 
 	scan->slot_ =
 		(const struct hantab_inline_slot *)(void *)directory_slot(directory, index) + 1;
@@ -180,16 +195,20 @@ static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *
 bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 {
 	hantab_cursor cursor = { 0 };
+	struct walk walk;
 	bool found;
 
 	if (unlikely(!table || !scan))
 		return false;
-	cursor.position = scan->end_index_ - (uint32_t)(scan->slot_ ? scan->end_ - scan->slot_ : 0);
+	walk.next = scan->end_index_ - (uint32_t)(scan->slot_ ? scan->end_ - scan->slot_ : 0);
+	walk.end = scan->limit_;
+	cursor.position = position_of_walk(walk);
 	found = search_next(table, &cursor, "hantab_scan_next", CALLER);
-	*scan = (hantab_scan){ cursor.handle, cursor.value,
-			       .end_index_ = (uint32_t)cursor.position };
+	walk = walk_of_cursor(&cursor);
+	*scan = (hantab_scan){ cursor.handle, cursor.value, .end_index_ = walk.next,
+			       .limit_ = walk.end };
 	if (found && table->directory.serves_inline_paths)
-		open_page_to_scan(table, scan->end_index_ - 1, scan);
+		open_page_to_scan(table, walk.next - 1, scan);
 	return found;
 }
 

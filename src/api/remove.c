@@ -138,6 +138,7 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 		if (dead_list_push(table, mine, entry.at))
 			return wake_worker(table);
 	} else {
+		counter_add(mine, COUNTER_FORGOTTEN, 1);
 		slot_free(entry.at.slot, (uint32_t)entry.stamp);
 		if (likely(!table->handles_are_chosen)) {
 			if (unlikely(!cache_is_open(&mine.stripe->cache)))
@@ -248,13 +249,13 @@ hantab_status remove_entry(hantab *table, const struct entry *entry, enum access
 	return status;
 }
 
-bool remove_next(hantab *table, uint32_t *index, enum access access, const void *caller)
+bool remove_next(hantab *table, struct walk *walk, enum access access, const void *caller)
 {
 	bool removed = false;
 	struct entry entry;
 
 	rcu_enter();
-	while (!removed && entry_next(table, index, &entry))
+	while (!removed && entry_next(table, walk, &entry))
 		remove_entry(table, &entry, access, caller, &removed);
 	rcu_leave();
 	return removed;
@@ -263,9 +264,11 @@ bool remove_next(hantab *table, uint32_t *index, enum access access, const void 
 uint64_t hantab_clear(hantab *table)
 {
 	uint64_t count = 0;
-	uint32_t index = 0;
+	struct walk walk;
 
-	while (table && remove_next(table, &index, ACCESS_HANDLE, CALLER))
+	if (!table)
+		return 0;
+	for (walk = walk_begin(table); remove_next(table, &walk, ACCESS_HANDLE, CALLER);)
 		count++;
 	return count;
 }

@@ -11,9 +11,9 @@ INTERNAL hantab_status remove_entry(hantab *table, const struct entry *entry, en
 				    const void *caller, bool *was_live);
 
 /*
- * Removes the first live entry at or after *index that is open to this access, and moves *index
- * past it. Cancels the prepared entries on the way. False if there was none.
+ * Removes the walk's first live entry that is open to this access, and moves the walk past it.
+ * Cancels the prepared entries on the way. False if there was none.
  */
-INTERNAL bool remove_next(hantab *table, uint32_t *index, enum access access, const void *caller);
+INTERNAL bool remove_next(hantab *table, struct walk *walk, enum access access, const void *caller);
 
 #endif

@@ -21,10 +21,12 @@ static bool swap_value(hantab *table, const struct entry *entry, record_id recor
 	if (old == pointer)
 		return false;
 	rcu_enter();
-	if (record)
+	if (record) {
 		old_value_add(table, entry->at, record, old, entry_handle(table, entry));
-	else
+	} else {
 		slot_mark_replaced(entry->at.slot);
+		counter_add(own_stripe(&table->stripes), COUNTER_FORGOTTEN, 1);
+	}
 	rcu_leave();
 	return true;
 }

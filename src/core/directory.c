@@ -2,6 +2,7 @@
 
 #include "../sys/atomics.h"
 #include "../sys/memory.h"
+#include "../sys/rcu.h"
 #include "layout.h"
 #include "page.h"
 #include "saved_generations.h"
@@ -48,7 +49,7 @@ uint32_t directory_latest_stamp(const struct directory *directory, uint32_t inde
 	page = directory_page(directory, index >> directory->shift);
 	if (page->slots)
 		return state_stamp(slot_peek(&page->slots[position]));
-	return layout_stamp_of_use(layout, generations_use_count(&page->saved, position));
+	return generations_stamp(&page->saved, layout, index - position, position);
 }
 
 uint32_t directory_find_page(const struct directory *directory, uint32_t number,
@@ -199,6 +200,23 @@ static void unmap_page(const struct page_format *format, struct slot *slots, str
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
+static void free_deferred(const struct directory *directory, struct deferred_free deferred,
+			  struct memory *memory)
+{
+	while (deferred.pages) {
+		struct slot *slots = deferred.pages;
+
+		deferred.pages = slot_value(slots);
+		unmap_page(&directory->format, slots, memory);
+	}
+	while (deferred.arrays) {
+		struct page_array *array = deferred.arrays;
+
+		deferred.arrays = array->next_outgrown;
+		memory_free(memory, array, array_size(array->length));
+	}
+}
+
 bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t end,
 			   struct memory *memory)
 {
@@ -218,8 +236,14 @@ bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t
 		directory->preallocated = mapped;
 		return true;
 	}
-	directory_free_deferred(directory, (struct deferred_free){ .pages = mapped }, memory);
+	free_deferred(directory, (struct deferred_free){ .pages = mapped }, memory);
 	return false;
+}
+
+static struct slot_ref first_slot(const struct directory *directory, uint32_t number)
+{
+	return (struct slot_ref){ directory_page(directory, number)->slots,
+				  directory_page_start(directory, number) };
 }
 
 static void skip_page(struct directory *directory)
@@ -245,7 +269,7 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 	}
 	ASSERT(!page->slots);
 	page->slots = take_preallocated(directory);
-	generations_restore(&page->saved, layout, page->slots, length);
+	generations_restore(&page->saved, layout, first_slot(directory, number), length);
 	generations_forget(&page->saved, length, memory);
 	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
 	set_page_base(directory, number, page->slots);
@@ -258,7 +282,7 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 	struct page *page = directory_page(directory, number);
 
 	ASSERT(page->slots);
-	if (!generations_save(&page->saved, layout, page->slots,
+	if (!generations_save(&page->saved, layout, first_slot(directory, number),
 			      directory_page_length(directory, number), rounding, memory))
 		return false;
 	set_page_base(directory, number, placeholder_page);
@@ -278,21 +302,13 @@ void directory_drop_outgrown(struct directory *directory, struct deferred_free *
 	directory->outgrown = NULL;
 }
 
-void directory_free_deferred(const struct directory *directory, struct deferred_free deferred,
-			     struct memory *memory)
+void directory_free_after_readers(const struct directory *directory, struct deferred_free deferred,
+				  struct memory *memory)
 {
-	while (deferred.pages) {
-		struct slot *slots = deferred.pages;
-
-		deferred.pages = slot_value(slots);
-		unmap_page(&directory->format, slots, memory);
-	}
-	while (deferred.arrays) {
-		struct page_array *array = deferred.arrays;
-
-		deferred.arrays = array->next_outgrown;
-		memory_free(memory, array, array_size(array->length));
-	}
+	if (!deferred.pages && !deferred.arrays)
+		return;
+	rcu_synchronize();
+	free_deferred(directory, deferred, memory);
 }
 
 void directory_finish(struct directory *directory, struct memory *memory)
@@ -306,8 +322,6 @@ void directory_finish(struct directory *directory, struct memory *memory)
 			unmap_page(&directory->format, page->slots, memory);
 		generations_forget(&page->saved, directory_page_length(directory, number), memory);
 	}
-	directory_free_deferred(directory, (struct deferred_free){ .arrays = directory->outgrown },
-				memory);
-	directory_free_deferred(directory, (struct deferred_free){ .arrays = directory->array },
-				memory);
+	free_deferred(directory, (struct deferred_free){ .arrays = directory->outgrown }, memory);
+	free_deferred(directory, (struct deferred_free){ .arrays = directory->array }, memory);
 }

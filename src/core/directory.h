@@ -225,8 +225,11 @@ INTERNAL bool directory_drop_page(struct directory *directory, uint32_t number,
 
 INTERNAL void directory_drop_outgrown(struct directory *directory, struct deferred_free *deferred);
 
-/* Call this after a grace period. It needs no lock. */
-INTERNAL void directory_free_deferred(const struct directory *directory,
-				      struct deferred_free deferred, struct memory *memory);
+/*
+ * Call this after a grace period. It needs no lock, and waits for liburcu's other readers too: a
+ * lookup by a thread that this library does not know must never touch freed memory.
+ */
+INTERNAL void directory_free_after_readers(const struct directory *directory,
+					   struct deferred_free deferred, struct memory *memory);
 
 #endif

@@ -51,21 +51,33 @@ HOT_PATH struct slot_ref slot_at(const hantab *table, uint32_t index)
 /* The first index from this one on that has a live or prepared entry, or else the limit. */
 INTERNAL uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit);
 
-/* Finds the first live or prepared entry at or after *index, and moves *index past it. */
-HOT_PATH bool entry_next(const hantab *table, uint32_t *index, struct entry *entry)
-{
-	uint32_t limit = directory_limit(&table->directory);
+/* The indexes that a walk has yet to visit. */
+struct walk {
+	uint32_t next;
+	uint32_t end;
+};
 
-	while (*index < limit) {
-		struct slot_ref at = { directory_slot(&table->directory, *index), *index };
+/* Leaves out slots that are added later, or a walk that inserts would never end. */
+HOT_PATH struct walk walk_begin(const hantab *table)
+{
+	return (struct walk){ 0, directory_limit(&table->directory) };
+}
+
+/* Finds the walk's first live or prepared entry, and moves the walk past it. */
+HOT_PATH bool entry_next(const hantab *table, struct walk *walk, struct entry *entry)
+{
+	uint32_t limit = (uint32_t)min_u64(walk->end, directory_limit(&table->directory));
+
+	while (walk->next < limit) {
+		struct slot_ref at = { directory_slot(&table->directory, walk->next), walk->next };
 		uint64_t state = slot_peek(at.slot);
 
-		++*index;
+		walk->next++;
 		if (state_is_entry(state)) {
 			*entry = (struct entry){ at, state_stamp(state) };
 			return true;
 		}
-		*index = entry_skip_gap(table, *index, limit);
+		walk->next = entry_skip_gap(table, walk->next, limit);
 	}
 	return false;
 }

@@ -182,14 +182,14 @@ static const char *check_absent_page(struct audit *audit, uint32_t number)
 	if (saved->floor == 0 && saved->bits == 0)
 		length = 1;
 	for (uint32_t i = 0; i < length; i++) {
-		uint64_t uses = generations_use_count(saved, i);
+		uint32_t stamp = generations_stamp(saved, &table->layout, start, i);
 
 		REQUIRE(slot_peek(&slots[i]) == 0 && !slot_value(&slots[i]),
 			"the placeholder was written to");
 		REQUIRE(!is_not_yet_in_use(table, start + i), "an absent page is open for growth");
-		REQUIRE(uses <= table->layout.generation_mask, "an absent slot is impossibly old");
-		audit->retired += layout_is_last(
-			&table->layout, layout_stamp_of_use(&table->layout, (uint32_t)uses));
+		REQUIRE(stamp == 0 || layout_could_issue(&table->layout, stamp),
+			"an absent slot has a stamp that the table could not issue");
+		audit->retired += layout_is_last(&table->layout, stamp);
 	}
 	audit->can_restore |= !generations_all_retired(saved, &table->layout);
 	return NULL;

@@ -5,6 +5,14 @@
 #include "../sys/atomics.h"
 #include "../sys/os.h"
 
+/* A double holds this many bits exactly, and rounds a wider handle by at most 2^10. */
+#define DOUBLE_BITS 53U
+#define ROUNDED_BITS 11U
+/* Head starts cost a slot at most a 64th of its generations. */
+#define HEAD_START_SHARE_BITS 6U
+/* Leaves a billion uses before a default handle is negative as an int64_t. */
+#define HIGHEST_PICK (UINT32_C(1) << 30)
+
 /*
  * Tables start at different generations, so that one table's handle misses in another. Steps of the
  * golden ratio keep a process's tables as far apart as possible. Each process, a forked one too,
@@ -32,17 +40,59 @@ static uint32_t low_bits(uint32_t count)
 	return (uint32_t)((UINT64_C(1) << count) - 1);
 }
 
-void layout_init(struct layout *layout, const hantab_options *options)
+static bool fits_double(const hantab_options *options, uint32_t generation)
+{
+	uint64_t stamp = (uint64_t)options->tag << options->generation_bits | generation;
+
+	return stamp >> (DOUBLE_BITS - options->index_bits) == 0;
+}
+
+static void give_head_starts(struct layout *layout)
+{
+	uint32_t bits = (uint32_t)max_u64(layout->generation_bits, HEAD_START_SHARE_BITS) -
+			HEAD_START_SHARE_BITS;
+	uint32_t index_bits = (uint32_t)min_u64(bits, ROUNDED_BITS);
+
+	layout->head_start_mask = low_bits(index_bits);
+	layout->head_start_shift = bits - index_bits;
+}
+
+/* Decides on head starts, and returns the first generation. */
+static uint32_t choose_start(struct layout *layout, const hantab_options *options)
 {
 	uint32_t first = (uint32_t)options->first_generation;
+	uint32_t highest = layout->generation_mask;
 
-	layout->index_bits = options->index_bits;
-	layout->index_mask = low_bits(options->index_bits);
-	layout->generation_mask = low_bits(options->generation_bits);
-	layout->generation_bits = options->generation_bits;
-	layout->tag_mask = low_bits(options->tag_bits);
-	if (!first)
-		first = pick_first_generation(layout->generation_mask);
+	if (options->reuse == HANTAB_REUSE_NEVER) {
+		/* Its slots have one generation, which can be low enough for a double. */
+		while (highest > 1 && fits_double(options, 1) && !fits_double(options, highest))
+			highest /= 2;
+	} else if (!fits_double(options, first ? first : highest) &&
+		   (!first || options->flags & HANTAB_CHOSEN_HANDLES)) {
+		give_head_starts(layout);
+		highest -= layout_head_start(layout, NO_INDEX);
+		if (first > highest)
+			layout->head_start_mask = 0;
+	}
+	return first ? first : pick_first_generation((uint32_t)min_u64(highest, HIGHEST_PICK));
+}
+
+bool layout_looks_rounded(hantab_handle handle)
+{
+	return handle >> DOUBLE_BITS != 0 &&
+	       __builtin_clzll(handle) + __builtin_ctzll(handle) >= 64 - (int)DOUBLE_BITS;
+}
+
+void layout_init(struct layout *layout, const hantab_options *options)
+{
+	uint32_t first;
+
+	*layout = (struct layout){ .index_bits = options->index_bits,
+				   .index_mask = low_bits(options->index_bits),
+				   .generation_mask = low_bits(options->generation_bits),
+				   .generation_bits = options->generation_bits,
+				   .tag_mask = low_bits(options->tag_bits) };
+	first = choose_start(layout, options);
 	layout->first_stamp =
 		(uint32_t)((uint64_t)options->tag << options->generation_bits) | first;
 

@@ -75,9 +75,6 @@ struct dead_bitmap {
 	_Atomic(struct parked_lists *) parked;
 };
 
-_Static_assert(sizeof(struct dead_bitmap) == CACHE_LINE || CACHE_LINE < 64,
-	       "its size decides the length of a page, and so which handles a table issues");
-
 /* Some of the slots of one bitmap. */
 struct slot_mask {
 	uint64_t slots;
@@ -150,7 +147,7 @@ static inline bool options_count_holders(const hantab_options *options)
 	       !options->value_size;
 }
 
-/* Is the table promised the same handles on every run, and in every release? */
+/* Is the table promised the same handles on every run? */
 static inline bool options_repeat_handles(const hantab_options *options)
 {
 	return options->first_generation && !options_use_worker(options);

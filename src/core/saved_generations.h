@@ -19,7 +19,8 @@
 struct saved_generations {
 	unsigned char *distances;
 	uint32_t floor;
-	uint32_t bits; /* for each distance; zero if there are none */
+	uint8_t bits;		/* for each distance; zero if there are none */
+	bool omits_head_starts; /* from the counts, which they would spread far apart */
 };
 
 enum rounding {
@@ -29,14 +30,17 @@ enum rounding {
 
 /* For a page whose slots are all FREE, and stay so. False if there is no memory. */
 INTERNAL bool generations_save(struct saved_generations *saved, const struct layout *layout,
-			       const struct slot *slots, uint32_t count, enum rounding rounding,
+			       struct slot_ref first, uint32_t count, enum rounding rounding,
 			       struct memory *memory);
 INTERNAL void generations_restore(const struct saved_generations *saved,
-				  const struct layout *layout, struct slot *slots, uint32_t count);
+				  const struct layout *layout, struct slot_ref first,
+				  uint32_t count);
 INTERNAL void generations_forget(struct saved_generations *saved, uint32_t count,
 				 struct memory *memory);
 
-INTERNAL uint32_t generations_use_count(const struct saved_generations *saved, uint32_t position);
+/* The latest stamp at a position of the page that begins at the index start. */
+INTERNAL uint32_t generations_stamp(const struct saved_generations *saved,
+				    const struct layout *layout, uint32_t start, uint32_t position);
 INTERNAL bool generations_all_retired(const struct saved_generations *saved,
 				      const struct layout *layout);
 

@@ -3,8 +3,8 @@
 #include "../sys/atomics.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
-#include "../sys/os.h"
 #include "../sys/rcu.h"
+#include "../sys/spawn.h"
 #include "../sys/thread.h"
 #include "page.h"
 #include "stack.h"
@@ -19,7 +19,7 @@ static uint32_t choose_stripe_count(uint32_t slots)
 	uint32_t count = 2;
 
 	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= slots &&
-	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * os_processor_count()))
+	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * processor_count()))
 		count *= 2;
 	return count;
 }

@@ -23,6 +23,7 @@ enum counter {
 	COUNTER_DEFERRED,  /* removed entries whose slots were not free when the remove returned */
 	COUNTER_RECLAIMED, /* of those, the ones whose slots have been freed since */
 	COUNTER_HELD,	   /* of the rest, the ones that still have a hold */
+	COUNTER_FORGOTTEN, /* values that readers may see, and that no destructor will follow */
 	COUNTERS
 };
 
@@ -45,7 +46,7 @@ struct stripe {
 	struct steal_hint steal;
 	_Atomic size_t own_counts[COUNTERS];
 
-	_Alignas(CACHE_LINE) _Atomic size_t shared_counts[COUNTERS];
+	_Atomic size_t shared_counts[COUNTERS];
 	_Atomic bool has_waiters; /* see progress.h */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t batch_steps;

@@ -59,7 +59,7 @@ struct old_values {
 };
 
 /* Reclaimed slots are pushed on a free stack in batches, to make fewer contended steps. */
-#define BITMAPS_PER_BATCH 6U
+#define BITMAPS_PER_BATCH 2U
 
 /* The values whose destructors are running. Kept here so that a forked child can finish them. */
 struct draining {
@@ -91,7 +91,6 @@ struct hantab {
 	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
 	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
 	bool counts_holders; /* see reclaim/holders.h */
-	bool repeats_handles;
 	bool handles_are_chosen; /* until hantab_start_issuing: see api/chosen.c */
 	char name[NAME_SIZE];
 
@@ -137,6 +136,11 @@ struct hantab {
 		size_t destructors_run;
 		struct draining draining;
 	} reclaim;
+	/* How many values had been forgotten when a wait last looked, and their grace period. */
+	struct {
+		_Atomic size_t count;
+		_Alignas(8) _Atomic uint64_t target;
+	} forgotten;
 	struct event progress;	 /* see progress.h */
 	struct mutex ready_lock; /* only if it collects in inserts */
 

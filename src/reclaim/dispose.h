@@ -90,8 +90,14 @@ HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change 
 
 	ASSERT(state_phase(change.after) == PHASE_DEAD);
 	ASSERT(rcu_in_section());
-	if (likely(state_phase(change.before) == PHASE_LIVE))
+	if (likely(state_phase(change.before) == PHASE_LIVE)) {
 		counter_add(mine, COUNTER_LIVE, -1);
+		/* A take, which is the only call that leaves a hold here, waits for readers itself.
+		 */
+		if (!must_wait_for_readers(table, change) &&
+		    (is_owner || !state_skips_destructor(change.after)))
+			counter_add(mine, COUNTER_FORGOTTEN, 1);
+	}
 	if (likely(is_owner) && !must_wait_for_readers(table, change)) {
 		dispose_now(table, mine, dead, state_stamp(change.after));
 		/* A wait may have found the slot DEAD just now. */

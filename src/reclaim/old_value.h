@@ -15,9 +15,8 @@
  * that thread sees the flag clear and moves the list on itself, or the thread that clears it finds
  * the record.
  *
- * A heapless table has no room for those lists, and the order in which its spare slots come back
- * decides the handles that it issues. So all its records go to the fresh list, and a gather parks
- * those whose flag is set, on one list for the table.
+ * A heapless table has no room for those lists. So all its records go to the fresh list, and a
+ * gather parks those whose flag is set, on one list for the table.
  */
 #ifndef HANTAB_OLD_VALUE_H
 #define HANTAB_OLD_VALUE_H

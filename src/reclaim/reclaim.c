@@ -106,7 +106,7 @@ static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
 {
 	if (use == DROP_LOCK)
 		mutex_unlock(&table->reclaim.lock);
-	grace_wait_until(target);
+	grace_wait_until(target, AT_ONCE, NO_DEADLINE);
 	if (use == DROP_LOCK)
 		mutex_lock(&table->reclaim.lock);
 }

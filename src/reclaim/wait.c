@@ -147,3 +147,22 @@ bool wait_until_done(hantab *table, look_function *look, hantab_handle handle, u
 	os_restore_cancel(cancel);
 	return is_done;
 }
+
+/* The table remembers the target, so that a caller who only asks is told OK in the end. */
+uint64_t target_of_forgotten(hantab *table)
+{
+	size_t count = counter_sum(&table->stripes, COUNTER_FORGOTTEN);
+	/* Acquire, for the release below: the target is late enough for that count. */
+	bool is_known = load_acquire(&table->forgotten.count) == count;
+	uint64_t target = load_relaxed(&table->forgotten.target);
+
+	if (!is_known) {
+		uint64_t earlier = target;
+
+		target = grace_target();
+		while (earlier < target && !cas_relaxed(&table->forgotten.target, &earlier, target))
+			continue;
+		store_release(&table->forgotten.count, count);
+	}
+	return target;
+}

@@ -28,4 +28,7 @@ INTERNAL uint64_t deadline_after(uint64_t timeout);
 INTERNAL bool wait_until_done(hantab *table, look_function *look, hantab_handle handle,
 			      uint64_t deadline);
 
+/* The grace period after which no reader can see a value that had no destructor. Zero if none. */
+INTERNAL uint64_t target_of_forgotten(hantab *table);
+
 #endif

@@ -174,7 +174,7 @@ struct pace {
 /* A thread that has just waited may well wait again, and would first have to wake the worker. */
 static void spin_for_next_waiter(const struct event *hurry, uint32_t seen)
 {
-	uint64_t end = os_now() + (os_processor_count() > 1 ? LONGEST_SPIN : 0);
+	uint64_t end = os_now() + (processor_count() > 1 ? LONGEST_SPIN : 0);
 
 	while (!event_has_changed(hurry, seen) && os_now() < end)
 		ck_pr_stall();
@@ -186,8 +186,8 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 	struct event *hurry = &round->worker->wakeup.hurry;
 
 	if (round->target) {
-		wait_for_preempted_writers();
-		grace_wait_until(round->target);
+		grace_wait_until(round->target, round->is_hurried ? AT_ONCE : SPACED_OUT,
+				 NO_DEADLINE);
 	} else if (!round->is_urgent && round->drained < LARGE_ROUND) {
 		if (pace->is_hurried)
 			spin_for_next_waiter(hurry, pace->hurry_seen);

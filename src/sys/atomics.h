@@ -1,9 +1,9 @@
 /*
  * Short names for C11's atomics, each with its ordering in its name. The library's shared state is
- * accessed through these. The exceptions are liburcu's counters in rcu.c and rcu.h, and the inline
+ * accessed through these. The exceptions are liburcu's counters, and the inline
  * paths of the public header, which use the compiler's builtins.
  *
- * No operation needs sequential consistency. The only two full fences are in rcu.c.
+ * No operation needs sequential consistency. The only full fences are in rcu.c.
  */
 #ifndef HANTAB_ATOMICS_H
 #define HANTAB_ATOMICS_H

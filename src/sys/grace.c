@@ -1,3 +1,27 @@
+/*
+ * liburcu's wait blocks, and sleeps for 10 ms if it finds a reader inside a section. So a grace
+ * period is polled instead, by whichever threads need it, one at a time:
+ *
+ *   1. Run the heavy fence (rcu.h). Note the counter of each listed reader that is in a section.
+ *   2. Look at those counters until each has been seen outside a section, or in a later one.
+ *   3. Run the heavy fence again.
+ *
+ * Take a value that was made unreachable before step 1, and any section. The section stores its
+ * counter and then runs a light fence. If that comes after the first heavy fence, the section sees
+ * the value unreachable. If it comes before, step 1 sees the thread listed, and its counter as it
+ * was in that section or later. The counter leaves the section only with a store that follows
+ * another light fence. Step 2 has seen such a store, so that fence comes before the second heavy
+ * one, and so do all the section's accesses. x86 never lets a store overtake an earlier access, and
+ * needs no step 3.
+ *
+ * A busy reader is almost never seen outside a section. So each outermost section adds one to the
+ * high bits of the counter, which nothing inside it changes. If those bits repeat, the wait is only
+ * longer. They do in sections that a program opens with liburcu's own calls, which zero them.
+ *
+ * liburcu's wait takes the place of steps 2 and 3 once readers have been slow. It also does if a
+ * fence fails, or if some thread could not be listed. Either way the grace period then waits for
+ * the late sections of exiting threads (rcu.c).
+ */
 #include "grace.h"
 
 #include "atomics.h"
@@ -5,72 +29,194 @@
 #include "os.h"
 #include "rcu.h"
 #include "readers.h"
+#include "sanitizer.h"
 #include "thread.h"
 
-#ifndef PREEMPTION_PAUSES
-#define PREEMPTION_PAUSES 12
+#define START_INTERVAL (MILLISECOND / 10)
+#define LOOK_INTERVAL (MILLISECOND / 500)
+/* By then liburcu's sleeps add little to the wait. */
+#ifndef SLOW_READERS
+#define SLOW_READERS (20 * MILLISECOND)
 #endif
-#define PREEMPTION_PAUSE (MILLISECOND / 50)
-/* A writer that is running is seen outside its section well within this many reads. */
-#define COUNTER_READS 64
+/* A waiter spins only briefly, because it may have preempted the reader that it waits for. */
+#ifndef SPIN_FOR_READERS
+#define SPIN_FOR_READERS (MILLISECOND / 200)
+#endif
+#define SHORTEST_NAP (MILLISECOND / 100)
+#define LONGEST_NAP (10 * MILLISECOND)
+#define NAPS_PER_WAIT 8U
 
-static struct {
-	/* Counts starts and ends, so it is odd while a grace period is under way. */
-	_Alignas(CACHE_LINE) _Atomic uint64_t sequence;
-	_Atomic uint64_t started_at;
-	struct event ended;
-} grace;
+#ifndef STORES_STAY_IN_ORDER
+#if defined(__x86_64__) || defined(__i386__)
+#define STORES_STAY_IN_ORDER true
+#else
+#define STORES_STAY_IN_ORDER false
+#endif
+#endif
 
 uint64_t grace_target(void)
 {
 	/*
-	 * A release that writes, for run_grace_period: the thread that starts the next one must see
-	 * what the caller has made unreachable.
+	 * A release that writes, for advance: the thread that starts the next one must see what the
+	 * caller has made unreachable.
 	 */
-	return (add_release(&grace.sequence, 0) + 3) & ~UINT64_C(1);
+	uint64_t sequence = add_release(&all_readers()->sequence, 0);
+
+	return (sequence + ONE_PERIOD + UNDER_WAY) & ~(ONE_PERIOD - 1);
 }
 
 bool grace_has_passed(uint64_t target)
 {
-	/* Acquire, for run_grace_period: the readers' accesses come before the caller's. */
-	return load_acquire(&grace.sequence) >= target;
+	/* Acquire, for advance: the readers' accesses come before the caller's. */
+	return load_acquire(&all_readers()->sequence) >= target;
 }
 
-/* Does nothing if another thread starts it first. */
-static void run_grace_period(uint64_t sequence)
+static bool note_section(struct known_reader *reader, unsigned long count, void *unused)
 {
-	int cancel;
+	(void)unused;
+	store_relaxed(&reader->awaited, count & HANTAB_NESTING_MASK_ ? count : 0);
+	return true;
+}
 
-	if (!cas_acquire(&grace.sequence, &sequence, sequence + 1))
-		return;
-	cancel = os_defer_cancel();
-	store_relaxed(&grace.started_at, os_now());
+static bool is_awaited(const struct known_reader *reader, unsigned long count)
+{
+	unsigned long awaited = load_relaxed(&reader->awaited);
+
+	return awaited && (count & HANTAB_NESTING_MASK_) && (count ^ awaited) < HANTAB_ONE_SECTION_;
+}
+
+static bool has_left(struct known_reader *reader, unsigned long count, void *unused)
+{
+	(void)unused;
+	if (is_awaited(reader, count))
+		return false;
+	store_relaxed(&reader->awaited, 0);
+	return true;
+}
+
+static void start(struct hantab_readers *readers, uint64_t now)
+{
+	readers->can_poll = heavy_fence() && !load_relaxed(&readers->is_incomplete);
+	readers->have_left = false;
+	readers->late_counts_awaited = 2;
+	readers_visit(note_section, NULL);
+	store_relaxed(&readers->started_at, now);
+}
+
+static bool sections_have_ended(struct hantab_readers *readers)
+{
+	return readers->can_poll && readers_visit(has_left, NULL) &&
+	       (STORES_STAY_IN_ORDER || (readers->can_poll = heavy_fence()));
+}
+
+static bool late_sections_have_ended(struct hantab_readers *readers)
+{
+	for (; readers->late_counts_awaited > 0; readers->late_counts_awaited--) {
+		uint32_t other = !load_relaxed(&readers->current_late_count);
+
+		/* Acquire, for rcu_leave_slowly. */
+		if (load_acquire(&readers->late_sections[other]) > 0)
+			return false;
+		store_relaxed(&readers->current_late_count, other);
+	}
+	return true;
+}
+
+static void synchronize(struct hantab_readers *readers)
+{
+	int cancel = os_defer_cancel();
+
+	add_relaxed(&readers->sequence, SYNCHRONIZING);
+	/* liburcu waits for the sections that are open now, so those are the ones to blame. */
+	readers_visit(note_section, NULL);
 	rcu_synchronize();
-	store_relaxed(&grace.started_at, 0);
-	add_release(&grace.sequence, 1);
-	event_signal(&grace.ended);
+	readers->have_left = true;
 	os_restore_cancel(cancel);
 }
 
-void grace_wait_until(uint64_t target)
+/* A wait with a deadline blocks in liburcu only if nothing else could end it. Zero never does. */
+static bool must_synchronize(const struct hantab_readers *readers, uint64_t now, uint64_t deadline)
 {
-	ASSERT(!rcu_in_section());
-	while (!grace_has_passed(target)) {
-		uint32_t seen = event_read(&grace.ended);
-		uint64_t sequence = load_relaxed(&grace.sequence);
+	if (!readers->can_poll)
+		return deadline > 0;
+	return deadline == NO_DEADLINE && now >= load_relaxed(&readers->started_at) + SLOW_READERS;
+}
 
-		if (sequence >= target)
-			continue;
-		if (sequence % 2)
-			event_wait(&grace.ended, seen, NO_DEADLINE);
+/* Starts or continues a grace period, unless the sequence has changed. Returns whether it ended. */
+static bool advance(uint64_t sequence, uint64_t now, uint64_t deadline)
+{
+	struct hantab_readers *readers = all_readers();
+	uint64_t change = -LOCKED;
+	bool has_ended;
+
+	rcu_register();
+	if (!cas_acquire(&readers->sequence, &sequence, sequence | UNDER_WAY | LOCKED))
+		return false;
+	if (!(sequence & UNDER_WAY))
+		start(readers, now);
+	readers->have_left = readers->have_left || sections_have_ended(readers);
+	if (!readers->have_left && must_synchronize(readers, now, deadline)) {
+		synchronize(readers);
+		change -= SYNCHRONIZING;
+	}
+	has_ended = readers->have_left && late_sections_have_ended(readers);
+	store_relaxed(&readers->next_look,
+		      has_ended ? load_relaxed(&readers->started_at) + START_INTERVAL
+				: now + LOOK_INTERVAL);
+	if (has_ended) {
+		/* ThreadSanitizer is told only this edge. One into sections would hide races. */
+		tsan_acquire(&readers->tsan_token);
+		store_relaxed(&readers->started_at, 0);
+		change += UNDER_WAY;
+	}
+	if (add_release(&readers->sequence, change) & SYNCHRONIZING)
+		event_signal(&readers->ended);
+	return has_ended;
+}
+
+static bool advance_to(uint64_t target, enum urgency urgency, uint64_t now, uint64_t deadline)
+{
+	uint64_t sequence;
+
+	do
+		sequence = load_relaxed(&all_readers()->sequence);
+	while (sequence < target && !(sequence & LOCKED) &&
+	       (urgency == AT_ONCE || now >= load_relaxed(&all_readers()->next_look)) &&
+	       advance(sequence, now, deadline));
+	return grace_has_passed(target);
+}
+
+bool grace_poll(uint64_t target, enum urgency urgency)
+{
+	return advance_to(target, urgency, os_now(), 0);
+}
+
+bool grace_wait_until(uint64_t target, enum urgency urgency, uint64_t deadline)
+{
+	struct hantab_readers *readers = all_readers();
+	uint64_t began = os_now();
+
+	ASSERT(deadline == 0 || !rcu_in_section());
+	for (uint64_t now = began;; now = os_now()) {
+		uint32_t seen = event_read(&readers->ended);
+		uint64_t nap = max_u64((now - began) / NAPS_PER_WAIT, SHORTEST_NAP);
+
+		if (advance_to(target, urgency, now, deadline))
+			return true;
+		if (now >= deadline)
+			return false;
+		if (load_relaxed(&readers->sequence) & SYNCHRONIZING)
+			event_wait(&readers->ended, seen, deadline);
+		else if (now < began + SPIN_FOR_READERS)
+			ck_pr_stall();
 		else
-			run_grace_period(sequence);
+			os_sleep(min_u64(min_u64(nap, LONGEST_NAP), deadline - now));
 	}
 }
 
 void grace_wait(void)
 {
-	grace_wait_until(grace_target());
+	grace_wait_until(grace_target(), AT_ONCE, NO_DEADLINE);
 }
 
 bool grace_may_wait(void)
@@ -78,31 +224,14 @@ bool grace_may_wait(void)
 	return !thread_in_callback() && !rcu_in_section();
 }
 
-static bool is_preempted_writer(struct known_reader *reader, const unsigned long *counter,
-				void *unused)
-{
-	(void)unused;
-	if (!load_relaxed(&reader->is_writer))
-		return false;
-	for (int reads = 0; reads < COUNTER_READS; reads++) {
-		if (!rcu_seems_in_section(counter))
-			return false;
-		ck_pr_stall();
-	}
-	return true;
-}
-
-void wait_for_preempted_writers(void)
-{
-	rcu_register();
-	for (int pauses = 0; pauses < PREEMPTION_PAUSES && readers_visit(is_preempted_writer, NULL);
-	     pauses++)
-		os_sleep(PREEMPTION_PAUSE);
-}
-
 uint64_t grace_started_at(void)
 {
-	return load_relaxed(&grace.started_at);
+	uint64_t sequence = load_relaxed(&all_readers()->sequence);
+
+	/* The thread that started it may have stopped polling. */
+	if ((sequence & (UNDER_WAY | LOCKED)) == UNDER_WAY)
+		advance(sequence, os_now(), 0);
+	return load_relaxed(&all_readers()->started_at);
 }
 
 struct listing {
@@ -110,13 +239,13 @@ struct listing {
 	void *arg;
 };
 
-static bool name_if_awaited(struct known_reader *reader, const unsigned long *counter, void *arg)
+static bool name_if_awaited(struct known_reader *reader, unsigned long count, void *arg)
 {
 	const struct listing *listing = arg;
 
-	if (rcu_seems_awaited(counter))
+	if (is_awaited(reader, count))
 		listing->name(load_relaxed(&reader->id), listing->arg);
-	return false;
+	return true;
 }
 
 void grace_list_awaited(void (*name)(pid_t id, void *arg), void *arg)
@@ -128,6 +257,6 @@ void grace_list_awaited(void (*name)(pid_t id, void *arg), void *arg)
 /* No reader came along, so every target has been reached. */
 void grace_after_fork_in_child(void)
 {
-	store_relaxed(&grace.sequence, grace_target());
-	store_relaxed(&grace.started_at, 0);
+	store_relaxed(&all_readers()->sequence, grace_target());
+	store_relaxed(&all_readers()->started_at, 0);
 }

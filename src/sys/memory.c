@@ -102,7 +102,10 @@ void *memory_map(struct memory *memory, size_t size, size_t align, size_t zeroed
 	return block;
 }
 
-/* The kernel knows every limit, and judges one large mapping as it would the sum of its parts. */
+/*
+ * Asks for all of it as one mapping. By default the kernel refuses one that exceeds its memory and
+ * swap, but grants any number of small ones, and kills the process when they are filled.
+ */
 bool memory_could_map(const struct memory *memory, uint64_t size)
 {
 	void *probe;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <linux/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +15,21 @@
 
 #define DAY (86400 * SECOND)
 
-static void futex(_Atomic uint32_t *word, int operation, uint32_t argument, const long *timeout)
+/* A timeout is two of these, whatever the C library's time_t is. */
+#ifdef SYS_futex
+#define FUTEX_CALL SYS_futex
+typedef __kernel_long_t futex_time;
+#else
+#define FUTEX_CALL SYS_futex_time64
+typedef int64_t futex_time;
+#endif
+
+static void futex(_Atomic uint32_t *word, int operation, uint32_t argument,
+		  const futex_time *timeout)
 {
 	int saved_errno = errno;
 
-	syscall(SYS_futex, word, operation, argument, timeout, NULL, 0);
+	syscall(FUTEX_CALL, word, operation, argument, timeout, NULL, 0);
 	errno = saved_errno;
 }
 
@@ -31,8 +42,8 @@ void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline)
 		return;
 	}
 	left = os_time_until(deadline);
-	/* The system call takes two longs, whatever the C library's time_t is. */
-	futex(word, FUTEX_WAIT_PRIVATE, seen, (long[]){ (long)left.tv_sec, left.tv_nsec });
+	futex(word, FUTEX_WAIT_PRIVATE, seen,
+	      (futex_time[]){ (futex_time)left.tv_sec, left.tv_nsec });
 }
 
 void os_wake(_Atomic uint32_t *word, int threads)
@@ -66,21 +77,6 @@ void os_sleep(uint64_t duration)
 struct timespec os_time_until(uint64_t deadline)
 {
 	return timespec_of(min_u64(deadline - min_u64(os_now(), deadline), DAY));
-}
-
-unsigned os_processor_count(void)
-{
-	/* Remembered, because the C library reads a file for it. */
-	static _Atomic unsigned known;
-	unsigned count = load_relaxed(&known);
-
-	if (!count) {
-		long online = sysconf(_SC_NPROCESSORS_ONLN);
-
-		count = online > 0 ? (unsigned)online : 1;
-		store_relaxed(&known, count);
-	}
-	return count;
 }
 
 pid_t os_thread_id(void)

@@ -23,8 +23,6 @@ INTERNAL void os_sleep(uint64_t duration);
 /* The time left, but at most a day, which fits every platform's time_t. */
 INTERNAL struct timespec os_time_until(uint64_t deadline);
 
-INTERNAL unsigned os_processor_count(void);
-
 /* The kernel's ID of the calling thread. */
 INTERNAL pid_t os_thread_id(void);
 

@@ -28,39 +28,29 @@ HOT_PATH void rcu_leave(void)
 /* A section that one function opens and closes. Closing it needs no load, as it saved the count. */
 struct section {
 	unsigned long *counter;
-	unsigned long outer;
+	unsigned long count;
 };
 
 /* Fails where opening a section needs a call, as it always does under ThreadSanitizer. */
 HOT_PATH bool rcu_try_enter(struct section *section)
 {
-	section->counter = hantab_inline_counter();
-	if (unlikely(!section->counter))
+	if (!hantab_inline_counter(&section->counter))
 		return false;
-	/* There is no counter in that case. Saying so lets the compiler drop later tests. */
+	/* That path is closed in that case. Saying so lets the compiler drop later tests. */
 	if (tsan_is_blind())
 		__builtin_unreachable();
-	section->outer = hantab_inline_enter(section->counter);
+	section->count = hantab_inline_enter(section->counter);
 	return true;
 }
 
 HOT_PATH void rcu_leave_entered(struct section section)
 {
-	hantab_inline_leave(section.counter, section.outer);
+	hantab_inline_leave(section.counter, section.count);
 }
 
 INTERNAL bool rcu_in_section(void);
 
-/* Reads another thread's counter with no ordering, so the answer is only a hint. */
-static inline bool rcu_seems_in_section(const unsigned long *counter)
-{
-	return __atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_;
-}
-
-/* Is that thread in a section that a grace period under way is waiting for? Also a hint. */
-INTERNAL bool rcu_seems_awaited(const unsigned long *counter);
-
-/* Returns once every section that had begun has ended. One thread at a time may call it. */
+/* liburcu's own wait. It knows threads that have never called this library, but no late section. */
 INTERNAL void rcu_synchronize(void);
 
 /*
@@ -69,7 +59,7 @@ INTERNAL void rcu_synchronize(void);
  * do. liburcu has registered the process for that call, if the kernel has it.
  */
 INTERNAL bool has_heavy_fence(void);
-/* Fails only if the host has since forbidden that call. */
+/* Without that call it is one full fence, as sections then have. Fails if a filter denies it. */
 INTERNAL bool heavy_fence(void);
 
 HOT_PATH void light_fence(void)
@@ -77,8 +67,11 @@ HOT_PATH void light_fence(void)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Registers the thread with liburcu now, as its first section would. This takes a mutex. */
+/* Registers and lists the thread now, as its first section would. This takes a mutex. */
 INTERNAL void rcu_register(void);
+INTERNAL bool rcu_is_registered(void);
+/* False if liburcu would abort in its next wait, because a filter has denied membarrier(2). */
+INTERNAL bool rcu_is_usable(void);
 
 INTERNAL void rcu_before_fork(void);
 INTERNAL void rcu_after_fork_in_parent(void);

@@ -5,21 +5,18 @@
 #include "atomics.h"
 #include "os.h"
 
-#ifndef READERS_PER_CHUNK
-#define READERS_PER_CHUNK 255
+/* The race explorer chooses, so as to explore liburcu's wait as well as the poll. */
+#ifndef MAY_LIST_READERS
+#define MAY_LIST_READERS true
 #endif
 
-/* Chunks are never freed, so they can be read with no lock. */
-static struct chunk {
-	_Atomic(struct chunk *) next;
-	struct known_reader readers[READERS_PER_CHUNK];
-} first_chunk;
+struct hantab_readers hantab_own_readers;
 
 /* A new chunk is zeroed by the kernel, so there is nothing for its link to order. */
-static struct chunk *next_or_new_chunk(struct chunk *chunk)
+static struct reader_chunk *next_or_new_chunk(struct reader_chunk *chunk)
 {
-	struct chunk *next = load_relaxed(&chunk->next);
-	struct chunk *added;
+	struct reader_chunk *next = load_relaxed(&chunk->next);
+	struct reader_chunk *added;
 
 	if (next)
 		return next;
@@ -35,20 +32,27 @@ static struct chunk *next_or_new_chunk(struct chunk *chunk)
 	return next;
 }
 
+static bool take_place(struct known_reader *reader, const unsigned long *counter)
+{
+	const unsigned long *seen = load_relaxed(&reader->counter);
+
+	while (!seen || seen == &all_readers()->idle_counter) {
+		/* Release, for readers_visit: liburcu has initialised the counter. */
+		if (cas_release(&reader->counter, &seen, counter))
+			return true;
+	}
+	return false;
+}
+
 struct known_reader *readers_add(const unsigned long *counter)
 {
-	for (struct chunk *chunk = &first_chunk; chunk; chunk = next_or_new_chunk(chunk)) {
+	for (struct reader_chunk *chunk = &all_readers()->first_chunk; chunk && MAY_LIST_READERS;
+	     chunk = next_or_new_chunk(chunk)) {
 		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
-			struct known_reader *reader = &chunk->readers[i];
-			const unsigned long *unused = NULL;
-
-			/* Release, for readers_visit: liburcu has initialised the counter. */
-			if (load_relaxed(&reader->counter) ||
-			    !cas_release(&reader->counter, &unused, counter))
-				continue;
-			store_relaxed(&reader->id, os_thread_id());
-			store_relaxed(&reader->is_writer, false);
-			return reader;
+			if (take_place(&chunk->readers[i], counter)) {
+				store_relaxed(&chunk->readers[i].id, os_thread_id());
+				return &chunk->readers[i];
+			}
 		}
 	}
 	return NULL;
@@ -56,35 +60,42 @@ struct known_reader *readers_add(const unsigned long *counter)
 
 void readers_remove(struct known_reader *reader)
 {
-	store_relaxed(&reader->counter, NULL);
+	/* As at the end of a section, which this may be. */
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	store_relaxed(&reader->counter, &all_readers()->idle_counter);
 }
 
-bool readers_visit(bool (*visit)(struct known_reader *reader, const unsigned long *counter,
-				 void *arg),
-		   void *arg)
+bool readers_visit(reader_visitor *visit, void *arg)
 {
-	for (struct chunk *chunk = &first_chunk; chunk; chunk = load_relaxed(&chunk->next)) {
-		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
-			const unsigned long *counter = load_acquire(&chunk->readers[i].counter);
+	bool all = true;
 
-			if (counter && visit(&chunk->readers[i], counter, arg))
-				return true;
+	for (struct reader_chunk *chunk = &all_readers()->first_chunk; chunk;
+	     chunk = load_relaxed(&chunk->next)) {
+		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
+			struct known_reader *reader = &chunk->readers[i];
+			const unsigned long *counter = load_acquire(&reader->counter);
+
+			if (!counter)
+				return all;
+			all &= visit(reader, __atomic_load_n(counter, __ATOMIC_RELAXED), arg);
 		}
 	}
-	return false;
+	return all;
 }
 
-static bool forget_unless_own(struct known_reader *reader, const unsigned long *counter, void *own)
+static bool forget_unless_own(struct known_reader *reader, unsigned long count, void *own)
 {
-	(void)counter;
+	(void)count;
 	if (reader == own)
 		store_relaxed(&reader->id, os_thread_id());
 	else
 		readers_remove(reader);
-	return false;
+	return true;
 }
 
 void readers_forget_others(struct known_reader *own)
 {
 	readers_visit(forget_unless_own, own);
+	store_relaxed(&all_readers()->late_sections[0], 0);
+	store_relaxed(&all_readers()->late_sections[1], 0);
 }

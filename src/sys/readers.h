@@ -1,34 +1,87 @@
 /*
- * The threads that have opened a read section through this library. liburcu keeps its own list
- * private, and this one is needed to see who is holding up a grace period.
+ * The threads that read through this library, and the grace period that waits for them. liburcu
+ * keeps its own list private. grace.c explains how this one is used.
  *
  * It takes no lock and does not call malloc, because a thread's first section may be in a signal
- * handler. What it says of another thread is only a hint.
+ * handler.
  */
 #ifndef HANTAB_READERS_H
 #define HANTAB_READERS_H
 
 #include <sys/types.h>
 
+#include "atomics.h"
 #include "base.h"
+#include "event.h"
+
+#ifndef READERS_PER_CHUNK
+#define READERS_PER_CHUNK 170
+#endif
+
+/*
+ * The grace periods' sequence is | count of starts and ends | SYNCHRONIZING | LOCKED |. The
+ * thread that sets LOCKED takes the next steps, and owns the plain fields of struct hantab_readers.
+ */
+#define LOCKED UINT64_C(1)
+#define SYNCHRONIZING UINT64_C(2)
+#define UNDER_WAY UINT64_C(4)
+#define ONE_PERIOD (2 * UNDER_WAY)
 
 struct known_reader {
-	_Atomic(const unsigned long *) counter; /* liburcu's; null if this place is unused */
+	_Atomic(const unsigned long *) counter; /* null only beyond the end of the list */
+	_Atomic unsigned long awaited; /* the counter in a section that is waited for, or zero */
 	_Atomic pid_t id;
-	_Atomic bool is_writer;
 };
+
+/* Chunks are never freed, so they can be read with no lock. */
+struct reader_chunk {
+	_Atomic(struct reader_chunk *) next;
+	struct known_reader readers[READERS_PER_CHUNK];
+};
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the gaps keep writers apart */
+struct hantab_readers {
+	/* See grace.c. */
+	_Alignas(CACHE_LINE) _Atomic uint64_t sequence;
+	_Atomic uint64_t started_at;
+	_Atomic uint64_t next_look;
+	struct event ended;
+	bool can_poll;
+	bool have_left;
+	uint8_t late_counts_awaited;
+	char tsan_token;
+
+	/* See rcu.c. */
+	_Alignas(CACHE_LINE) _Atomic uint32_t late_sections[2];
+	_Atomic uint32_t current_late_count;
+
+	_Atomic bool is_incomplete; /* some thread could not be listed */
+	unsigned long idle_counter; /* of a place whose thread has exited */
+	struct reader_chunk first_chunk;
+};
+
+extern struct hantab_readers hantab_own_readers __attribute__((visibility("hidden")));
+
+/*
+ * The dynamic linker may give two copies of the library one hantab_inline_self. Each must then wait
+ * for the threads that the other has listed, so both use the list of the copy that defines it.
+ */
+HOT_PATH struct hantab_readers *all_readers(void)
+{
+	return hantab_inline_self.readers;
+}
 
 /* Lists the calling thread. Null if there is no memory. */
 INTERNAL struct known_reader *readers_add(const unsigned long *counter);
 INTERNAL void readers_remove(struct known_reader *reader);
 
+typedef bool reader_visitor(struct known_reader *reader, unsigned long count, void *arg);
+
 /*
- * Calls visit on each reader until it returns true, and returns whether it did. The caller must be
- * registered with liburcu, which frees the counters once no thread is.
+ * Calls visit with each reader and its counter's value, and returns whether all calls returned
+ * true. The caller must be registered with liburcu, which frees the counters once no thread is.
  */
-INTERNAL bool readers_visit(bool (*visit)(struct known_reader *reader, const unsigned long *counter,
-					  void *arg),
-			    void *arg);
+INTERNAL bool readers_visit(reader_visitor *visit, void *arg);
 
 /* In a forked child: keeps only the calling thread's reader, which may be null. */
 INTERNAL void readers_forget_others(struct known_reader *own);

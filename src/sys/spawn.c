@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "atomics.h"
 #include "os.h"
 
 /* Destructors are promised 1 MiB, and the C library keeps thread-locals on the stack too. */
@@ -35,6 +36,24 @@ __attribute__((constructor)) static void note_scheduling(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, read_scheduling);
+}
+
+unsigned processor_count(void)
+{
+	/* Remembered, because glibc reads a file for it. */
+	static _Atomic unsigned known;
+	unsigned count = load_relaxed(&known);
+
+	if (!count) {
+		/* musl counts only the processors of the calling thread, which may be pinned. */
+		long online = sysconf(_SC_NPROCESSORS_ONLN);
+
+		note_scheduling();
+		count = (unsigned)max_u64(online > 0 ? (uint64_t)online : 1,
+					  (uint64_t)CPU_COUNT(&at_load.processors));
+		store_relaxed(&known, count);
+	}
+	return count;
 }
 
 static bool create_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,

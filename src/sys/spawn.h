@@ -18,4 +18,7 @@ INTERNAL bool spawn_thread(pthread_t *thread, enum scheduling scheduling, void *
 /* For a thread that is SCHEDULED_AS_PROCESS, which must set its nice value itself. */
 INTERNAL void spawn_restore_nice(void);
 
+/* How many processors the process may run on, whichever thread asks. */
+INTERNAL unsigned processor_count(void);
+
 #endif

@@ -7,9 +7,23 @@
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
 
+/* A reader that is no thread's counter, which closes the inline path of sections. */
+static unsigned long no_counter;
+static unsigned long *const no_reader = &no_counter;
+/* "used", because link-time optimisation cannot see the header's assembly refer to it. */
+__attribute__((used)) FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = {
+	.reader = &no_reader, .readers = &hantab_own_readers
+};
+
 static _Atomic uint32_t number_taken[UNIQUE_THREAD_NUMBERS];
 static pthread_key_t exit_key;
 static bool have_exit_key;
+
+void thread_begin_exit(void)
+{
+	this_thread()->is_exiting = true;
+	hantab_inline_self.reader = &no_reader;
+}
 
 /* Later exit hooks may still call the library. They get a number that may be shared. */
 static void on_thread_exit(void *state)
@@ -17,6 +31,7 @@ static void on_thread_exit(void *state)
 	struct thread_state *self = state;
 	uint32_t number = self->number;
 
+	thread_begin_exit();
 	if (self->reader)
 		readers_remove(self->reader);
 	self->reader = NULL;
@@ -64,18 +79,16 @@ static uint32_t take_number(void)
 
 uint32_t thread_assign_number(void)
 {
-	struct thread_state *self = this_thread();
-
-	self->number = take_number();
-	if (self->reader)
-		store_relaxed(&self->reader->is_writer, true);
-	return self->number;
+	return this_thread()->number = take_number();
 }
 
 void thread_add_reader(const unsigned long *counter)
 {
-	if (watch_for_exit())
-		this_thread()->reader = readers_add(counter);
+	struct known_reader *reader = watch_for_exit() ? readers_add(counter) : NULL;
+
+	this_thread()->reader = reader;
+	if (!reader && !load_relaxed(&all_readers()->is_incomplete))
+		store_relaxed(&all_readers()->is_incomplete, true);
 }
 
 void thread_forget_others(void)

@@ -17,6 +17,7 @@ struct destructor_frame {
 
 struct thread_state {
 	uint32_t number;
+	bool is_exiting;
 	bool is_modifying;  /* inside the callback of a modify */
 	bool has_left_work; /* it has left a value to be reclaimed, outside the fast path */
 	const struct destructor_frame *destructors;
@@ -48,6 +49,9 @@ INTERNAL uint32_t thread_assign_number(void);
 
 /* Lists the thread among the readers, until it exits. */
 INTERNAL void thread_add_reader(const unsigned long *counter);
+
+/* For a thread whose exit hooks have begun. Its sections are calls from then on. */
+INTERNAL void thread_begin_exit(void);
 
 /* In a forked child: forgets the threads that exist only in the parent. */
 INTERNAL void thread_forget_others(void);

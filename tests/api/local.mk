@@ -12,6 +12,7 @@ tests_api_api_SOURCES = \
 	tests/api/chosen_waits.c \
 	tests/api/collect_in_insert.c \
 	tests/api/debug.c \
+	tests/api/defaults.c \
 	tests/api/descriptions.c \
 	tests/api/destructors.c \
 	tests/api/determinism.c \

@@ -25,6 +25,7 @@ int main(void)
 					    options_suite(),
 					    descriptions_suite(),
 					    debug_suite(),
+					    defaults_suite(),
 					    old_values_suite(),
 					    keep_one_value_suite(),
 					    time_slice_suite(),

@@ -26,6 +26,7 @@ Suite *poll_suite(void);
 Suite *options_suite(void);
 Suite *descriptions_suite(void);
 Suite *debug_suite(void);
+Suite *defaults_suite(void);
 Suite *old_values_suite(void);
 Suite *keep_one_value_suite(void);
 Suite *time_slice_suite(void);

@@ -80,9 +80,10 @@ START_TEST(detached_pointer_needs_no_wait)
 	awaited = insert_any();
 	start_reader(&reader);
 	assert_ok(hantab_detach(table, awaited, &out, sizeof out));
-	assert_ok(wait_at_most(0));
-	assert_ok(wait_for_ever());
+	assert_ok(hantab_wait(table, awaited, 0));
+	assert_ok(hantab_wait(table, awaited, HANTAB_FOREVER));
 	stop_reader(&reader);
+	assert_ok(wait_at_most(0));
 }
 END_TEST
 

@@ -35,7 +35,7 @@ START_TEST(cursor_beyond_the_table_finds_nothing)
 {
 	open_table(NULL);
 	insert_values(10);
-	ck_assert(!step(&(hantab_cursor){ .position = UINT64_C(1) << 32 }));
+	ck_assert(!step(&(hantab_cursor){ .position = UINT64_MAX - 1000 }));
 	ck_assert(!step(&(hantab_cursor){ .position = UINT64_MAX }));
 }
 END_TEST

@@ -2,6 +2,11 @@
 if !CROSS_COMPILING
 check_PROGRAMS += tests/hosts/hosts tests/hosts/writer-first
 TESTS += tests/hosts/hosts tests/hosts/writer-first
+if HAVE_SHARED_LIBRARY
+check_LTLIBRARIES += tests/hosts/second_copy.la
+check_PROGRAMS += tests/hosts/two-copies
+TESTS += tests/hosts/two-copies
+endif
 if HAVE_SWAPCONTEXT
 check_PROGRAMS += tests/hosts/fiber
 TESTS += tests/hosts/fiber
@@ -36,6 +41,16 @@ tests_hosts_hosts_LDFLAGS = -no-install
 tests_hosts_writer_first_SOURCES = $(hosts_runner) tests/hosts/writer_first.c
 tests_hosts_writer_first_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 tests_hosts_writer_first_LDFLAGS = -no-install
+
+tests_hosts_two_copies_SOURCES = tests/hosts/two_copies.c
+tests_hosts_two_copies_LDADD = $(COMMON_ARCHIVE) libhantab.la
+tests_hosts_two_copies_LDFLAGS = -no-install
+
+tests_hosts_second_copy_la_SOURCES = tests/hosts/second_copy.c
+tests_hosts_second_copy_la_LIBADD = $(libhantab_la_OBJECTS) $(URCU_LIBS)
+tests_hosts_second_copy_la_DEPENDENCIES = libhantab.la
+tests_hosts_second_copy_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir) \
+	-Wl,-Bsymbolic-functions
 
 tests_hosts_fiber_SOURCES = tests/hosts/fiber.c
 tests_hosts_fiber_CFLAGS = $(AM_CFLAGS) -O2 \

@@ -159,6 +159,7 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 		return true;
 	case MODEL_NEXT:
 		call->handle = generator->cursor.handle;
+		call->number = generator->cursor.position >> 32;
 		return true;
 	default:
 		return true;

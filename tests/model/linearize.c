@@ -361,7 +361,7 @@ static const char *step_of_next(struct step *step)
 	uint32_t index = (last ? model_index(model, last) + 1 : 0) + step->number;
 	const struct model_slot *slot;
 
-	if (index >= model->max_capacity)
+	if (index >= model_end_of_walk(model, step->call))
 		return step->result->number ? "wrong handle" : NULL;
 	slot = &model->slots[index];
 	step->is_last = step->result->number && model_index(model, found) == index;

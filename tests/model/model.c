@@ -184,6 +184,7 @@ static void end_entry(struct model *model, struct model_slot *slot, enum ending 
 	slot->owes_destructor = published && ending == DESTROYED && model->has_destructor;
 	slot->needs_grace =
 		slot->owes_destructor || (published && ending != TAKEN && model->stores_copies);
+	model->has_forgotten |= published && ending != TAKEN && !slot->needs_grace;
 	settle(model, slot);
 }
 
@@ -421,6 +422,14 @@ static void occupy(struct model *model, struct model_slot *slot, uint64_t ahead,
 				     .phase = phase };
 }
 
+/* The most uses that a slot may have been given with no entry: by a shrink, or as a head start. */
+static uint64_t most_skipped(const struct model *model, const struct model_slot *slot)
+{
+	bool may_skip = model->has_head_starts && (slot->uses == 0 || model->floor > 0);
+
+	return (uint64_t)model->floor + (may_skip ? model_most_uses(model) / 64 : 0);
+}
+
 static const char *issue(struct model *model, hantab_handle handle, model_value value,
 			 bool prepared)
 {
@@ -430,16 +439,16 @@ static const char *issue(struct model *model, hantab_handle handle, model_value 
 	REQUIRE(index < model->max_capacity, "index beyond max_capacity");
 	REQUIRE(generation_in(model, handle) != 0, "issued generation 0");
 	slot = &model->slots[index];
-	if (model->first_generation == 0)
-		model->first_generation = generation_in(model, handle);
 	REQUIRE(may_be_free(model, slot), "issued a slot that is in use");
 	REQUIRE(!is_spent(model, slot), "issued a retired slot");
-	while (slot->uses < model->floor && handle != model_handle(model, index, slot->uses + 1))
-		slot->uses++;
+	REQUIRE(slot->uses > 0 || model->floor > 0 || !model->dense ||
+			!take_census(model).freed_available,
+		"took a new slot before a freed one");
+	if (use_of(model, handle) > slot->uses &&
+	    use_of(model, handle) - 1 <= most_skipped(model, slot))
+		slot->uses = use_of(model, handle) - 1;
 	REQUIRE(handle == model_handle(model, index, (uint64_t)slot->uses + 1),
 		"not the slot's next handle");
-	REQUIRE(slot->uses > 0 || !model->dense || !take_census(model).freed_available,
-		"took a new slot before a freed one");
 	occupy(model, slot, 1, prepared ? MODEL_PENDING : MODEL_LIVE, value);
 	return NULL;
 }
@@ -483,6 +492,7 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 						 .holders = slot->holders };
 		slot->holders = 0;
 	}
+	model->has_forgotten |= !model->has_destructor && value != slot->value;
 	slot->replaced |= value != slot->value;
 	slot->value = value;
 	settle(model, slot);
@@ -573,7 +583,7 @@ static const char *judge_latest(const struct model *model, uint64_t index, hanta
 	    (index < model->max_capacity && slot->uses ? handle_of(model, slot) : HANTAB_NONE))
 		return NULL;
 	REQUIRE(model_index(model, seen) == index && use_of(model, seen) > slot->uses &&
-			use_of(model, seen) <= model->floor,
+			model->floor > 0 && use_of(model, seen) <= most_skipped(model, slot),
 		"wrong handle");
 	return NULL;
 }
@@ -652,6 +662,9 @@ static const char *judge_wait(struct model *model, const struct model_call *call
 				       : census.dead + model->replaced_count + model->unsettled > 0;
 
 		REQUIRE(call->number != HANTAB_FOREVER, "timed out with no timeout");
+		/* Readers may still see a value that had no destructor. */
+		is_left |= call->operation == MODEL_WAIT_ALL && model->has_forgotten &&
+			   (call->in_section || model->is_concurrent || model->has_thread);
 		return is_left || model->in_transit ? NULL : "timed out with nothing to wait for";
 	}
 	REQUIRE(status == HANTAB_OK, "failed with no reason to");
@@ -765,9 +778,16 @@ static void report(const struct model *model, const struct model_slot *slot,
 	answer->values[0] = slot->value;
 }
 
-static void walk(struct model *model, hantab_handle last, struct model_result *answer)
+uint32_t model_end_of_walk(const struct model *model, const struct model_call *call)
 {
-	for (uint32_t i = last ? model_index(model, last) + 1 : 0; i < model->max_capacity; i++) {
+	return call->number ? (uint32_t)call->number : model->max_capacity;
+}
+
+static void walk(struct model *model, const struct model_call *call, struct model_result *answer)
+{
+	uint32_t first = call->handle ? model_index(model, call->handle) + 1 : 0;
+
+	for (uint32_t i = first; i < model_end_of_walk(model, call); i++) {
 		if (model->slots[i].phase == MODEL_LIVE) {
 			report(model, &model->slots[i], answer);
 			answer->number = 1;
@@ -808,7 +828,7 @@ static bool answer_for_table(struct model *model, const struct model_call *call,
 		}
 		return true;
 	case MODEL_NEXT:
-		walk(model, call->handle, answer);
+		walk(model, call, answer);
 		return true;
 	case MODEL_AT:
 		if (call->number < model->max_capacity &&
@@ -974,8 +994,6 @@ static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t
 	case HANTAB_STAT_INDEX_LIMIT:
 		return seen >= least_index_limit(model) && seen <= model->max_capacity;
 	case HANTAB_STAT_FIRST_GENERATION:
-		if (model->first_generation == 0)
-			model->first_generation = (uint32_t)seen;
 		return seen > 0 && seen == model->first_generation;
 	default:
 		return seen == 0;
@@ -1084,6 +1102,10 @@ void model_init(struct model *model, const hantab_options *options)
 		.tag = options->tag,
 		.first_generation = (uint32_t)options->first_generation,
 		.reuse = options->reuse,
+		.has_head_starts =
+			(!options->first_generation || options->flags & HANTAB_CHOSEN_HANDLES) &&
+			(!options->index_bits ||
+			 options->index_bits + options->generation_bits + options->tag_bits > 53),
 		.stores_copies = options->value_size != 0,
 		.has_destructor = options->destructor != NULL,
 		.has_thread = !options->memory && !(options->flags & HANTAB_NO_THREAD),

@@ -47,7 +47,7 @@ typedef uint32_t model_value;
 struct model_call {
 	enum model_operation operation;
 	hantab_handle handle; /* also a reference's, a key's, or a cursor's last; zero if zeroed */
-	uint64_t number;      /* a count, capacity, index, limit, statistic or timeout */
+	uint64_t number; /* a count, capacity, index, limit, statistic, timeout or end of a walk */
 	hantab_handle handles[MODEL_BATCH]; /* GET_MANY, MODIFY_MANY */
 	model_value values[MODEL_BATCH];    /* to be stored; RELEASE, REF_COPY: the reference's */
 	bool prepared;			    /* the reference came from prepare */
@@ -94,7 +94,7 @@ struct model_replaced {
 /* Holds no pointer and no padding: copy it by assignment, and compare or hash its bytes. */
 struct model {
 	uint32_t max_capacity, index_bits, generation_bits, tag_bits, tag;
-	uint32_t first_generation; /* zero until known */
+	uint32_t first_generation; /* if the table picked it, set it after model_init */
 	uint32_t reuse;
 	uint32_t least_capacity;
 	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
@@ -108,6 +108,9 @@ struct model {
 	bool destroyed;
 	uint8_t in_transit; /* free slots that overlapping calls may have in hand */
 	bool chosen;
+	bool has_head_starts;
+	bool has_forgotten; /* a value whose readers only wait_all waits for */
+	bool unused[2];
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -142,6 +145,9 @@ const char *model_collect_except(struct model *model, uint32_t contended);
 
 /* Would this call, which waits, return with no timeout, and no other call? */
 bool model_wait_would_end(const struct model *model, const struct model_call *call);
+
+/* The index at which a NEXT stops. */
+uint32_t model_end_of_walk(const struct model *model, const struct model_call *call);
 
 /* Destroyed, and every value with it. */
 bool model_is_finished(const struct model *model);

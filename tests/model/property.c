@@ -159,6 +159,9 @@ static void start(struct run *run)
 	model_init(&run->model, options);
 	if (hantab_create(options, &run->subject.table) != HANTAB_OK)
 		fail_if_broken(run, "valid options were refused");
+	if (!options->first_generation)
+		run->model.first_generation =
+			(uint32_t)hantab_stat(run->subject.table, HANTAB_STAT_FIRST_GENERATION);
 }
 
 static void finish(struct run *run)

@@ -19,6 +19,7 @@ Suite *cached_slots_suite(void);
 
 /* In tests/process/native. */
 Suite *addr2line_suite(void);
+Suite *denied_calls_suite(void);
 Suite *fork_suite(void);
 Suite *fork_windows_suite(void);
 Suite *exit_suite(void);

@@ -169,12 +169,9 @@ START_TEST(section_after_liburcu_has_seen_the_exit_holds_off_destructors)
 	ck_assert_int_eq(pthread_key_create(&key, read_in_exit_hook), 0);
 	thread = start_thread(exit_through_hook, &key);
 	wait_for(&late_section_step, 1);
-	unsigned ended = count_grace_periods_ended();
-
 	assert_ok(hantab_remove(table, insert_value(RESIDENTS)));
-	/* liburcu knows nothing of this section, so the library must wait on after liburcu has. */
-	wait_until(destructions > 0 ||
-		   (count_grace_periods_ended() > ended && other_threads_are_asleep()));
+	/* liburcu knows nothing of this section, but the library's own wait must. */
+	assert_status(hantab_wait_all(table, 50 * NS_PER_MS), HANTAB_ETIMEDOUT);
 	ck_assert_uint_eq(destructions, 0);
 	late_section_step = 2;
 	wait_for(&destructions, 1);

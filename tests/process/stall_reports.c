@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <unistd.h>
-#include <urcu/urcu-bp.h>
 
 static atomic_uint reported;
 
@@ -35,10 +34,30 @@ static void stall_until_reported(size_t index)
 	ck_assert_uint_ge(nanoseconds(CLOCK_MONOTONIC) - start, NS_PER_SECOND);
 }
 
+static atomic_bool is_reading;
+
+static void read_until_reported(void *unused)
+{
+	(void)unused;
+	hantab_read_lock();
+	is_reading = true;
+	wait_for(&reported, 2);
+	hantab_read_unlock();
+}
+
+static void *exit_through_hook(void *key)
+{
+	hantab_read_lock();
+	hantab_read_unlock();
+	pthread_setspecific(*(pthread_key_t *)key, key);
+	return NULL;
+}
+
 START_TEST(each_stall_is_reported_once_by_a_table_that_it_holds_up)
 {
 	hantab *idle = create_debug_table("idle");
-	struct reader stranger;
+	pthread_t stranger;
+	pthread_key_t key;
 	char culprit[32];
 
 	table = create_debug_table("waiting");
@@ -53,11 +72,13 @@ START_TEST(each_stall_is_reported_once_by_a_table_that_it_holds_up)
 	hantab_read_unlock();
 	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
 
-	/* This thread uses liburcu directly, and has never called the library. */
-	start_reader_with(&stranger, urcu_bp_read_lock, urcu_bp_read_unlock);
+	/* A section in an exit hook is counted, but its thread is no longer listed. */
+	ck_assert_int_eq(pthread_key_create(&key, read_until_reported), 0);
+	stranger = start_thread(exit_through_hook, &key);
+	wait_until(is_reading);
 	stall_until_reported(1);
 	assert_contains(reports[1], "no thread that this library knows");
-	stop_reader(&stranger);
+	join_thread(stranger);
 	assert_ok(destroy_checked(idle));
 	close_table();
 	ck_assert_uint_eq(reported, 2);

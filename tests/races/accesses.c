@@ -24,12 +24,12 @@ static const char *const order_names[] = { "relaxed", "consume", "acquire", "rel
 
 static bool acquires(int order)
 {
-	return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE;
+	return (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) || STORES_STAY_IN_ORDER;
 }
 
 static bool releases(int order)
 {
-	return order >= __ATOMIC_RELEASE;
+	return order >= __ATOMIC_RELEASE || STORES_STAY_IN_ORDER;
 }
 
 static uint64_t latest(struct step step)
@@ -86,7 +86,7 @@ static uint64_t load(struct step step, int order)
 	unsigned behind;
 	uint64_t value;
 
-	if (urcu_owns(step.address))
+	if (urcu_hides(step.address))
 		return latest(step);
 	word = begin(step, ATOMIC_READ, order);
 	if (!word)
@@ -102,15 +102,13 @@ static void store(struct step step, uint64_t value, int order)
 {
 	struct word *word;
 
-	if (urcu_owns(step.address)) {
-		urcu_set_counter((unsigned long)value, step.site);
-		return;
-	}
-	word = begin(step, ATOMIC_WRITE, order);
+	word = urcu_hides(step.address) ? NULL : begin(step, ATOMIC_WRITE, order);
+	urcu_note_store(step.address, (unsigned long)value, step.site);
 	set_latest(step, value);
 	if (word)
 		word->values[stores_store(word->stores, releases(order))] = value;
-	trace(step.site, "store %s %p: %" PRIx64, order_names[order], step.address, value);
+	if (!urcu_hides(step.address))
+		trace(step.site, "store %s %p: %" PRIx64, order_names[order], step.address, value);
 }
 
 /* Returns the value before. */
@@ -232,7 +230,7 @@ void *modelled_memset(void *to, int byte, size_t size)
 void __tsan_atomic_signal_fence(int order)
 {
 	(void)order;
-	if (scenario_caches_slots)
+	if (scenario_caches_slots || scenario_grace != BY_LIBURCU)
 		system_light_fence();
 }
 

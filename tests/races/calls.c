@@ -286,7 +286,7 @@ bool next(hantab_cursor *cursor)
 	bool found;
 
 	hantab_read_lock();
-	CALL(NEXT, .handle = cursor->handle);
+	CALL(NEXT, .handle = cursor->handle, .number = cursor->position >> 32);
 	found = hantab_next(run.table, cursor);
 	RETURN(.number = found, .handles = { cursor->handle },
 	       .values = { value_of(cursor->value) });

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "urcu.h"
+
 #define HANTAB_CHECKED
 
 /*
@@ -17,5 +19,9 @@ void assertion_end(bool holds, const char *condition);
 
 #define MAY_CACHE_SLOTS scenario_caches_slots
 extern bool scenario_caches_slots;
+
+#define MAY_LIST_READERS (scenario_grace != BY_LIBURCU)
+#define STORES_STAY_IN_ORDER (scenario_grace == BY_POLL_ON_X86)
+#define SLOW_READERS (scenario_grace == BY_POLL_THEN_LIBURCU ? 0 : UINT64_MAX / 2)
 
 #endif

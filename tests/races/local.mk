@@ -9,7 +9,7 @@ races_out = $(if $(RACES_TREE),$(RACES_TREE)/races-build,$(races_common))
 races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
-races_groups = allocation caches chosen collectors controls lookup modify prepare reclaim \
+races_groups = allocation caches chosen collectors controls grace lookup modify prepare reclaim \
 	references replace resize teardown waits
 races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
 	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
@@ -21,7 +21,7 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 
 # Pages of two slots, which are put to use one at a time.
 races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
-	-DSPINS_BEFORE_SLEEP=1 -DPREEMPTION_PAUSES=0 -DSTEAL_BACKOFF=1U \
+	-DSPINS_BEFORE_SLEEP=1 -DSPIN_FOR_READERS=0 -DSTEAL_BACKOFF=1U \
 	-DCACHE_CELLS=2U -DPUSHES_BEFORE_REOPENING=1U -DINSERTS_PER_TURN=1U \
 	-DLONGEST_SPIN=0 -DREADERS_PER_CHUNK=8 -D'STATE_COUNT=UINT64_C(7)' -D'ONE_PIN=UINT64_C(2)'
 

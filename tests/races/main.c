@@ -10,7 +10,7 @@
 #include "trace.h"
 
 #define EXIT_USAGE 2
-#define MOST_SCENARIOS 256
+#define MOST_SCENARIOS 512
 
 /* Preemptions, and stale reads. */
 static const struct bounds quick[] = { [SMALL] = { 3, 2 },
@@ -94,9 +94,10 @@ static void parse_options(int argc, char **argv)
 static size_t select_named(const char *name, const struct scenario **selected, size_t count)
 {
 	static const struct scenario *const groups[] = {
-		lookup_races,	  reference_races, replace_races, prepare_races,  modify_races,
-		allocation_races, resize_races,	   reclaim_races, teardown_races, wait_races,
-		cache_races,	  collector_races, chosen_races,  controls,	  NULL
+		lookup_races,	reference_races,  replace_races, prepare_races,
+		modify_races,	allocation_races, resize_races,	 reclaim_races,
+		teardown_races, wait_races,	  cache_races,	 collector_races,
+		chosen_races,	grace_races,	  controls,	 NULL
 	};
 	size_t before = count;
 

@@ -8,6 +8,7 @@
 
 struct run run;
 bool scenario_caches_slots;
+enum grace_model scenario_grace;
 
 static void set_up(const struct scenario *scenario)
 {
@@ -15,6 +16,7 @@ static void set_up(const struct scenario *scenario)
 
 	options.first_generation = 1;
 	scenario_caches_slots = scenario->caches_slots;
+	scenario_grace = scenario->grace;
 	run = (struct run){ .scenario = scenario };
 	EXPECT(hantab_create(&options, &run.table) == HANTAB_OK);
 	history_begin(&options);

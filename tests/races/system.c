@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -153,7 +154,8 @@ long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t
 	if (!has_loaded)
 		return 0;
 	if (number == SYS_membarrier) {
-		heavy_fence(SITE);
+		if ((int)(uintptr_t)word != MEMBARRIER_CMD_QUERY)
+			heavy_fence(SITE);
 		return 0;
 	}
 	if (number == SYS_gettid)

@@ -9,7 +9,6 @@
 #include "trace.h"
 
 struct reader {
-	unsigned long counter;
 	unsigned begun, ended; /* outermost sections */
 	struct clock end;      /* of the latest */
 };
@@ -32,15 +31,17 @@ static struct {
 
 /* Sections read this and waits write it, which makes their beginnings contend. */
 static char period SHARED_STATIC;
+static unsigned long counters[MOST_THREADS] SHARED_STATIC;
 
 void urcu_reset(void)
 {
 	memset(&rcu, 0, sizeof rcu);
 }
 
-bool urcu_owns(const void *address)
+bool urcu_hides(const void *address)
 {
-	return address == &rcu.readers[thread_self].counter || address == &urcu_bp_gp;
+	return address == &urcu_bp_gp ||
+	       (address == &counters[thread_self] && scenario_grace == BY_LIBURCU);
 }
 
 static void begin_section(struct reader *reader, const void *site)
@@ -63,37 +64,23 @@ static void end_section(struct reader *reader, const void *site)
 	trace(site, "end a section");
 }
 
-void urcu_set_counter(unsigned long count, const void *site)
+void urcu_note_store(const void *address, unsigned long count, const void *site)
 {
 	struct reader *reader = &rcu.readers[thread_self];
+	bool was_inside = reader->begun > reader->ended;
+	bool is_inside = (uint32_t)count > 0;
 
-	if (count > 0 && reader->counter == 0)
+	if (address != &counters[thread_self] || is_inside == was_inside)
+		return;
+	if (is_inside)
 		begin_section(reader, site);
-	else if (count == 0 && reader->counter > 0)
+	else
 		end_section(reader, site);
-	reader->counter = count;
 }
 
 void urcu_bp_register_thread(void)
 {
-	urcu_bp_reader = &rcu.readers[thread_self].counter;
-}
-
-void urcu_bp_read_lock(void)
-{
-	urcu_bp_register_thread();
-	urcu_set_counter(*urcu_bp_reader + 1, SITE);
-}
-
-void urcu_bp_read_unlock(void)
-{
-	urcu_set_counter(*urcu_bp_reader - 1, SITE);
-}
-
-int urcu_bp_read_ongoing(void)
-{
-	urcu_bp_register_thread();
-	return *urcu_bp_reader != 0;
+	urcu_bp_reader = &counters[thread_self];
 }
 
 static bool is_over(const void *arg)

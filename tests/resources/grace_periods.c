@@ -21,7 +21,7 @@ START_TEST(destroy_leaves_the_table_to_a_waiting_take)
 
 	open_table(NULL);
 	insert_value(0);
-	after_next_grace_period(destroy_from_another_thread);
+	in_next_wait(destroy_from_another_thread);
 	assert_ok(hantab_take(table, values[0].handle, &out, sizeof out));
 	ck_assert_ptr_eq(out, &values[0]);
 	ck_assert_uint_eq(successes, 1);

@@ -22,4 +22,4 @@ tests_resources_resources_LDADD = $(SUITE_ARCHIVES) $(URCU_LIBS) $(CHECK_LIBS)
 tests_resources_resources_LDFLAGS = \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign \
 	-Wl,--wrap=strdup,--wrap=mmap,--wrap=mmap64,--wrap=pthread_create,--wrap=pthread_join \
-	-Wl,--wrap=urcu_bp_synchronize_rcu,--wrap=pthread_setcancelstate,--wrap=syscall
+	-Wl,--wrap=clock_gettime,--wrap=syscall

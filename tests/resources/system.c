@@ -93,11 +93,18 @@ unsigned running_threads(void)
 
 atomic_bool ignore_timeouts;
 
-/* The library makes two system calls by number: gettid, with no arguments, and futex. */
+/* The library calls these by number: gettid, with no arguments, membarrier and futex. */
 WRAP(long, syscall, (long number, ...))
 {
 	va_list arguments;
 
+	if (number == SYS_membarrier) {
+		va_start(arguments, number);
+		int command = va_arg(arguments, int);
+
+		va_end(arguments);
+		return __real_syscall(number, command, 0, 0);
+	}
 	if (number != SYS_futex)
 		return __real_syscall(number);
 	va_start(arguments, number);
@@ -112,28 +119,19 @@ WRAP(long, syscall, (long number, ...))
 }
 
 static _Thread_local void (*interruption)(void);
-static _Thread_local bool has_waited;
 
-void after_next_grace_period(void (*run)(void))
+void in_next_wait(void (*run)(void))
 {
 	interruption = run;
-	has_waited = false;
 }
 
-WRAP(void, urcu_bp_synchronize_rcu, (void))
-{
-	__real_urcu_bp_synchronize_rcu();
-	has_waited = true;
-}
-
-/* The library enables cancellation again once it has announced the grace period's end. */
-WRAP(int, pthread_setcancelstate, (int state, int *previous))
+/* A wait begins by reading the clock. */
+WRAP(int, clock_gettime, (clockid_t clock, struct timespec *now))
 {
 	void (*run)(void) = interruption;
 
-	if (run && has_waited) {
-		interruption = NULL;
+	interruption = NULL;
+	if (run)
 		run();
-	}
-	return __real_pthread_setcancelstate(state, previous);
+	return __real_clock_gettime(clock, now);
 }

@@ -13,8 +13,8 @@ void limit_allocations(unsigned allowed);
 /* Lifts the limit, and returns whether it refused anything. */
 bool unlimit_allocations(void);
 
-/* The calling thread runs this when its next wait for readers has just ended. */
-void after_next_grace_period(void (*run)(void));
+/* The calling thread runs this when its next wait for readers has just begun. */
+void in_next_wait(void (*run)(void));
 
 extern atomic_bool refuse_threads;
 extern atomic_uint threads_started;

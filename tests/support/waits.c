@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include "../../src/sys/readers.h"
+
 void begin_call(struct watched_call *call)
 {
 	call->thread = gettid();
@@ -39,7 +41,7 @@ __attribute__((constructor)) static void find_real_synchronize(void)
 
 /*
  * The library's thread also sleeps between rounds of work, so being asleep does not show that it
- * waits for a reader. This definition takes the place of liburcu's, to tell the two apart.
+ * waits for a reader. A long wait for one ends up in liburcu's, whose place this definition takes.
  */
 void urcu_bp_synchronize_rcu(void)
 {
@@ -58,7 +60,7 @@ bool grace_period_is_stalled(void)
 
 unsigned count_grace_periods_ended(void)
 {
-	return grace_periods_ended;
+	return (unsigned)(all_readers()->sequence / ONE_PERIOD);
 }
 
 void assert_reader_holds_off_destructors(void)

@@ -25,11 +25,11 @@ static inline void open_fast_paths(void)
 /* As on a kernel without membarrier(2). */
 static inline void close_fast_paths(void)
 {
-	static unsigned long *const no_counter;
+	static unsigned long *const no_reader;
 
 	read_lock();
 	read_unlock();
-	hantab_inline_self.reader = &no_counter;
+	hantab_inline_self.reader = &no_reader;
 }
 
 #define DEFINE_FAST(step)             \
