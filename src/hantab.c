@@ -42,8 +42,6 @@
 #include "alloc/grow.c"
 #include "alloc/throttle.c"
 
-#include "reclaim/collector.c"
-#include "reclaim/dead_list.c"
 #include "reclaim/holders.c"
 #include "reclaim/old_value.c"
 #include "reclaim/reclaim.c"

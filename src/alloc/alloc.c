@@ -103,7 +103,7 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 		return HANTAB_EINVAL;
 	if (snapshot.any_usable)
 		return HANTAB_OK;
-	if (request->can_collect && load_relaxed(request->can_collect))
+	if (request->may_reclaim)
 		return HANTAB_EAGAIN;
 	must_pause = !grow_is_finished(table) && throttle_is_far_behind(table) &&
 		     !has_slots_for_a_rotation(table, &snapshot);

@@ -11,11 +11,8 @@
 struct alloc_request {
 	size_t slots;	       /* how many it still needs, which decides between EAGAIN and EFULL */
 	uint64_t end_of_pause; /* for throttle_pause */
-	/*
-	 * Null, or a flag that is set while the caller could free slots by running destructors. The
-	 * request then gets EAGAIN, and neither pauses nor grows the table.
-	 */
-	const _Atomic bool *can_collect;
+	/* If set, the request gets EAGAIN when no slot is free, and neither pauses nor grows. */
+	bool may_reclaim;
 };
 
 /* Allocates one of the slots that the request needs. */

@@ -1,10 +1,10 @@
 /*
  * Building blocks for the fast paths of the calls that add, remove, acquire and release entries.
  *
- * A fast path makes no call, and takes the same atomic steps as the general path. It either
- * finishes, or changes no entry and leaves the call to the general path. It always does the latter
- * under ThreadSanitizer, and in a thread's first section. Insert and remove also leave to it debug
- * mode, HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
+ * A fast path takes the same atomic steps as the general path. It either finishes, or changes no
+ * entry and leaves the call to the general path. It always does the latter under ThreadSanitizer,
+ * and in a thread's first section. A remove also leaves to it debug mode. An insert leaves that,
+ * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
  */
 #ifndef HANTAB_FAST_PATH_H
 #define HANTAB_FAST_PATH_H
@@ -19,7 +19,6 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
-#include "../sys/thread.h"
 #include "free_list.h"
 
 /* Inside a section. As entry_locate, but quicker for a 32-bit index. */
@@ -31,16 +30,6 @@ HOT_PATH bool fast_locate(const hantab *table, hantab_handle handle, struct entr
 		return entry_locate(table, handle, entry) && entry->stamp <= UINT32_MAX;
 	*entry = (struct entry){ { (struct slot *)(uintptr_t)slot, (uint32_t)handle },
 				 handle >> 32 };
-	return true;
-}
-
-HOT_PATH bool fast_stripe(const hantab *table, struct stripe_ref *mine)
-{
-	uint32_t number = this_thread()->number;
-
-	if (unlikely(number >= stripes_count(&table->stripes)))
-		return false;
-	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
 	return true;
 }
 
@@ -82,27 +71,15 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 	return pop;
 }
 
-/* Inside a section. As free_list_push_own, for an open cache or none. */
-HOT_PATH void fast_push(const hantab *table, struct stripe *stripe, struct slot_ref at)
-{
-	if (likely(table->caches_slots)) {
-		at.index = cache_push(&stripe->cache, at.index);
-		if (likely(at.index == NO_INDEX))
-			return;
-		at.slot = directory_slot(&table->directory, at.index);
-	}
-	stack_push(fast_stack(stripe), fast_links(table), chain_of(at));
-}
-
-/* For a table that has a fast path. */
-HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+/* For a table that has a fast insert. */
+HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref mine, struct slot_ref *at)
 {
 	struct section section;
 	bool is_done;
 
-	if (unlikely(!rcu_try_enter(&section)))
+	if (unlikely(!mine.stripe || mine.is_shared || !rcu_try_enter(&section)))
 		return false;
-	is_done = fast_stripe(table, mine) && fast_pop(table, mine->stripe, at) == POP_DONE;
+	is_done = fast_pop(table, mine.stripe, at) == POP_DONE;
 	rcu_leave_entered(section);
 	return likely(is_done);
 }

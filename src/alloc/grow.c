@@ -63,7 +63,7 @@ static bool preallocate(hantab *table, uint32_t pages, uint32_t end)
 	struct stripes stripes = { 0 };
 
 	if (!table->stripes.array &&
-	    !stripes_allocate(&stripes, &table->memory, slots, table->collects_in_insert))
+	    !stripes_allocate(&stripes, &table->memory, slots, table->inserts_per_turn > 0))
 		return false;
 	if (!directory_preallocate(directory, pages, end, &table->memory)) {
 		stripes_finish(&stripes, &table->memory);

@@ -96,7 +96,7 @@ bool throttle_pause(hantab *table, uint64_t *deadline)
 	if (now >= *deadline)
 		return false;
 	/* A hurried worker would take over the destructors that inserts are meant to run. */
-	if (!table->collects_in_insert)
+	if (!table->inserts_per_turn)
 		wakeup_hurry(table->work.wakeup);
 	os_sleep(PAUSE);
 	return true;

@@ -24,7 +24,7 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
-#include "../reclaim/collector.h"
+#include "../reclaim/reclaim.h"
 #include "../reclaim/wait.h"
 #include "../sys/atomics.h"
 #include "../sys/grace.h"
@@ -153,7 +153,7 @@ HOT_PATH hantab_status claim(hantab *table, hantab_handle handle, uint64_t timeo
 
 	if (unlikely(status != HANTAB_OK))
 		return status;
-	collector_count_inserts(table, inserts);
+	reclaim_count_inserts(table, own_stripe(&table->stripes).stripe, inserts);
 	status = try_to_claim(table, handle, entry, &latest);
 	if (unlikely(status == HANTAB_EAGAIN || status == HANTAB_ETIMEDOUT))
 		return claim_slowly(table, handle, timeout, entry);

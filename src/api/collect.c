@@ -3,7 +3,6 @@
 #include "../core/entry.h"
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
-#include "../reclaim/slice.h"
 #include "../reclaim/wait.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"

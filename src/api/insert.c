@@ -10,14 +10,12 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
-#include "../reclaim/collector.h"
 #include "../reclaim/dispose.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
 #include "debug.h"
-
-#define SLOTS_AHEAD 16U
 
 HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref at, void *value,
 			hantab_handle *handle)
@@ -48,30 +46,24 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 	return status;
 }
 
-/*
- * With HANTAB_COLLECT_IN_INSERT, a caller that finds no free slot runs its stripe's ready
- * destructors before it pauses, grows the table or fails.
- */
-static hantab_status alloc_or_collect(hantab *table, struct alloc_request *request,
+/* A caller that finds no free slot takes a turn, if it can, before it pauses, grows or fails. */
+static hantab_status alloc_or_reclaim(hantab *table, struct alloc_request *request,
 				      struct slot_ref *at)
 {
-	struct stripe_ref mine = own_stripe(&table->stripes);
+	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 	hantab_status status;
 
-	if (!table->collects_in_insert || !mine.stripe)
-		return alloc_slot_for(table, request, at);
-	request->can_collect = &collector_of(table, mine.stripe)->has_work;
+	request->may_reclaim = table->inserts_per_turn && stripe;
 	while ((status = alloc_slot_for(table, request, at)) == HANTAB_EAGAIN &&
-	       request->can_collect) {
-		if (collector_take_turn(table, mine, INSERTS_PER_TURN) == 0)
-			request->can_collect = NULL;
-	}
+	       request->may_reclaim)
+		request->may_reclaim =
+			reclaim_take_turn(table, stripe, table->inserts_per_turn) > 0;
 	return status;
 }
 
 static hantab_status alloc_one(hantab *table, struct slot_ref *at)
 {
-	return alloc_or_collect(table, &(struct alloc_request){ .slots = 1 }, at);
+	return alloc_or_reclaim(table, &(struct alloc_request){ .slots = 1 }, at);
 }
 
 static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
@@ -86,29 +78,19 @@ static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hant
 	return HANTAB_OK;
 }
 
-/*
- * With HANTAB_COLLECT_IN_INSERT: counts the insert, which may take a turn at the destructors, and
- * then tries the fast path. False leaves the insert to the general path.
- */
-HOT_PATH bool collect_and_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+/* Counts the insert, which may take a turn at reclaiming. False leaves the rest to alloc_one. */
+HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
 {
-	if (!table->collects_in_insert)
-		return false;
-	collector_count_inserts(table, 1);
-	return table->has_fast_path && fast_alloc(table, mine, at);
+	*mine = own_stripe(&table->stripes);
+	reclaim_count_inserts(table, mine->stripe, 1);
+	return likely(table->has_fast_insert) && likely(fast_alloc(table, *mine, at));
 }
 
 /* A separate function, so that hantab_insert need not keep the pointer in memory. */
 static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hantab_handle *handle,
 					      const void *caller)
 {
-	struct stripe_ref mine;
-	struct slot_ref at;
-
-	if (!collect_and_alloc(table, &mine, &at))
-		return insert_one(table, &(const void *){ pointer }, handle, caller);
-	fill_slot(table, mine, at, pointer, handle);
-	return HANTAB_OK;
+	return insert_one(table, &(const void *){ pointer }, handle, caller);
 }
 
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
@@ -118,32 +100,10 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 
 	if (unlikely(!table || !handle || stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (unlikely(!table->has_fast_insert || !fast_alloc(table, &mine, &at)))
+	if (!try_fast_alloc(table, &mine, &at))
 		return insert_pointer(table, pointer, handle, CALLER);
 	fill_slot(table, mine, at, pointer, handle);
 	return HANTAB_OK;
-}
-
-/*
- * Reclaimed slots come back as runs of neighbours, last written by the processor that destroyed
- * them. If this slot is in such a run, fetch the lines ahead. Otherwise those lines most likely
- * hold live entries, and fetching them would slow their readers.
- */
-HOT_PATH void prefetch_later_copy(const hantab *table, struct slot_ref at)
-{
-	if (slot_link(at.slot) != at.index + 1)
-		return;
-	prefetch_to_write((void *)((uintptr_t)at.slot + SLOTS_AHEAD * sizeof *at.slot));
-	prefetch_to_write((void *)((uintptr_t)storage_of(table, at) +
-				   SLOTS_AHEAD * table->directory.format.stride));
-}
-
-/* As fast_alloc, for any table. */
-HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
-{
-	if (likely(table->has_fast_insert))
-		return likely(fast_alloc(table, mine, at));
-	return collect_and_alloc(table, mine, at);
 }
 
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
@@ -157,7 +117,6 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (!try_fast_alloc(table, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
-	prefetch_later_copy(table, at);
 	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
 	return HANTAB_OK;
 }
@@ -180,10 +139,10 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
-	collector_count_inserts(table, count);
+	reclaim_count_inserts(table, own_stripe(&table->stripes).stripe, count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
-		hantab_status status = alloc_or_collect(table, &request, &at);
+		hantab_status status = alloc_or_reclaim(table, &request, &at);
 
 		if (status != HANTAB_OK) {
 			return_slots(table, indexes, i);
@@ -231,8 +190,6 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 		if (status != HANTAB_OK)
 			return status;
 	}
-	if (stores_copies(table))
-		prefetch_later_copy(table, at);
 	insert_pending(table, &(struct entry){ at, next_stamp(table, at) }, ref, CALLER);
 	return HANTAB_OK;
 }

@@ -12,7 +12,6 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../reclaim/reclaim.h"
-#include "../reclaim/slice.h"
 #include "../reclaim/worker.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
@@ -39,11 +38,18 @@ static void copy_name(char *name, const char *given)
 #define MAY_CACHE_SLOTS true
 #endif
 
-/* A cache pays where a thread frees the slots that it is about to use again. */
+/* A cache pays where a remove frees the slot that the next insert will use. */
 static bool wants_slot_cache(const hantab *table)
 {
 	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
-	       (!table->defers_reuse || table->collects_in_insert);
+	       !table->defers_reuse;
+}
+
+static uint32_t choose_inserts_per_turn(const hantab_options *options)
+{
+	if (!options->destructor)
+		return options_use_worker(options) ? COPIES_PER_TURN : 0;
+	return options->flags & HANTAB_COLLECT_IN_INSERT ? DESTRUCTORS_PER_TURN : 0;
 }
 
 static void apply_options(hantab *table, const hantab_options *options)
@@ -65,10 +71,8 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
 	table->counts_holders = options_count_holders(options);
-	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
-	table->collects_in_insert =
-		options->destructor && (options->flags & HANTAB_COLLECT_IN_INSERT);
-	table->has_fast_insert = table->has_fast_path && !table->collects_in_insert;
+	table->has_fast_insert = !debugging(table) && !table->rotates && !table->poisons;
+	table->inserts_per_turn = choose_inserts_per_turn(options);
 	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
 	throttle_init(table, options);
 	copy_name(table->name, options->name);
@@ -87,11 +91,9 @@ static hantab *allocate_table(const hantab_options *options)
 	table->memory = memory;
 	apply_options(table, options);
 	stack_init(&table->reserve);
-	table->reclaim.orphans_sought_in = fork_generation();
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
-	mutex_init(&table->ready_lock);
 	mutex_init(&table->replace_lock);
 	mutex_init(&table->debug.lock);
 	list_init(&table->debug.node);
@@ -105,7 +107,6 @@ static void free_table(hantab *table)
 	mutex_finish(&table->growth.lock);
 	mutex_finish(&table->shrink_lock);
 	mutex_finish(&table->reclaim.lock);
-	mutex_finish(&table->ready_lock);
 	mutex_finish(&table->replace_lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);

@@ -2,15 +2,9 @@
 #include "remove.h"
 
 #include "../alloc/fast_path.h"
-#include "../alloc/free_list.h"
 #include "../core/entry.h"
-#include "../core/layout.h"
 #include "../core/slot.h"
-#include "../core/slot_cache.h"
-#include "../core/stripe.h"
 #include "../core/table.h"
-#include "../core/wakeup.h"
-#include "../reclaim/dead_list.h"
 #include "../reclaim/dispose.h"
 #include "../sys/grace.h"
 #include "../sys/rcu.h"
@@ -94,58 +88,20 @@ static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle
 	return HANTAB_OK;
 }
 
-/* Inside a section, which it ends. */
-static SLOW_PATH hantab_status wake_worker(hantab *table)
-{
-	wakeup_request(table);
-	rcu_leave();
-	return HANTAB_OK;
-}
-
-/* Inside a section, which it ends. */
-static SLOW_PATH hantab_status push_past_cache(hantab *table, struct stripe *stripe,
-					       struct slot_ref at)
-{
-	free_list_push_own(table, (struct stripe_ref){ stripe, false }, at);
-	rcu_leave();
-	return HANTAB_OK;
-}
-
-/* A slot's last generation is left to the general path, which retires it. */
-HOT_PATH bool fast_kill(const hantab *table, hantab_handle handle, struct entry *entry)
-{
-	return fast_locate(table, handle, entry) &&
-	       likely(!layout_is_last(&table->layout, (uint32_t)entry->stamp)) &&
-	       slot_try_kill_idle(entry->at.slot, (uint32_t)entry->stamp);
-}
-
 hantab_status hantab_remove(hantab *table, hantab_handle handle)
 {
 	struct section section;
+	struct change change;
 	struct entry entry;
-	struct stripe_ref mine;
 
-	if (unlikely(!table || !rcu_try_enter(&section)))
+	if (unlikely(!table || debugging(table) || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
-	if (unlikely(!table->has_fast_path || !fast_stripe(table, &mine) ||
-		     !fast_kill(table, handle, &entry))) {
+	if (unlikely(!fast_locate(table, handle, &entry) ||
+		     !slot_try_kill_idle(entry.at.slot, (uint32_t)entry.stamp, &change))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}
-	counter_add(mine, COUNTER_LIVE, -1);
-	if (table->defers_reuse) {
-		counter_add(mine, COUNTER_DEFERRED, 1);
-		if (dead_list_push(table, mine, entry.at))
-			return wake_worker(table);
-	} else {
-		counter_add(mine, COUNTER_FORGOTTEN, 1);
-		slot_free(entry.at.slot, (uint32_t)entry.stamp);
-		if (likely(!table->handles_are_chosen)) {
-			if (unlikely(!cache_is_open(&mine.stripe->cache)))
-				return push_past_cache(table, mine.stripe, entry.at);
-			fast_push(table, mine.stripe, entry.at);
-		}
-	}
+	dispose_killed(table, entry.at, change);
 	rcu_leave_entered(section);
 	return HANTAB_OK;
 }

@@ -18,7 +18,7 @@ size_t count_live(const hantab *table)
 
 size_t count_reclaimed(const hantab *table)
 {
-	/* Acquire, for old_value_destroyed. */
+	/* Acquire, for old_value_free_spent. */
 	return counter_sum(&table->stripes, COUNTER_RECLAIMED) +
 	       load_acquire(&table->old_values.destroyed);
 }

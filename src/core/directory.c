@@ -52,13 +52,47 @@ uint32_t directory_latest_stamp(const struct directory *directory, uint32_t inde
 	return generations_stamp(&page->saved, layout, index - position, position);
 }
 
+static const struct page_array *published_array(const struct directory *directory)
+{
+	_Atomic uintptr_t *bases = view_up_to(directory, NO_INDEX).page_bases;
+
+	return bases ? CONTAINER_OF(bases, struct page_array, page_bases) : NULL;
+}
+
+struct parked_lists *directory_parked_lists(const struct directory *directory, uint32_t index)
+{
+	/* Acquire, for directory_add_parked_lists: they are zeroed. */
+	return load_acquire(&published_array(directory)->pages[index >> directory->shift].parked);
+}
+
+bool directory_add_parked_lists(struct directory *directory, uint32_t index,
+				struct parked_lists *lists)
+{
+	struct page *page = directory_page(directory, index >> directory->shift);
+
+	if (load_relaxed(&page->parked))
+		return false;
+	store_release(&page->parked, lists);
+	return true;
+}
+
+static void drop_parked_lists(struct page *page, struct deferred_free *deferred)
+{
+	struct parked_lists *lists = load_relaxed(&page->parked);
+
+	if (!lists)
+		return;
+	store_relaxed(&page->parked, NULL);
+	lists->next_dropped = deferred->parked;
+	deferred->parked = lists;
+}
+
 uint32_t directory_find_page(const struct directory *directory, uint32_t number,
 			     enum page_flag flag)
 {
-	_Atomic uintptr_t *bases = view_up_to(directory, NO_INDEX).page_bases;
-	const struct page_array *array = CONTAINER_OF(bases, struct page_array, page_bases);
+	const struct page_array *array = published_array(directory);
 
-	if (!bases || number >= array->length)
+	if (!array || number >= array->length)
 		return NO_INDEX;
 	/* A page that keeps its flag throughout keeps it in every node above, so it is found. */
 	for (size_t node = array->length + number;;) {
@@ -209,6 +243,13 @@ static void free_deferred(const struct directory *directory, struct deferred_fre
 		deferred.pages = slot_value(slots);
 		unmap_page(&directory->format, slots, memory);
 	}
+	while (deferred.parked) {
+		struct parked_lists *lists = deferred.parked;
+
+		deferred.parked = lists->next_dropped;
+		memory_unmap(memory, lists, parked_lists_size(&directory->format),
+			     _Alignof(struct parked_lists));
+	}
 	while (deferred.arrays) {
 		struct page_array *array = deferred.arrays;
 
@@ -293,6 +334,7 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 	slot_set_value(page->slots, (uintptr_t)deferred->pages);
 	deferred->pages = page->slots;
 	page->slots = NULL;
+	drop_parked_lists(page, deferred);
 	return true;
 }
 
@@ -313,6 +355,8 @@ void directory_free_after_readers(const struct directory *directory, struct defe
 
 void directory_finish(struct directory *directory, struct memory *memory)
 {
+	struct deferred_free deferred = { .arrays = directory->outgrown };
+
 	for (uint32_t number = 0;
 	     (number = directory_find_page(directory, number, PAGE_ALLOCATED)) != NO_INDEX;
 	     number++) {
@@ -320,8 +364,9 @@ void directory_finish(struct directory *directory, struct memory *memory)
 
 		if (page->slots)
 			unmap_page(&directory->format, page->slots, memory);
+		drop_parked_lists(page, &deferred);
 		generations_forget(&page->saved, directory_page_length(directory, number), memory);
 	}
-	free_deferred(directory, (struct deferred_free){ .arrays = directory->outgrown }, memory);
+	free_deferred(directory, deferred, memory);
 	free_deferred(directory, (struct deferred_free){ .arrays = directory->array }, memory);
 }

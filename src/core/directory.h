@@ -26,11 +26,12 @@ enum page_flag {
 	PAGE_ALLOCATED = 1 << 2	  /* its slots, or their saved generations, take memory */
 };
 
-/* What writers know of a page. */
+/* What writers know of a page. Readers use only its parked lists. */
 struct page {
-	struct slot *slots;		/* null while the page is absent */
-	struct saved_generations saved; /* of its slots, while it is absent */
-	uint32_t restored_at;		/* the free list's count of pops when it last came back */
+	struct slot *slots;		       /* null while the page is absent */
+	struct saved_generations saved;	       /* of its slots, while it is absent */
+	_Atomic(struct parked_lists *) parked; /* null until one of its entries is replaced */
+	uint32_t restored_at; /* the free list's count of pops when it last came back */
 	bool was_restored;
 };
 
@@ -56,6 +57,7 @@ struct page_array {
 struct deferred_free {
 	struct slot *pages;
 	struct page_array *arrays;
+	struct parked_lists *parked;
 };
 
 struct directory {
@@ -143,20 +145,6 @@ HOT_PATH void *directory_beside(const struct directory *directory, const struct 
 	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
 }
 
-HOT_PATH uint32_t bitmap_position(const struct directory *directory, uint32_t index)
-{
-	return directory_position(directory, index) % BITMAP_SLOTS;
-}
-
-HOT_PATH struct dead_bitmap *bitmap_of(const struct directory *directory, struct slot_ref at)
-{
-	size_t position = directory_position(directory, at.index);
-
-	return (struct dead_bitmap *)((uintptr_t)(at.slot - position) +
-				      directory->format.bitmaps_offset) +
-	       position / BITMAP_SLOTS;
-}
-
 static inline uint32_t directory_page_start(const struct directory *directory, uint32_t number)
 {
 	return number << directory->shift;
@@ -178,6 +166,10 @@ static inline uint32_t directory_page_length(const struct directory *directory, 
 }
 
 INTERNAL bool directory_is_placeholder(const struct slot *slot);
+
+/* For readers. Null if no entry of the page that has this index has been replaced. */
+INTERNAL struct parked_lists *directory_parked_lists(const struct directory *directory,
+						     uint32_t index);
 
 /* The first page from this one on that has the flag, or NO_INDEX. For readers and writers. */
 INTERNAL uint32_t directory_find_page(const struct directory *directory, uint32_t number,
@@ -214,6 +206,10 @@ INTERNAL bool directory_preallocate(struct directory *directory, uint32_t pages,
 /* Makes an absent or new page present. The new pages before it, if any, start out absent. */
 INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
 				  const struct layout *layout, struct memory *memory);
+
+/* False if the page that has this index has such lists already. */
+INTERNAL bool directory_add_parked_lists(struct directory *directory, uint32_t index,
+					 struct parked_lists *lists);
 
 /* Call this before the slots below the new limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);

@@ -48,6 +48,21 @@ HOT_PATH struct slot_ref slot_at(const hantab *table, uint32_t index)
 	return at;
 }
 
+/* A dead slot's link. It takes the place of a copy's address, which can be computed again. */
+HOT_PATH record_id dead_link(const hantab *table, struct slot_ref dead)
+{
+	return table->value_size ? slot_link(dead.slot)
+				 : load_relaxed(link_beside(&table->directory, dead));
+}
+
+HOT_PATH void set_dead_link(const hantab *table, struct slot_ref dead, record_id next)
+{
+	if (table->value_size)
+		slot_set_value(dead.slot, next);
+	else
+		store_relaxed(link_beside(&table->directory, dead), (uint32_t)next);
+}
+
 /* The first index from this one on that has a live or prepared entry, or else the limit. */
 INTERNAL uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit);
 

@@ -1,7 +1,7 @@
 /*
- * A slot's state says where it belongs: on a free stack or in a spare record, on a dead list, or on
- * no list. One pass goes over the pages and another over the lists, and the two must meet the same
- * slots.
+ * A slot's state says where it belongs: on a free stack or in a spare record, in a queue of dead
+ * slots, or on no list. One pass goes over the pages and another over the lists, and the two must
+ * meet the same slots.
  */
 #include "invariants.h"
 
@@ -88,9 +88,9 @@ static const char *count_record(struct audit *audit, bool is_held)
 static const char *check_parked(struct audit *audit, struct slot_ref at, uint64_t state)
 {
 	const struct directory *directory = &audit->table->directory;
-	struct parked_lists *lists = load_acquire(&bitmap_of(directory, at)->parked);
+	struct parked_lists *lists = directory_parked_lists(directory, at.index);
 	record_id id =
-		lists ? load_acquire(&lists->heads[bitmap_position(directory, at.index)]) : 0;
+		lists ? load_acquire(&lists->heads[directory_position(directory, at.index)]) : 0;
 
 	for (; id; id = ((const struct record *)id)->next) {
 		uint64_t stamp =
@@ -127,16 +127,6 @@ static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t
 	return NULL;
 }
 
-static unsigned count_bitmap_bits(const hantab *table, struct slot_ref at)
-{
-	uint32_t position = bitmap_position(&table->directory, at.index);
-	const struct dead_bitmap *bitmap = bitmap_of(&table->directory, at);
-
-	return (unsigned)((load_relaxed(&bitmap->dead) >> position & 1) +
-			  (bitmap->slots[STAGE_WAITING] >> position & 1) +
-			  (bitmap->slots[STAGE_READY] >> position & 1));
-}
-
 static const char *check_slot(struct audit *audit, struct slot_ref at)
 {
 	const hantab *table = audit->table;
@@ -149,10 +139,7 @@ static const char *check_slot(struct audit *audit, struct slot_ref at)
 		"a slot has a stamp that the table could not issue");
 	REQUIRE(!in_use || at.index < directory_limit(&table->directory),
 		"a slot in use is beyond the limit");
-	REQUIRE(!table->defers_reuse || count_bitmap_bits(table, at) <= state_is_reclaimable(state),
-		"the bitmaps do not hold each unreferenced dead slot once");
-	if (table->defers_reuse)
-		CHECK(check_parked(audit, at, state));
+	CHECK(check_parked(audit, at, state));
 	audit->capacity += in_use;
 	if (!is_free) {
 		REQUIRE(in_use, "a slot that is not yet in use has an entry");
@@ -315,75 +302,48 @@ static const char *check_cache(struct audit *audit, const struct slot_cache *cac
 	return NULL;
 }
 
-static const char *check_mask(struct audit *audit, struct slot_mask mask)
-{
-	struct slot_ref at;
-
-	for (uint32_t position = 0; position < BITMAP_SLOTS; position++) {
-		if (mask.slots >> position & 1)
-			CHECK(visit_slot(audit, &audit->queued, mask.start + position, &at));
-	}
-	return NULL;
-}
-
-/* STAGES stands for the stack of newly dead slots. If last is NO_INDEX, it may end anywhere. */
-static const char *check_bitmaps(struct audit *audit, struct queue queue, enum stage stage)
-{
-	const struct directory *directory = &audit->table->directory;
-	uint32_t last = queue.last;
-
-	for (uint32_t start = queue.first; start != NO_INDEX;) {
-		struct slot_set uncounted = { 0, 0 };
-		const struct dead_bitmap *bitmap;
-		struct slot_ref first;
-		uint64_t slots;
-
-		CHECK(visit_slot(audit, &uncounted, start, &first));
-		REQUIRE(bitmap_position(directory, start) == 0,
-			"a list leads into the middle of a bitmap");
-		bitmap = bitmap_of(directory, first);
-		slots = stage == STAGES ? load_acquire(&bitmap->dead) : bitmap->slots[stage];
-		REQUIRE(slots, "a bitmap is on a list for which it has no slot");
-		CHECK(check_mask(audit, (struct slot_mask){ slots, start }));
-		last = start;
-		start = stage == STAGES ? bitmap->next_dead : bitmap->next[stage];
-	}
-	REQUIRE(queue.last == NO_INDEX || last == queue.last,
-		"a queue does not end at its last bitmap");
-	return NULL;
-}
-
-static const char *check_records(struct audit *audit, record_id id, bool are_held)
+/* A list of dead slots, or else of records. */
+static const char *check_dead_list(struct audit *audit, struct dead_list list, bool has_slots,
+				   bool is_held)
 {
 	const hantab *table = audit->table;
+	record_id last = list.last;
 	struct slot_ref at;
 
-	while (id) {
-		CHECK(count_record(audit, are_held));
-		if (memory_is_heapless(&table->memory)) {
-			CHECK(visit_slot(audit, &audit->free_or_spare, (uint32_t)(id - 1), &at));
-			id = load_relaxed(link_beside(&table->directory, at));
+	for (record_id id = list.first; id;) {
+		last = id;
+		if (!has_slots)
+			CHECK(count_record(audit, is_held));
+		if (has_slots || memory_is_heapless(&table->memory)) {
+			CHECK(visit_slot(audit, has_slots ? &audit->queued : &audit->free_or_spare,
+					 (uint32_t)(id - 1), &at));
+			id = dead_link(table, at);
 		} else {
 			id = ((const struct record *)id)->next;
 		}
 	}
+	REQUIRE(!list.last || last == list.last, "a list does not end at its last value");
 	return NULL;
+}
+
+static const char *check_queue(struct audit *audit, const struct dead_queue *queue, bool has_slots)
+{
+	REQUIRE(!queue->spent, "a run of destructors is unfinished");
+	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
+	CHECK(check_dead_list(audit, (struct dead_list){ load_acquire(&queue->newest), 0 },
+			      has_slots, false));
+	CHECK(check_dead_list(audit, queue->waiting, has_slots, false));
+	return check_dead_list(audit, queue->ready, has_slots, false);
 }
 
 static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
 {
 	REQUIRE(audit->table->rotates || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
 		"a slot rests in a table that does not rotate");
-	REQUIRE(audit->table->reclaim.target || stripe->queues[STAGE_WAITING].first == NO_INDEX,
-		"slots are waiting for no grace period");
 	CHECK(check_cache(audit, &stripe->cache));
 	CHECK(check_stack(audit, &stripe->free[0]));
 	CHECK(check_stack(audit, &stripe->free[1]));
-	CHECK(check_bitmaps(audit, (struct queue){ load_acquire(&stripe->dead), NO_INDEX },
-			    STAGES));
-	CHECK(check_bitmaps(audit, stripe->queues[STAGE_WAITING], STAGE_WAITING));
-	CHECK(check_bitmaps(audit, stripe->queues[STAGE_READY], STAGE_READY));
-	return check_mask(audit, stripe->current);
+	return check_queue(audit, &stripe->dead, true);
 }
 
 static const char *check_lists(struct audit *audit)
@@ -392,13 +352,10 @@ static const char *check_lists(struct audit *audit)
 
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
 		CHECK(check_stripe(audit, &table->stripes.array[i]));
-	REQUIRE(table->reclaim.draining.count == 0 && !table->reclaim.draining.old_value,
-		"a batch of destructors is unfinished");
 	CHECK(check_stack(audit, &table->reserve));
-	CHECK(check_records(audit, load_acquire(&table->old_values.fresh), false));
-	CHECK(check_records(audit, table->old_values.parked, true));
-	CHECK(check_records(audit, table->old_values.waiting, false));
-	CHECK(check_records(audit, table->old_values.ready, false));
+	CHECK(check_dead_list(audit, (struct dead_list){ table->old_values.parked, 0 }, false,
+			      true));
+	CHECK(check_queue(audit, &table->old_values.queue, false));
 	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
 		"the free stacks and spare records do not hold each usable free slot once");
 	REQUIRE(is_same_set(audit->reclaimable, audit->queued),

@@ -62,8 +62,9 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 {
 	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
-	size_t link_size = wraps || has_spare_records(options) ? sizeof(uint32_t) : 0;
-	size_t bitmap_size = options_defer_reuse(options) ? sizeof(struct dead_bitmap) : 0;
+	/* A dead pointer must stay in its slot for the destructor, so its link needs a word. */
+	size_t link_size =
+		wraps || (options->destructor && !options->value_size) ? sizeof(uint32_t) : 0;
 	size_t holders_size = options_count_holders(options) ? sizeof(struct slot_holders) : 0;
 	struct page_format format = { .free_links_beside = wraps,
 				      .is_compact = is_compact,
@@ -71,11 +72,10 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	size_t slots;
 	size_t end;
 
-	format.shift =
-		choose_shift(options,
-			     sizeof(struct slot) + history_size + bitmap_size / BITMAP_SLOTS +
-				     holders_size + link_size + (uint64_t)format.stride,
-			     is_compact);
+	format.shift = choose_shift(options,
+				    sizeof(struct slot) + history_size + holders_size + link_size +
+					    (uint64_t)format.stride,
+				    is_compact);
 	format.position_mask = (UINT32_C(1) << format.shift) - 1;
 	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
 	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
@@ -83,8 +83,6 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	slots = format.slots;
 	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
 	end = (size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
-	format.bitmaps_offset = bitmap_size ? end : 0;
-	end += (slots + BITMAP_SLOTS - 1) / BITMAP_SLOTS * bitmap_size;
 	format.holders_offset = holders_size ? end : 0;
 	format.links_offset = end + slots * holders_size;
 	format.storage_offset =
@@ -126,11 +124,8 @@ void page_format_finish(const struct page_format *format)
 void page_free_attachments(const struct page_format *format, struct slot *slots,
 			   struct memory *memory)
 {
-	struct dead_bitmap *bitmaps = (void *)((uintptr_t)slots + format->bitmaps_offset);
 	struct slot_holders *holders = (void *)((uintptr_t)slots + format->holders_offset);
 
-	for (uint32_t i = 0; format->bitmaps_offset && i * BITMAP_SLOTS < format->slots; i++)
-		memory_free(memory, load_relaxed(&bitmaps[i].parked), sizeof(struct parked_lists));
 	for (uint32_t i = 0; format->holders_offset && i < format->slots; i++)
 		memory_free(memory, load_relaxed(&holders[i].current), sizeof(struct holders));
 }

@@ -1,7 +1,7 @@
 /*
  * What a page holds. It is one block, with an array for each thing that the table needs per slot:
  *
- *   | slots | histories (debug mode) | dead bitmaps | holders | links | storage for copies |
+ *   | slots | histories (debug mode) | holders | links | storage for copies |
  */
 #ifndef HANTAB_PAGE_H
 #define HANTAB_PAGE_H
@@ -17,9 +17,7 @@
 /* A heapless table is a single page. */
 #define HEAPLESS_PAGE_SHIFT 31U
 
-#define BITMAP_SLOTS 64U
-
-/* The address of a struct record, or one more than the index of a spare slot. Zero is none. */
+/* The address of a struct record, or one more than the index of a slot. Zero is none. */
 typedef uintptr_t record_id;
 
 /* A value that a replace has displaced. See reclaim/old_value.h. */
@@ -29,9 +27,10 @@ struct record {
 	hantab_handle handle;
 };
 
-/* For each slot of a bitmap, the old values that its holders may still be using. */
+/* For each slot of a page, the old values that its holders may still be using. */
 struct parked_lists {
-	_Atomic record_id heads[BITMAP_SLOTS];
+	struct parked_lists *next_dropped;
+	_Atomic record_id heads[];
 };
 
 /* The record in a table that counts holders. See reclaim/holders.h. */
@@ -50,35 +49,6 @@ struct holders {
 struct slot_holders {
 	_Atomic(struct holders *) current; /* allocated, or null while the first are current */
 	struct holders first;
-};
-
-enum stage {
-	STAGE_WAITING, /* for a grace period */
-	STAGE_READY,   /* for their destructors */
-	STAGES
-};
-
-/*
- * Which of BITMAP_SLOTS neighbouring slots are waiting to be reclaimed, with a word for each stage.
- * A bitmap is named by the index of its first slot. reclaim/dead_list.h explains their use.
- */
-struct dead_bitmap {
-	_Alignas(CACHE_LINE) _Atomic uint64_t dead;
-	uint32_t next_dead; /* set by the thread that made dead non-zero */
-
-	/* Under the table's reclaim lock, but see struct collector for the ready stage. */
-	bool may_be_orphan;
-	uint64_t slots[STAGES];
-	uint32_t next[STAGES];
-
-	/* Null until one of these slots is replaced. */
-	_Atomic(struct parked_lists *) parked;
-};
-
-/* Some of the slots of one bitmap. */
-struct slot_mask {
-	uint64_t slots;
-	uint32_t start;
 };
 
 /* What debug mode remembers of a slot. Under the table's debug lock. */
@@ -101,7 +71,6 @@ struct page_format {
 	bool is_compact;	 /* see page.c */
 	bool counts_as_large;	 /* towards TABLES_WITH_LARGE_PAGES */
 	size_t histories_offset; /* zero if there are none */
-	size_t bitmaps_offset;	 /* zero if there are none */
 	size_t holders_offset;	 /* likewise */
 	size_t links_offset;	 /* everything before the links starts out zeroed */
 	size_t storage_offset;
@@ -114,6 +83,11 @@ struct page_format {
 INTERNAL struct page_format page_format_for(const hantab_options *options);
 /* When the table is freed. */
 INTERNAL void page_format_finish(const struct page_format *format);
+
+static inline size_t parked_lists_size(const struct page_format *format)
+{
+	return sizeof(struct parked_lists) + format->slots * sizeof(record_id);
+}
 
 /* Frees what replaces have allocated for the slots of a page that has no entry left. */
 INTERNAL void page_free_attachments(const struct page_format *format, struct slot *slots,

@@ -30,7 +30,7 @@
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;
-	/* The entry's pointer, or the address of its copy. If FREE, a link: see stack.h. */
+	/* The entry's pointer, or the address of its copy. Or a link: see stack.h and dead_link. */
 	_Atomic uintptr_t value;
 };
 
@@ -513,12 +513,13 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 }
 
 /* One attempt at slot_kill, for an entry with no hold and no key. The caller then owns the slot. */
-HOT_PATH bool slot_try_kill_idle(struct slot *slot, uint32_t stamp)
+HOT_PATH bool slot_try_kill_idle(struct slot *slot, uint32_t stamp, struct change *change)
 {
 	uint64_t idle = state_make(stamp, PHASE_LIVE);
 
+	*change = (struct change){ idle, state_make(stamp, PHASE_DEAD) };
 	return likely(slot_peek(slot) == idle) &&
-	       likely(cas_acq_rel(&slot->state, &idle, state_make(stamp, PHASE_DEAD)));
+	       likely(cas_acq_rel(&slot->state, &idle, change->after));
 }
 
 /* The fast path of slot_hold, for a reference. False leaves the case to slot_hold. */

@@ -24,21 +24,21 @@ static uint32_t choose_stripe_count(uint32_t slots)
 	return count;
 }
 
-static bool allocate_collectors(struct stripes *stripes, struct memory *memory)
+static bool allocate_turns(struct stripes *stripes, struct memory *memory)
 {
 	uint32_t count = load_relaxed(&stripes->count);
 
-	stripes->collectors = memory_allocate(memory, count * sizeof *stripes->collectors,
-					      _Alignof(struct collector));
-	for (uint32_t i = 0; stripes->collectors && i < count; i++) {
-		stripes->collectors[i] = (struct collector){ .running = NO_INDEX };
-		mutex_init(&stripes->collectors[i].lock);
+	stripes->turns =
+		memory_allocate(memory, count * sizeof *stripes->turns, _Alignof(struct turns));
+	for (uint32_t i = 0; stripes->turns && i < count; i++) {
+		stripes->turns[i] = (struct turns){ .inserts = 0 };
+		mutex_init(&stripes->turns[i].lock);
 	}
-	return stripes->collectors != NULL;
+	return stripes->turns != NULL;
 }
 
 bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots,
-		      bool with_collectors)
+		      bool with_turns)
 {
 	uint32_t count = choose_stripe_count(slots);
 	struct stripe *array =
@@ -47,14 +47,12 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 	if (!array)
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
-		array[i] = (struct stripe){ .dead = NO_INDEX,
-					    .queues[STAGE_WAITING].first = NO_INDEX,
-					    .queues[STAGE_READY].first = NO_INDEX };
+		array[i] = (struct stripe){ .inserts = 0 };
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 	}
 	*stripes = (struct stripes){ count, array, NULL };
-	if (!with_collectors || allocate_collectors(stripes, memory))
+	if (!with_turns || allocate_turns(stripes, memory))
 		return true;
 	stripes_finish(stripes, memory);
 	return false;
@@ -63,7 +61,7 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 void stripes_publish(struct stripes *stripes, const struct stripes *allocated)
 {
 	stripes->array = allocated->array;
-	stripes->collectors = allocated->collectors;
+	stripes->turns = allocated->turns;
 	/* Release, for stripes_count. */
 	store_release(&stripes->count, load_relaxed(&allocated->count));
 }
@@ -72,9 +70,9 @@ void stripes_finish(struct stripes *stripes, struct memory *memory)
 {
 	uint32_t count = stripes_count(stripes);
 
-	for (uint32_t i = 0; stripes->collectors && i < count; i++)
-		mutex_finish(&stripes->collectors[i].lock);
-	memory_free(memory, stripes->collectors, count * sizeof *stripes->collectors);
+	for (uint32_t i = 0; stripes->turns && i < count; i++)
+		mutex_finish(&stripes->turns[i].lock);
+	memory_free(memory, stripes->turns, count * sizeof *stripes->turns);
 	memory_free(memory, stripes->array, count * sizeof *stripes->array);
 }
 

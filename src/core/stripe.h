@@ -27,10 +27,21 @@ enum counter {
 	COUNTERS
 };
 
-/* A first-in, first-out list of dead bitmaps. Empty if first is NO_INDEX. */
-struct queue {
-	uint32_t first;
-	uint32_t last;
+/* Linked from first to last, and ended by a zero. Empty when zeroed. */
+struct dead_list {
+	record_id first;
+	record_id last; /* zero until somebody has needed it */
+};
+
+/* Dead slots, or old values, on their way to the destructor. See reclaim/reclaim.c. */
+struct dead_queue {
+	_Atomic record_id newest; /* the top of a stack */
+
+	/* Under the queue's lock. */
+	record_id spent; /* from here to the first ready one, the destructors have begun */
+	struct dead_list ready;
+	struct dead_list waiting;
+	uint64_t target; /* the grace period that the waiting ones need */
 };
 
 /* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
@@ -42,44 +53,31 @@ struct steal_hint {
 
 struct stripe {
 	_Alignas(CACHE_LINE) struct stack free[2];
-	_Atomic uint32_t dead; /* a stack of bitmaps with newly dead slots */
 	struct steal_hint steal;
+	_Atomic uint32_t inserts; /* since the last turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
+	struct dead_queue dead;
 
 	_Atomic size_t shared_counts[COUNTERS];
 	_Atomic bool has_waiters; /* see progress.h */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
-	_Atomic uint32_t batch_steps;
-	_Atomic uint32_t inserts;    /* since the last turn: see struct collector */
-	struct queue queues[STAGES]; /* under the table's reclaim lock, but see struct collector */
-
-	_Alignas(CACHE_LINE) struct slot_cache cache;
-	struct slot_mask current; /* ready, and dequeued so that later slots cannot overtake */
+	_Atomic uint32_t freeing_steps;
+	struct slot_cache cache;
 };
 
-/*
- * What HANTAB_COLLECT_IN_INSERT adds to a stripe. See reclaim/collector.h. The stripe's current
- * mask is then under this lock, and its ready queue under the table's ready lock.
- */
-struct collector {
-	_Alignas(CACHE_LINE) struct mutex lock; /* held while the stripe's destructors run */
-	uint32_t running; /* the index whose destructor that is, or NO_INDEX */
-	uint32_t streak;  /* turns since the ready queue was last empty */
-	_Atomic uint32_t turns;
-	/* Some slots are ready, or in their destructors. Written under the ready lock. */
-	_Atomic bool has_work;
-
-	/* For the worker, under the reclaim lock. */
-	uint32_t turns_seen;
-	uint64_t turn_seen_at;
-	uint64_t has_work_since;
+/* What a stripe needs if its inserts take turns at draining its queue. */
+struct turns {
+	_Alignas(CACHE_LINE) struct mutex lock; /* the queue's */
+	bool are_recent;  /* there has been one since anybody else drained the queue */
+	uint32_t inserts; /* since the last gather */
+	uint64_t ready_since;
 };
 
 /* Allocated with the first page, so that an empty table stays small on a large machine. */
 struct stripes {
 	_Atomic uint32_t count; /* a power of two, or zero */
 	struct stripe *array;
-	struct collector *collectors; /* one for each stripe, or null */
+	struct turns *turns; /* one for each stripe, or null */
 };
 
 /* The stripe that the calling thread uses. */
@@ -90,7 +88,7 @@ struct stripe_ref {
 
 /* For a table of about this many slots. No other thread sees them until they are published. */
 INTERNAL bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t slots,
-			       bool with_collectors);
+			       bool with_turns);
 INTERNAL void stripes_publish(struct stripes *stripes, const struct stripes *allocated);
 INTERNAL void stripes_finish(struct stripes *stripes, struct memory *memory);
 
@@ -121,18 +119,6 @@ HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_
 		add_release(&mine.stripe->shared_counts[counter], (size_t)change);
 	else
 		store_release(own, load_relaxed(own) + (size_t)change);
-}
-
-/* Around the steps that free reclaimed slots. Only one thread at a time drains a stripe. */
-HOT_PATH void begin_freeing(struct stripe *stripe)
-{
-	store_relaxed(&stripe->batch_steps, load_relaxed(&stripe->batch_steps) | 1);
-}
-
-HOT_PATH void end_freeing(struct stripe *stripe)
-{
-	/* Release, for wait_for_batches. */
-	store_release(&stripe->batch_steps, load_relaxed(&stripe->batch_steps) + 1);
 }
 
 /* Adds up the stripes, modulo SIZE_MAX + 1. They are not read at one instant. */

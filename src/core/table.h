@@ -46,27 +46,12 @@ struct wakeup;
 
 /* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
-	_Atomic record_id fresh;
+	struct dead_queue queue;
 	_Atomic size_t displaced;
 	_Atomic size_t destroyed;
 	_Atomic size_t held;
 	_Atomic bool must_recheck; /* a hold on one of the parked has ended */
-	/* Under the reclaim lock. */
-	record_id parked; /* only in a heapless table */
-	record_id waiting;
-	record_id ready;
-	record_id last_ready;
-};
-
-/* Reclaimed slots are pushed on a free stack in batches, to make fewer contended steps. */
-#define BITMAPS_PER_BATCH 2U
-
-/* The values whose destructors are running. Kept here so that a forked child can finish them. */
-struct draining {
-	record_id old_value;
-	struct stripe *stripe;
-	uint32_t count;
-	struct slot_mask masks[BITMAPS_PER_BATCH];
+	record_id parked;	   /* only in a heapless table, and under its reclaim lock */
 };
 
 /* Grouped by who writes what. Lookups read only the first group. */
@@ -81,12 +66,11 @@ struct hantab {
 	void (*destructor)(void *value, hantab_handle handle, void *context);
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
-	bool has_fast_path;				    /* see alloc/fast_path.h */
-	bool has_fast_insert;	 /* the same, unless an insert must collect first */
-	bool caches_slots;	 /* see slot_cache.h */
-	bool collects_in_insert; /* see reclaim/collector.h */
-	bool rotates;		 /* HANTAB_REUSE_WRAP */
-	bool defers_reuse;	 /* dead slots wait for a grace period */
+	uint32_t inserts_per_turn; /* zero unless inserts reclaim: see reclaim/reclaim.c */
+	bool has_fast_insert;	   /* see alloc/fast_path.h */
+	bool caches_slots;	   /* see slot_cache.h */
+	bool rotates;		   /* HANTAB_REUSE_WRAP */
+	bool defers_reuse;	   /* dead slots wait for a grace period */
 	bool uses_worker;
 	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
 	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
@@ -127,22 +111,16 @@ struct hantab {
 	} debug;
 
 	_Alignas(CACHE_LINE) struct {
-		struct mutex lock; /* held while the table's destructors run */
-		/* The stripe to drain next. The number of stripes stands for the old values. */
-		uint32_t next_source;
-		uint32_t orphans_sought_in; /* a fork generation */
-		uint64_t target; /* the grace period that the waiting values need; zero if none */
-		uint64_t gathers;
+		struct mutex lock;   /* held while the table's destructors run */
+		uint32_t next_queue; /* to be drained */
 		size_t destructors_run;
-		struct draining draining;
 	} reclaim;
 	/* How many values had been forgotten when a wait last looked, and their grace period. */
 	struct {
 		_Atomic size_t count;
 		_Alignas(8) _Atomic uint64_t target;
 	} forgotten;
-	struct event progress;	 /* see progress.h */
-	struct mutex ready_lock; /* only if it collects in inserts */
+	struct event progress; /* see progress.h */
 
 	struct old_values old_values;
 	struct mutex replace_lock; /* only if it counts holders */

@@ -2,6 +2,7 @@
 
 #include "../sys/atomics.h"
 #include "../sys/event.h"
+#include "../sys/thread.h"
 #include "progress.h"
 #include "table.h"
 
@@ -10,6 +11,7 @@ SLOW_PATH void wakeup_request(hantab *table)
 	struct wakeup *wakeup = table->work.wakeup;
 	hantab *earlier;
 
+	this_thread()->has_left_work = true;
 	progress_notify(table, table->stripes.array);
 	/* Pairs with wakeup_answer: either the worker then gathers our work, or we push again. */
 	if (!wakeup || swap_acq_rel(&table->work.is_requested, true))

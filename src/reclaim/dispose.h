@@ -1,6 +1,7 @@
 /*
  * What follows a step that kills an entry or drops a hold. If the step left the slot DEAD with no
- * hold, the thread now owns the slot, and either frees it or puts it on a dead list.
+ * hold, the thread now owns the slot, and either frees it or pushes it on its stripe's
+ * queue of dead slots (reclaim.c).
  *
  * The step and the disposal must be inside one read section. hantab_destroy waits for sections, and
  * could otherwise free the table between the two.
@@ -19,9 +20,6 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "../sys/thread.h"
-#include "dead_list.h"
 #include "old_value.h"
 
 /*
@@ -40,21 +38,6 @@ HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
 	return !is_retired && !table->handles_are_chosen;
 }
 
-/* For a slot that is ready. Returns whether it had a destructor to run. */
-HOT_PATH bool destroy_value_in(const hantab *table, struct slot_ref dead)
-{
-	uint64_t state = slot_peek(dead.slot);
-
-	ASSERT(state_is_reclaimable(state));
-	if (unlikely(state_skips_destructor(state)))
-		return false;
-	msan_note_arguments();
-	table->destructor(slot_value(dead.slot),
-			  layout_handle(&table->layout, dead.index, state_stamp(state)),
-			  table->context);
-	return true;
-}
-
 HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref dead,
 			  uint32_t stamp)
 {
@@ -64,8 +47,15 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 
 HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
-	this_thread()->has_left_work = true;
-	if (dead_list_push(table, mine, dead))
+	_Atomic record_id *newest = &mine.stripe->dead.newest;
+	record_id earlier = load_relaxed(newest);
+
+	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
+	/* The stack is only ever emptied whole, so it needs no tag. Release, for gather. */
+	do
+		set_dead_link(table, dead, earlier);
+	while (unlikely(!cas_release(newest, &earlier, (record_id)dead.index + 1)));
+	if (unlikely(!earlier))
 		wakeup_request(table);
 }
 

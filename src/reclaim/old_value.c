@@ -1,5 +1,6 @@
 #include "old_value.h"
 
+#include "../alloc/grow.h"
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
@@ -8,6 +9,7 @@
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../sys/atomics.h"
+#include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/rcu.h"
 #include "record.h"
@@ -49,7 +51,7 @@ static record_id take_records(_Atomic record_id *stack)
 
 static void submit(hantab *table, struct records records)
 {
-	if (records.count > 0 && push_records(table, &table->old_values.fresh, records))
+	if (records.count > 0 && push_records(table, &table->old_values.queue.newest, records))
 		wakeup_request(table);
 }
 
@@ -66,33 +68,34 @@ static bool may_be_held(const hantab *table, struct record record, uint64_t stat
 
 /* ---- A parked list for each slot ---- */
 
-static bool allocate_parked_lists(hantab *table, struct dead_bitmap *bitmap)
-{
-	struct parked_lists *lists;
-	struct parked_lists *none = NULL;
-
-	if (load_relaxed(&bitmap->parked))
-		return true;
-	lists = memory_allocate(&table->memory, sizeof *lists, _Alignof(struct parked_lists));
-	if (!lists)
-		return false;
-	*lists = (struct parked_lists){ { 0 } };
-	/* Release, for parked_list_of. */
-	while (!none) {
-		if (cas_release(&bitmap->parked, &none, lists))
-			return true;
-	}
-	memory_free(&table->memory, lists, sizeof *lists);
-	return true;
-}
-
-/* Null if no slot near this one has been replaced. */
+/* Inside a section. Null if no entry of this page has been replaced. */
 static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at)
 {
-	struct dead_bitmap *bitmap = bitmap_of(&table->directory, at);
-	struct parked_lists *lists = load_acquire(&bitmap->parked);
+	struct parked_lists *lists = directory_parked_lists(&table->directory, at.index);
 
-	return lists ? &lists->heads[bitmap_position(&table->directory, at.index)] : NULL;
+	return lists ? &lists->heads[directory_position(&table->directory, at.index)] : NULL;
+}
+
+static bool allocate_parked_lists(hantab *table, struct slot_ref at)
+{
+	size_t size = parked_lists_size(&table->directory.format);
+	struct parked_lists *lists;
+	bool is_done;
+
+	rcu_enter();
+	is_done = parked_list_of(table, at);
+	rcu_leave();
+	if (is_done)
+		return true;
+	lists = memory_map(&table->memory, size, _Alignof(struct parked_lists), size);
+	if (!lists)
+		return false;
+	growth_lock(table);
+	is_done = directory_add_parked_lists(&table->directory, at.index, lists);
+	growth_unlock(table);
+	if (!is_done)
+		memory_unmap(&table->memory, lists, size, _Alignof(struct parked_lists));
+	return true;
 }
 
 /* Returns false if the holds ended first. The caller must then empty the list. */
@@ -130,8 +133,7 @@ static void empty_parked_list(hantab *table, struct slot_ref at)
 
 hantab_status old_value_reserve(hantab *table, struct slot_ref at, record_id *id)
 {
-	if (!uses_spare_slots(table) && !table->counts_holders &&
-	    !allocate_parked_lists(table, bitmap_of(&table->directory, at)))
+	if (!uses_spare_slots(table) && !table->counts_holders && !allocate_parked_lists(table, at))
 		return HANTAB_ENOMEM;
 	return record_allocate(table, id);
 }
@@ -158,12 +160,12 @@ SLOW_PATH void old_value_unpark(hantab *table, struct slot_ref at)
 		empty_parked_list(table, at);
 		return;
 	}
-	/* Release, for gather_spare_slots: it sees the flag clear. */
+	/* Release, for old_value_gather_spare_slots: it sees the flag clear. */
 	swap_release(&table->old_values.must_recheck, true);
 	wakeup_request(table);
 }
 
-/* ---- From fresh to ready ---- */
+/* ---- In the queue ---- */
 
 static record_id reverse_records(const hantab *table, record_id list)
 {
@@ -192,7 +194,7 @@ static void sort_out(const hantab *table, record_id id, struct records *held,
 }
 
 /* Both lists end up with the values of later gathers first, each gather's in order of age. */
-static record_id gather_spare_slots(hantab *table)
+struct dead_list old_value_gather_spare_slots(hantab *table)
 {
 	struct old_values *lists = &table->old_values;
 	struct records held = { lists->parked, 0, load_relaxed(&lists->held) };
@@ -202,55 +204,40 @@ static record_id gather_spare_slots(hantab *table)
 		held = (struct records){ 0 };
 		sort_out(table, reverse_records(table, lists->parked), &held, &released);
 	}
-	sort_out(table, take_records(&lists->fresh), &held, &released);
+	sort_out(table, take_records(&lists->queue.newest), &held, &released);
 	lists->parked = held.first;
 	store_relaxed(&lists->held, held.count);
-	return released.first;
+	return (struct dead_list){ released.first, released.last };
 }
 
-void old_value_gather(hantab *table)
+static void free_records(hantab *table, record_id id, record_id end)
 {
-	struct old_values *lists = &table->old_values;
-
-	ASSERT(!lists->waiting);
-	if (uses_spare_slots(table))
-		lists->waiting = gather_spare_slots(table);
-	else if (load_relaxed(&lists->fresh))
-		lists->waiting = reverse_records(table, take_records(&lists->fresh));
-}
-
-/* Appends, because with slow polling the values at the end of the list would never be reached. */
-void old_value_promote(hantab *table)
-{
-	struct old_values *lists = &table->old_values;
-
-	if (!lists->waiting)
-		return;
-	if (lists->ready)
-		record_set_next(table, lists->last_ready, lists->waiting);
-	else
-		lists->ready = lists->waiting;
-	for (; lists->waiting; lists->waiting = record_read(table, lists->waiting).next)
-		lists->last_ready = lists->waiting;
-}
-
-record_id old_value_take(hantab *table, struct record *record)
-{
-	record_id id = table->old_values.ready;
-
-	ASSERT(id);
-	*record = record_read(table, id);
-	table->old_values.ready = record->next;
-	return id;
-}
-
-record_id old_value_destroyed(hantab *table, record_id id)
-{
-	if (uses_spare_slots(table)) {
+	for (record_id next; id && id != end; id = next) {
+		next = record_read(table, id).next;
 		record_free(table, id);
-		id = 0;
 	}
-	/* Release, for count_reclaimed: the destructor has returned, and a spare slot is free. */
-	add_release(&table->old_values.destroyed, 1);
-	return id;
+}
+
+size_t old_value_free_spent(hantab *table)
+{
+	struct dead_queue *queue = &table->old_values.queue;
+	record_id spent = queue->spent;
+	size_t count = 0;
+
+	fork_block();
+	for (record_id id = spent; id && id != queue->ready.first; id = record_read(table, id).next)
+		count++;
+	queue->spent = 0;
+	if (uses_spare_slots(table))
+		free_records(table, spent, queue->ready.first);
+	/* Release, for count_reclaimed: the destructors have returned, and spare slots are free. */
+	add_release(&table->old_values.destroyed, count);
+	fork_unblock();
+	/*
+	 * Not while forks are blocked, since the thread that forks may hold the allocator's lock. A
+	 * child that is forked just now leaks these records.
+	 */
+	if (!uses_spare_slots(table))
+		free_records(table, spent, queue->ready.first);
+	return count;
 }

@@ -1,8 +1,6 @@
 /*
  * Values that a replace has displaced, on their way to the destructor. Each has a record
- * (record.h):
- *
- *   parked --(no hold keeps it)--> fresh --gather--> waiting --(a grace period)--> ready
+ * (record.h), which joins the table's queue of old values (reclaim.c) once no hold keeps it.
  *
  * A holder of the entry may have been given the old value, so it must outlive the holds as well as
  * the readers. A replace that finds such a hold sets STATE_REPLACED, and parks the record on a list
@@ -15,7 +13,7 @@
  * that thread sees the flag clear and moves the list on itself, or the thread that clears it finds
  * the record.
  *
- * A heapless table has no room for those lists. So all its records go to the fresh list, and a
+ * A heapless table has no room for those lists. So all its records go to the queue, and a
  * gather parks those whose flag is set, on one list for the table.
  */
 #ifndef HANTAB_OLD_VALUE_H
@@ -23,6 +21,7 @@
 
 #include "../core/page.h"
 #include "../core/slot.h"
+#include "../core/stripe.h"
 #include "../sys/base.h"
 
 /* ---- For a replace, which holds a pin ---- */
@@ -37,17 +36,14 @@ INTERNAL void old_value_add(hantab *table, struct slot_ref at, record_id id, voi
 
 /* After the step that cleared STATE_REPLACED. */
 INTERNAL void old_value_unpark(hantab *table, struct slot_ref at);
-/* Puts one record that no hold keeps on the fresh list. */
+/* Puts one record that no hold keeps in the queue. */
 INTERNAL void old_value_submit(hantab *table, record_id id);
 
 /* ---- Under the reclaim lock ---- */
 
-INTERNAL void old_value_gather(hantab *table);
-INTERNAL void old_value_promote(hantab *table);
-
-/* Takes the first of those that are ready. Call old_value_destroyed after its destructor. */
-INTERNAL record_id old_value_take(hantab *table, struct record *record);
-/* This never calls the allocator. It returns the record if that must still be freed. */
-INTERNAL record_id old_value_destroyed(hantab *table, record_id id);
+/* Takes the newest and the parked records of a heapless table, and returns those not held. */
+INTERNAL struct dead_list old_value_gather_spare_slots(hantab *table);
+/* Frees the records whose destructors have run, and returns how many. */
+INTERNAL size_t old_value_free_spent(hantab *table);
 
 #endif

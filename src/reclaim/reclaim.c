@@ -4,17 +4,17 @@
  * A remove makes its entry DEAD with one compare-and-swap. If the entry has a hold, nothing more
  * happens until the last one is dropped. The thread whose step leaves the slot DEAD with no hold
  * owns the slot, and disposes of it (dispose.h). It frees the slot at once if no reader can need
- * it, as in a pointer table with no destructor. Otherwise it puts the slot on a dead list
- * (dead_list.h) and wakes the worker. This file has the remaining steps:
+ * it, as in a pointer table with no destructor. Otherwise it pushes the slot on the queue of its
+ * own stripe, and wakes the worker. This file has the remaining steps:
  *
- *   dead --gather--> waiting --a grace period, then promote--> ready --drain--> free
+ *   newest --gather--> waiting --a grace period, then promote--> ready --drain--> free
  *
- * Draining runs the destructor and pushes the slot on a free stack. A value that a replace
- * displaced takes the same steps on lists of its own (old_value.h). The steps are normally run by
- * the library's thread (worker.c), and otherwise by collect, poll, wait and destroy.
+ * Draining runs the destructor and pushes the slot on the stripe's free stack. The values that
+ * replaces displace (old_value.h) take the same steps, in one more queue. The steps are run by the
+ * library's thread (worker.c), by collect, poll, wait and destroy, and by busy inserts.
  *
  * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
- * only that step's thread puts the slot on a list.
+ * only that step's thread puts the slot in a queue.
  *
  * Nobody can see a value when it is destroyed. No hold exists, and each was dropped with release
  * ordering that the owner's step acquired. A reader that found the entry LIVE did so in a section
@@ -22,12 +22,19 @@
  * waits for that section, and nothing is promoted until it has ended. A section that begins later
  * finds the entry DEAD. Destroy alone skips that grace period, once the last reader has left.
  *
- * Every step runs under the table's reclaim lock, and leaves its results in the table and not on a
- * thread's stack. So a table's destructors never overlap, and whoever holds the lock can reach all
- * outstanding work. That is how collect can promise to finish it, and how a forked child takes it
- * over.
+ * One thread's values are destroyed in the order of their removal, because it always has the same
+ * stripe. The newest are a stack, so that a push is one atomic step which no fork can cut short. A
+ * gather reverses them, and the later steps keep that order.
  *
- * The exception is HANTAB_COLLECT_IN_INSERT, where inserts drain too (collector.h).
+ * A queue's lock is the table's reclaim lock, so the table's destructors never overlap. Each step
+ * leaves its results in the queue and not on a thread's stack. So whoever holds the lock can reach
+ * all outstanding work. That is how collect can promise to finish it, and how a forked child takes
+ * it over.
+ *
+ * Inserts take "turns" at their own stripe's queue where the table has no destructor, or has
+ * HANTAB_COLLECT_IN_INSERT. Slots and memory are then reused on the processor that has them in its
+ * cache. Each stripe's queue has a lock of its own there, which inserts only try. No order is
+ * promised, so a gather saves itself the reversal.
  */
 #include "reclaim.h"
 
@@ -37,69 +44,375 @@
 #include "../core/progress.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
 #include "../sys/thread.h"
-#include "collector.h"
-#include "dead_list.h"
 #include "dispose.h"
 #include "old_value.h"
 #include "record.h"
-#include "slice.h"
 
-#define OLD_VALUES_PER_BATCH 256U
+/* Values are fetched this many at a time before their destructors run, to overlap cache misses. */
+#define PREFETCHED 16U
+/* Slots are freed after at most this many destructors. */
+#define LARGEST_DRAIN 512U
+/* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
+ */
+#ifndef INSERTS_PER_GATHER
+#define INSERTS_PER_GATHER 2048U
+/* The worker takes over ready slots that inserts have not finished in this time. */
+#define LONGEST_LAG (2 * MILLISECOND)
+#endif
 
-uint64_t reclaim_gather(hantab *table)
+/* ---- One queue. A null stripe stands for the old values. ---- */
+
+HOT_PATH struct dead_queue *queue_of(hantab *table, struct stripe *stripe)
 {
-	bool any;
-
-	if (table->reclaim.target)
-		return table->reclaim.target;
-	dead_list_gather_orphans(table);
-	fork_block();
-	old_value_gather(table);
-	any = table->old_values.waiting != 0;
-	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
-		struct stripe *stripe = &table->stripes.array[i];
-
-		dead_list_gather(table, stripe, STAGE_WAITING);
-		any |= stripe->queues[STAGE_WAITING].first != NO_INDEX;
-	}
-	table->reclaim.target = any ? grace_target() : 0;
-	table->reclaim.gathers++;
-	fork_unblock();
-	return table->reclaim.target;
+	return stripe ? &stripe->dead : &table->old_values.queue;
 }
 
-void reclaim_promote(hantab *table)
+/* Null unless inserts take turns at this queue. */
+HOT_PATH struct turns *turns_of(const hantab *table, const struct stripe *stripe)
+{
+	return stripe && table->inserts_per_turn
+		       ? &table->stripes.turns[stripe - table->stripes.array]
+		       : NULL;
+}
+
+/* Inside a section. */
+HOT_PATH struct slot_ref dead_slot(const hantab *table, record_id id)
+{
+	uint32_t index = (uint32_t)(id - 1);
+
+	return (struct slot_ref){ directory_slot(&table->directory, index), index };
+}
+
+/* Inside a section. */
+HOT_PATH record_id next_of(const hantab *table, const struct stripe *stripe, record_id id)
+{
+	return stripe ? dead_link(table, dead_slot(table, id)) : record_read(table, id).next;
+}
+
+/* Inside a section. */
+HOT_PATH void set_next(const hantab *table, const struct stripe *stripe, record_id id,
+		       record_id next)
+{
+	if (stripe)
+		set_dead_link(table, dead_slot(table, id), next);
+	else
+		record_set_next(table, id, next);
+}
+
+static struct dead_list reversed(const hantab *table, const struct stripe *stripe, record_id id)
+{
+	struct dead_list list = { .last = id };
+
+	rcu_enter();
+	for (record_id next; id; id = next) {
+		next = next_of(table, stripe, id);
+		set_next(table, stripe, id, list.first);
+		list.first = id;
+	}
+	rcu_leave();
+	return list;
+}
+
+/* Makes the newest values the waiting ones. Were there any? Forks are blocked. */
+static bool gather(hantab *table, struct stripe *stripe)
+{
+	struct dead_queue *queue = queue_of(table, stripe);
+
+	ASSERT(!queue->waiting.first);
+	if (!stripe && uses_spare_slots(table)) {
+		queue->waiting = old_value_gather_spare_slots(table);
+	} else if (load_relaxed(&queue->newest)) {
+		/* Acquire, for dispose_later and push_records. */
+		queue->waiting = (struct dead_list){ swap_acquire(&queue->newest, 0), 0 };
+		if (!turns_of(table, stripe))
+			queue->waiting = reversed(table, stripe, queue->waiting.first);
+	}
+	return queue->waiting.first;
+}
+
+/* Inside a section. */
+static record_id last_of(const hantab *table, const struct stripe *stripe, struct dead_list list)
+{
+	for (record_id id = list.last ? 0 : list.first; id; id = next_of(table, stripe, id))
+		list.last = id;
+	return list.last;
+}
+
+/* Puts the waiting values after the ready ones. Forks are blocked. */
+static void promote(hantab *table, struct stripe *stripe)
+{
+	struct dead_queue *queue = queue_of(table, stripe);
+	struct turns *turns = turns_of(table, stripe);
+
+	if (queue->ready.first) {
+		rcu_enter();
+		set_next(table, stripe, last_of(table, stripe, queue->ready), queue->waiting.first);
+		queue->ready.last = last_of(table, stripe, queue->waiting);
+		rcu_leave();
+	} else {
+		queue->ready = queue->waiting;
+		if (turns)
+			turns->ready_since = os_now();
+	}
+	queue->waiting = (struct dead_list){ 0 };
+}
+
+/* Returns whether it was free to gather, even if there was nothing. */
+static bool advance_queue(hantab *table, struct stripe *stripe, bool may_promote, bool may_gather)
+{
+	struct dead_queue *queue = queue_of(table, stripe);
+
+	if (queue->waiting.first && may_promote && grace_has_passed(queue->target)) {
+		fork_block();
+		promote(table, stripe);
+		fork_unblock();
+		/* Waiters run this table's destructors themselves. */
+		if (table->is_polled)
+			progress_notify(table, table->stripes.array);
+	}
+	if (queue->waiting.first || !may_gather)
+		return false;
+	if (stripe && !load_relaxed(&queue->newest))
+		return true;
+	fork_block();
+	if (gather(table, stripe))
+		queue->target = grace_target();
+	fork_unblock();
+	if (turns_of(table, stripe))
+		turns_of(table, stripe)->inserts = 0;
+	return true;
+}
+
+/* Inside a section. The handle is zero if the value has no destructor to run. */
+HOT_PATH struct record read_ready(const hantab *table, const struct stripe *stripe, record_id id)
+{
+	struct record record = { .handle = HANTAB_NONE };
+	struct slot_ref dead;
+	uint64_t state;
+
+	if (!stripe)
+		return record_read(table, id);
+	dead = dead_slot(table, id);
+	state = slot_peek(dead.slot);
+	ASSERT(state_is_reclaimable(state));
+	record.next = dead_link(table, dead);
+	record.value = stores_copies(table) ? storage_of(table, dead) : slot_value(dead.slot);
+	if (likely(!state_skips_destructor(state)))
+		record.handle = layout_handle(&table->layout, dead.index, state_stamp(state));
+	return record;
+}
+
+HOT_PATH bool slice_has_ended(struct slice *slice)
+{
+	if (!slice || slice->deadline == NO_DEADLINE ||
+	    (slice->event && likely(!event_has_changed(slice->event, slice->seen))))
+		return false;
+	return slice->is_over = os_now() >= slice->deadline;
+}
+
+/*
+ * Each value stops being ready before its destructor runs, so that a child forked meanwhile runs
+ * exactly the remaining ones.
+ */
+HOT_PATH void run_destructors(hantab *table, struct stripe *stripe, size_t limit,
+			      struct slice *slice)
+{
+	struct dead_queue *queue = queue_of(table, stripe);
+	struct record values[PREFETCHED];
+	struct destructor_frame frame;
+	size_t destroyed = 0;
+
+	queue->spent = queue->ready.first;
+	light_fence();
+	thread_begin_destructors(&frame, table);
+	while (limit > 0 && queue->ready.first) {
+		size_t count = 0;
+
+		rcu_enter();
+		for (record_id id = queue->ready.first; id && count < min_u64(limit, PREFETCHED);
+		     count++) {
+			values[count] = read_ready(table, stripe, id);
+			prefetch_to_write(values[count].value);
+			id = values[count].next;
+		}
+		rcu_leave();
+		limit -= count;
+		for (const struct record *next = values; next < values + count; next++) {
+			queue->ready.first = next->next;
+			if (unlikely(!next->handle))
+				continue;
+			msan_note_arguments();
+			table->destructor(next->value, next->handle, table->context);
+			destroyed++;
+			if (slice_has_ended(slice))
+				count = limit = 0;
+		}
+	}
+	thread_end_destructors(&frame);
+	if (slice)
+		table->reclaim.destructors_run += destroyed;
+}
+
+/* Frees at most limit slots of a list, from *id up to end. Moves *id on, and returns how many. */
+HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *first, record_id end,
+			   size_t limit)
+{
+	struct links links = links_of(&table->directory);
+	uint32_t steps = load_relaxed(&stripe->freeing_steps) | 1;
+	struct chain chain = { 0 };
+	record_id id = *first;
+	size_t count = 0;
+
+	*first = 0;
+	store_relaxed(&stripe->freeing_steps, steps);
+	rcu_enter();
+	for (; id && id != end && count < limit; count++) {
+		struct slot_ref dead = dead_slot(table, id);
+
+		id = dead_link(table, dead);
+		if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)))))
+			chain_append(&chain, links, dead);
+	}
+	rcu_leave();
+	if (id != end)
+		*first = id;
+	free_list_push(table, stripe, chain);
+	counter_add((struct stripe_ref){ stripe, true }, COUNTER_RECLAIMED, (ptrdiff_t)count);
+	/* Release, for wait_for_freeing. */
+	store_release(&stripe->freeing_steps, steps + 1);
+	return count;
+}
+
+/*
+ * The one routine that drains a queue, with its lock held. The slice is null in an insert. Returns
+ * how many values it reclaimed.
+ *
+ * In a forked child it first finds the values that were spent at the fork, and frees those. A fork
+ * that cuts the freeing short loses those slots. An insert accepts that for its few destructors, as
+ * a remove does for its slot. No program can time a fork around the other cases, so they block it.
+ */
+HOT_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
+{
+	struct dead_queue *queue = queue_of(table, stripe);
+	bool blocks_forks = slice || !table->destructor;
+	size_t count;
+
+	if (!queue->ready.first && !queue->spent &&
+	    !(stripe && load_relaxed(&stripe->freeing_steps) % 2))
+		return 0;
+	if (table->destructor && !queue->spent)
+		run_destructors(table, stripe, limit, slice);
+	if (!stripe) {
+		count = old_value_free_spent(table);
+	} else {
+		if (blocks_forks)
+			fork_block();
+		count = table->destructor
+				? free_slots(table, stripe, &queue->spent, queue->ready.first,
+					     SIZE_MAX)
+				: free_slots(table, stripe, &queue->ready.first, 0, limit);
+		if (blocks_forks)
+			fork_unblock();
+	}
+	progress_notify(table, stripe ? stripe : table->stripes.array);
+	return count;
+}
+
+/* ---- An insert's turn ---- */
+
+static SLOW_PATH void advance_in_insert(hantab *table, struct stripe *stripe)
+{
+	const struct dead_queue *queue = &stripe->dead;
+
+	advance_queue(table, stripe, true, false);
+	if (!queue->ready.first && turns_of(table, stripe)->inserts >= INSERTS_PER_GATHER)
+		advance_queue(table, stripe, false, true);
+	if (queue->waiting.first && grace_poll(queue->target, SPACED_OUT))
+		advance_queue(table, stripe, true, false);
+}
+
+size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted)
+{
+	struct turns *turns = turns_of(table, stripe);
+	size_t count;
+	int cancel;
+
+	if ((table->destructor && !grace_may_wait()) || !mutex_try_lock(&turns->lock))
+		return 0;
+	turns->are_recent = true;
+	turns->inserts = (uint32_t)min_u64((uint64_t)turns->inserts + wanted, UINT32_MAX);
+	if (!stripe->dead.ready.first)
+		advance_in_insert(table, stripe);
+	/* One for one would never shorten a long backlog. */
+	if (turns->inserts > 4 * INSERTS_PER_GATHER)
+		wanted += wanted / DESTRUCTORS_PER_TURN;
+	cancel = os_defer_cancel();
+	count = drain(table, stripe, wanted, NULL);
+	os_restore_cancel(cancel);
+	mutex_unlock(&turns->lock);
+	return count;
+}
+
+/* ---- All of a table's queues ---- */
+
+/* The queues are numbered by stripe, and the next number is the old values. */
+static struct stripe *stripe_numbered(const hantab *table, uint32_t number, uint32_t stripes)
+{
+	return number < stripes ? &table->stripes.array[number] : NULL;
+}
+
+static bool lock_queue(struct turns *turns, enum sharing sharing)
+{
+	if (turns && sharing != WAIT_FOR_INSERTS)
+		return mutex_try_lock(&turns->lock);
+	if (turns)
+		mutex_lock(&turns->lock);
+	return true;
+}
+
+static void unlock_queue(struct turns *turns)
+{
+	if (turns)
+		mutex_unlock(&turns->lock);
+}
+
+static bool is_left_to_inserts(const struct stripe *stripe, const struct turns *turns,
+			       enum sharing sharing)
+{
+	return turns && sharing == SKIP_IF_SERVED && turns->are_recent &&
+	       stripe->dead.ready.first && os_now() < turns->ready_since + LONGEST_LAG;
+}
+
+struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
+	struct progress progress = { 0 };
 
-	if (!table->reclaim.target || !grace_has_passed(table->reclaim.target))
-		return;
-	fork_block();
-	old_value_promote(table);
-	for (uint32_t i = 0; i < stripes; i++) {
-		if (table->collects_in_insert)
-			collector_promote(table, &table->stripes.array[i]);
-		else
-			dead_list_promote(table, &table->stripes.array[i]);
+	for (uint32_t number = 0; stripes > 0 && number <= stripes; number++) {
+		struct stripe *stripe = stripe_numbered(table, number, stripes);
+		const struct dead_queue *queue = queue_of(table, stripe);
+		struct turns *turns = turns_of(table, stripe);
+
+		if (!lock_queue(turns, sharing)) {
+			progress.is_incomplete = true;
+			continue;
+		}
+		if (!advance_queue(table, stripe, !is_left_to_inserts(stripe, turns, sharing),
+				   may_gather) ||
+		    (turns && sharing != WAIT_FOR_INSERTS && queue->ready.first))
+			progress.is_incomplete = true;
+		if (queue->waiting.first && !grace_has_passed(queue->target))
+			progress.target = max_u64(progress.target, queue->target);
+		else if (queue->waiting.first)
+			progress.is_incomplete |= sharing != WAIT_FOR_INSERTS;
+		unlock_queue(turns);
 	}
-	table->reclaim.target = 0;
-	fork_unblock();
-	/* Waiters run this table's destructors themselves. */
-	if (table->is_polled)
-		progress_notify(table, table->stripes.array);
-}
-
-static uint64_t promote_and_gather(hantab *table)
-{
-	reclaim_promote(table);
-	return reclaim_gather(table);
+	return progress;
 }
 
 static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
@@ -112,202 +425,33 @@ static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
 }
 
 /*
- * A remove that has returned may have set its bit in a bitmap that another thread has yet to push.
- * That thread is inside a section, so only a gather after a grace period is sure to find the slot.
- * The gather before it is a shortcut, which usually leaves the later one nothing to wait for.
+ * A queue cannot gather while earlier values are waiting, but it can after one grace period. If
+ * another thread has gathered by then, it has taken our values too.
  */
 void reclaim_catch_up(hantab *table, enum lock_use use)
 {
-	uint64_t complete_gather;
-	uint64_t target;
+	bool is_incomplete = reclaim_advance(table, WAIT_FOR_INSERTS, true).is_incomplete;
 
-	promote_and_gather(table);
 	wait_for_readers(table, grace_target(), use);
-	complete_gather = table->reclaim.gathers + 1;
-	/*
-	 * Another caller may gather while the lock is dropped. A gather needs the one before it to
-	 * have been promoted, so once there has been a later one, ours is done.
-	 */
-	while ((target = promote_and_gather(table)) && table->reclaim.gathers <= complete_gather)
-		wait_for_readers(table, target, use);
+	if (is_incomplete)
+		wait_for_readers(table, reclaim_advance(table, WAIT_FOR_INSERTS, true).target, use);
+	reclaim_advance(table, WAIT_FOR_INSERTS, false);
 }
 
-/* The lowest bits of a word, at most this many. */
-static uint64_t lowest_bits(uint64_t bits, size_t most)
+static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t limit,
+				  struct slice *slice)
 {
-	uint64_t rest = bits;
-
-	if (most >= BITMAP_SLOTS)
-		return bits;
-	for (; rest && most > 0; most--)
-		rest &= rest - 1;
-	return bits ^ rest;
-}
-
-/*
- * Runs the destructors of some of the current slots. Each slot leaves the mask before its
- * destructor runs, so that a child forked meanwhile runs exactly the remaining ones.
- */
-static void destroy_slots(hantab *table, struct slot_mask *current, uint64_t slots,
-			  struct slice *slice)
-{
-	struct slot_ref first = slot_at(table, current->start);
-	struct destructor_frame frame;
-	size_t destroyed = 0;
-
-	prefetch_values(table, first, slots);
-	thread_begin_destructors(&frame, table);
-	for (; slots; slots &= slots - 1) {
-		current->slots &= current->slots - 1;
-		destroyed += destroy_value_in(table, lowest_slot(first, slots));
-		if (slice_has_ended(slice))
-			break;
-	}
-	thread_end_destructors(&frame);
-	table->reclaim.destructors_run += destroyed;
-}
-
-/* Frees the slots, and chains those that belong on the free list. Returns how many it freed. */
-static size_t free_slots(hantab *table, struct slot_mask spent, struct chain *chain)
-{
-	struct links links = links_of(&table->directory);
-	struct slot_ref first = slot_at(table, spent.start);
-	struct chain longer = *chain;
+	struct turns *turns = turns_of(table, stripe);
 	size_t count = 0;
 
-	for (; spent.slots; spent.slots &= spent.slots - 1, count++) {
-		struct slot_ref dead = lowest_slot(first, spent.slots);
-
-		if (free_slot(table, dead, state_stamp(slot_peek(dead.slot))))
-			chain_append(&longer, links, dead);
-	}
-	*chain = longer;
+	if (!lock_queue(turns, slice->sharing))
+		return 0;
+	if (!is_left_to_inserts(stripe, turns, slice->sharing))
+		count = drain(table, stripe, (size_t)min_u64(limit, LARGEST_DRAIN), slice);
+	if (turns && count > 0)
+		turns->are_recent = false;
+	unlock_queue(turns);
 	return count;
-}
-
-/* Frees the slots of the batch, whose destructors have run. Returns how many. */
-static size_t finish_batch(hantab *table)
-{
-	struct draining *draining = &table->reclaim.draining;
-	struct stripe *stripe = draining->stripe;
-	const struct slot_mask *current = &stripe->current;
-	struct chain chain = { 0 };
-	size_t count = 0;
-
-	fork_block();
-	begin_freeing(stripe);
-	for (uint32_t i = 0; i < draining->count; i++) {
-		struct slot_mask spent = draining->masks[i];
-
-		/* Some are still waiting for their destructors if a slice or a fork cut in. */
-		if (spent.start == current->start)
-			spent.slots &= ~current->slots;
-		count += free_slots(table, spent, &chain);
-	}
-	draining->count = 0;
-	/* They go to the stripe that queued them, whose thread most likely wants them. */
-	free_list_push(table, stripe, chain);
-	counter_add((struct stripe_ref){ stripe, true }, COUNTER_RECLAIMED, (ptrdiff_t)count);
-	end_freeing(stripe);
-	fork_unblock();
-	progress_notify(table, stripe);
-	return count;
-}
-
-/*
- * Adds the next ready slots to the batch, and returns them. They stay in the stripe's current mask.
- */
-static uint64_t extend_batch(hantab *table, struct stripe *stripe, size_t most)
-{
-	struct draining *draining = &table->reclaim.draining;
-	struct slot_mask next;
-
-	ASSERT(draining->count < BITMAPS_PER_BATCH);
-	fork_block();
-	dead_list_refill_current(table, stripe);
-	next = (struct slot_mask){ lowest_bits(stripe->current.slots, most),
-				   stripe->current.start };
-	draining->stripe = stripe;
-	draining->masks[draining->count++] = next;
-	fork_unblock();
-	return next.slots;
-}
-
-/* Reclaims one batch of at most limit slots, and returns how many. */
-static size_t drain_batch(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
-{
-	const struct draining *draining = &table->reclaim.draining;
-
-	while (limit > 0 && !slice->is_over && draining->count < BITMAPS_PER_BATCH &&
-	       dead_list_has_ready(stripe)) {
-		uint64_t slots = extend_batch(table, stripe, limit);
-
-		if (table->destructor)
-			destroy_slots(table, &stripe->current, slots, slice);
-		else
-			stripe->current.slots &= ~slots;
-		limit -= (size_t)__builtin_popcountll(slots);
-	}
-	return draining->count > 0 ? finish_batch(table) : 0;
-}
-
-static size_t drain_stripe(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
-{
-	return table->collects_in_insert ? collector_drain(table, stripe, limit, slice)
-					 : drain_batch(table, stripe, limit, slice);
-}
-
-static void finish_old_value(hantab *table)
-{
-	record_id allocated;
-
-	fork_block();
-	allocated = old_value_destroyed(table, table->reclaim.draining.old_value);
-	table->reclaim.draining.old_value = 0;
-	fork_unblock();
-	/*
-	 * Not while forks are blocked, since the thread that forks may hold the allocator's lock. A
-	 * child that is forked just now leaks this record.
-	 */
-	if (allocated)
-		record_free(table, allocated);
-}
-
-static size_t drain_old_values(hantab *table, size_t limit, struct slice *slice)
-{
-	struct destructor_frame frame;
-	size_t count = 0;
-
-	thread_begin_destructors(&frame, table);
-	while (count < min_u64(limit, OLD_VALUES_PER_BATCH) && table->old_values.ready) {
-		struct record record;
-
-		fork_block();
-		table->reclaim.draining.old_value = old_value_take(table, &record);
-		fork_unblock();
-		msan_note_arguments();
-		table->destructor(record.value, record.handle, table->context);
-		finish_old_value(table);
-		count++;
-		if (slice_has_ended(slice))
-			break;
-	}
-	thread_end_destructors(&frame);
-	table->reclaim.destructors_run += count;
-	if (count > 0)
-		progress_notify(table, table->stripes.array);
-	return count;
-}
-
-/* Finishes a batch that a fork has cut short, if there is one. */
-static void drain_after_fork(hantab *table)
-{
-	if (unlikely(table->reclaim.draining.count > 0))
-		finish_batch(table);
-	if (unlikely(table->reclaim.draining.old_value)) {
-		finish_old_value(table);
-		progress_notify(table, table->stripes.array);
-	}
 }
 
 size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
@@ -316,43 +460,32 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	size_t count = 0;
 
 	ASSERT(!rcu_in_section());
-	drain_after_fork(table);
 	/*
-	 * Serve the stripes and the old values one after another, resuming where the last call
-	 * stopped, so that none is starved. Stop once all of them have nothing.
+	 * Serve the queues one after another, resuming where the last call stopped, so that none is
+	 * starved. Stop once all of them have nothing.
 	 */
 	for (uint32_t idle = 0; idle <= stripes && count < limit && !slice->is_over;) {
-		uint32_t source = table->reclaim.next_source % (stripes + 1);
-		size_t drained = source == stripes
-					 ? drain_old_values(table, limit - count, slice)
-					 : drain_stripe(table, &table->stripes.array[source],
-							limit - count, slice);
+		uint32_t number = table->reclaim.next_queue % (stripes + 1);
+		size_t drained = drain_unless_served(table, stripe_numbered(table, number, stripes),
+						     limit - count, slice);
 
-		table->reclaim.next_source = source + 1;
+		table->reclaim.next_queue = number + 1;
 		count += drained;
 		idle = drained ? 0 : idle + 1;
 	}
 	return count;
 }
 
-/* No insert is left to take a turn, so this bypasses the stripe's collector, if it has one. */
 void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 
-	while (stripe &&
-	       (dead_list_gather(table, stripe, STAGE_READY) || dead_list_has_ready(stripe)))
-		drain_batch(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
-}
-
-bool reclaim_has_ready(const hantab *table)
-{
-	uint32_t stripes = stripes_count(&table->stripes);
-
-	for (uint32_t i = 0; i < stripes; i++) {
-		if (table->collects_in_insert ? collector_has_work(&table->stripes.collectors[i])
-					      : dead_list_has_ready(&table->stripes.array[i]))
-			return true;
+	while (stripe && load_relaxed(&stripe->dead.newest)) {
+		fork_block();
+		gather(table, stripe);
+		promote(table, stripe);
+		fork_unblock();
+		while (drain_unless_served(table, stripe, SIZE_MAX, UNLIMITED_SLICE) > 0)
+			continue;
 	}
-	return table->old_values.ready != 0;
 }

@@ -1,18 +1,55 @@
-/* The steps from a dead slot to a free one: see reclaim.c. Each needs the table's reclaim lock. */
+/* The steps from a dead slot to a free one: see reclaim.c. */
 #ifndef HANTAB_RECLAIM_H
 #define HANTAB_RECLAIM_H
 
+#include "../core/stripe.h"
+#include "../core/table.h"
+#include "../sys/atomics.h"
 #include "../sys/base.h"
-#include "slice.h"
+#include "../sys/event.h"
+#include "../sys/os.h"
 
-/* If the waiting values have had their grace period, makes them ready. */
-INTERNAL void reclaim_promote(hantab *table);
+/* ---- For inserts ---- */
 
-/*
- * Queues the newly dead slots and old values, unless earlier ones are still waiting. Returns the
- * grace period that the waiting values need, or zero if there are none.
- */
-INTERNAL uint64_t reclaim_gather(hantab *table);
+/* glibc keeps this many freed blocks of a size for each thread, where they are cheapest. */
+#ifndef DESTRUCTORS_PER_TURN
+#define DESTRUCTORS_PER_TURN 7U
+#define COPIES_PER_TURN 128U
+#endif
+
+/* Reclaims about this many of the stripe's slots, if it may. Returns how many. Never waits. */
+INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted);
+
+/* Before a call adds this many entries. Sharers of a stripe may lose a count. */
+HOT_PATH void reclaim_count_inserts(hantab *table, struct stripe *stripe, size_t count)
+{
+	if (!table->inserts_per_turn || unlikely(!stripe))
+		return;
+	count += load_relaxed(&stripe->inserts);
+	if (likely(count < table->inserts_per_turn)) {
+		store_relaxed(&stripe->inserts, (uint32_t)count);
+		return;
+	}
+	store_relaxed(&stripe->inserts, 0);
+	reclaim_take_turn(table, stripe, count);
+}
+
+/* ---- Under the table's reclaim lock ---- */
+
+/* What to do about a stripe whose inserts are taking turns. */
+enum sharing {
+	WAIT_FOR_INSERTS,
+	SKIP_IF_BUSY,
+	SKIP_IF_SERVED /* also leave the ready slots to its inserts, while they keep up */
+};
+
+struct progress {
+	uint64_t target;    /* the grace period that the waiting values need, or zero */
+	bool is_incomplete; /* some values could not be gathered, or are left to inserts */
+};
+
+/* Makes ready the values that have had their grace period, and gathers new ones if it may. */
+INTERNAL struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather);
 
 /* What to do with the reclaim lock during a wait for readers. */
 enum lock_use {
@@ -20,16 +57,23 @@ enum lock_use {
 	DROP_LOCK /* so that other callers can wait for the same grace period */
 };
 
-/*
- * Makes ready every value whose remove and last release have returned. It always waits for readers,
- * and up to three times if other threads are removing.
- */
+/* Makes ready every value whose remove and last release have returned. Always waits for readers. */
 INTERNAL void reclaim_catch_up(hantab *table, enum lock_use use);
+
+/* What may cut a drain short. */
+struct slice {
+	uint64_t deadline; /* the destructor that is running then always finishes */
+	/* If set, the deadline counts only once this event has changed. That saves clock reads. */
+	const struct event *event;
+	uint32_t seen;
+	enum sharing sharing;
+	bool is_over;
+};
+
+#define UNLIMITED_SLICE (&(struct slice){ .deadline = NO_DEADLINE })
 
 /* Outside any section. Destroys and frees at most limit ready values, and returns how many. */
 INTERNAL size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice);
-
-INTERNAL bool reclaim_has_ready(const hantab *table);
 
 /*
  * For a table that has no readers left: destroys what the caller has removed, and what those

@@ -13,7 +13,6 @@
 #include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "reclaim.h"
-#include "slice.h"
 
 /* Polling spares inserts and removes from signalling. It is needed only if one is preempted. */
 #define POLL_INTERVAL (MILLISECOND / 50)
@@ -95,11 +94,11 @@ static bool reclaim_by_hand(hantab *table, uint64_t deadline)
  * A slot is FREE a moment before it is on a free stack. This waits for that too, so that the
  * caller's next insert finds it.
  */
-static void wait_for_batches(hantab *table, uint64_t deadline)
+static void wait_for_freeing(hantab *table, uint64_t deadline)
 {
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
-		_Atomic uint32_t *steps = &table->stripes.array[i].batch_steps;
-		/* Acquire, for end_freeing. */
+		_Atomic uint32_t *steps = &table->stripes.array[i].freeing_steps;
+		/* Acquire, for free_slots. */
 		uint32_t first = load_acquire(steps);
 
 		while (first % 2 && os_now() < deadline) {
@@ -143,7 +142,7 @@ bool wait_until_done(hantab *table, look_function *look, hantab_handle handle, u
 	cancel = os_defer_cancel();
 	is_done = is_done || sleep_until_done(table, look, handle, deadline);
 	if (is_done)
-		wait_for_batches(table, deadline);
+		wait_for_freeing(table, deadline);
 	os_restore_cancel(cancel);
 	return is_done;
 }

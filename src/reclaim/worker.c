@@ -23,7 +23,6 @@
 #include "../sys/spawn.h"
 #include "../sys/thread.h"
 #include "reclaim.h"
-#include "slice.h"
 
 /* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
@@ -85,13 +84,13 @@ static void accept_requests(struct worker *worker)
  * Returns false if the time ran out first. Reading the clock costs as much as a cheap destructor,
  * so it is done after each only while somebody else wants the worker.
  */
-static bool drain_for_a_slice(hantab *table, struct round *round)
+static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing sharing)
 {
 	struct wakeup *wakeup = &round->worker->wakeup;
 	struct slice slice = { .deadline = os_now() + TIME_SLICE,
 			       .event = round->has_several_tables ? NULL : &wakeup->work,
 			       .seen = round->work_seen,
-			       .sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED };
+			       .sharing = sharing };
 	bool is_finished;
 
 	this_thread()->has_left_work = false;
@@ -111,27 +110,22 @@ static bool drain_for_a_slice(hantab *table, struct round *round)
 /* Does the table need another visit? */
 static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 {
-	uint64_t target;
+	enum sharing sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED;
+	struct progress progress;
 
-	reclaim_promote(table);
-	if (!table->is_polled && !drain_for_a_slice(table, round)) {
+	reclaim_advance(table, sharing, false);
+	if (!table->is_polled && !drain_for_a_slice(table, round, sharing)) {
 		round->is_urgent = true;
 		return true;
 	}
 	if (!round->may_gather && !round->is_urgent)
 		return true;
-	/* A collect has gathered these. What died since must wait for the next visit. */
-	if (table->reclaim.target) {
-		round->target = max_u64(round->target, table->reclaim.target);
-		return true;
-	}
 	if (*is_owed_answer)
 		wakeup_answer(table);
 	*is_owed_answer = false;
-	target = reclaim_gather(table);
-	round->target = max_u64(round->target, target);
-	/* What is ready has been left to inserts, which may stop at any time. */
-	return target != 0 || (table->collects_in_insert && reclaim_has_ready(table));
+	progress = reclaim_advance(table, sharing, true);
+	round->target = max_u64(round->target, progress.target);
+	return progress.target || progress.is_incomplete;
 }
 
 /* Call with the workers' lock held. It is dropped during each visit. */
@@ -213,11 +207,6 @@ static void *worker_main(void *arg)
 	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
 	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
-	/*
-	 * A number that owns no stripe keeps its destructors' removes off the fast path, which does
-	 * not set has_left_work.
-	 */
-	this_thread()->number = 2 * UNIQUE_THREAD_NUMBERS - 1;
 	for (;;) {
 		struct round round = { .worker = worker,
 				       .work_seen = event_read(&worker->wakeup.work),

@@ -99,8 +99,3 @@ void locks_after_fork_in_child(void)
 	pthread_mutex_init(&renewal_lock, NULL);
 	pthread_rwlock_init(&fork_lock, NULL);
 }
-
-uint32_t fork_generation(void)
-{
-	return forks;
-}

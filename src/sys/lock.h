@@ -45,7 +45,4 @@ INTERNAL void locks_after_fork_in_parent(void);
 /* Begins a new fork generation, which unlocks every mutex. */
 INTERNAL void locks_after_fork_in_child(void);
 
-/* The number of forks between the first process and this one. */
-INTERNAL uint32_t fork_generation(void);
-
 #endif

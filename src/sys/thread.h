@@ -19,7 +19,7 @@ struct thread_state {
 	uint32_t number;
 	bool is_exiting;
 	bool is_modifying;  /* inside the callback of a modify */
-	bool has_left_work; /* it has left a value to be reclaimed, outside the fast path */
+	bool has_left_work; /* it has asked for a value to be reclaimed */
 	const struct destructor_frame *destructors;
 	struct known_reader *reader;
 };

@@ -109,7 +109,6 @@ END_TEST
 
 enum {
 	LONG_CHAIN = 1000 * 1000,
-	MEDIUM_CHAIN = 125 * 1000,
 	SHORT_CHAIN = 1000
 };
 
@@ -169,37 +168,6 @@ START_TEST(destroy_overtakes_a_backward_chain_that_is_unwinding)
 	wait_for(&destructions, 1);
 	close_table();
 	ck_assert_uint_eq(destructions, LONG_CHAIN);
-}
-END_TEST
-
-static hantab *side_table;
-
-static void take_a_thread_number(void)
-{
-	hantab_handle handle;
-
-	expect(hantab_insert(side_table, NULL, &handle) == HANTAB_OK);
-}
-
-static void do_nothing(void)
-{
-}
-
-/* The library's thread then shares a stripe. A pause of 1 ms for each link would time this out. */
-START_TEST(chain_of_destructors_unwinds_at_speed_among_many_threads)
-{
-	struct reader idlers[20];
-
-	assert_ok(hantab_create(NULL, &side_table));
-	for (size_t i = 0; i < LENGTH(idlers); i++)
-		start_reader_with(&idlers[i], take_a_thread_number, do_nothing);
-	open_chain(MEDIUM_CHAIN, true);
-	assert_ok(hantab_remove(table, chain[0]));
-	wait_for(&destructions, MEDIUM_CHAIN);
-	ck_assert_uint_eq(hantab_count(table), 0);
-	for (size_t i = 0; i < LENGTH(idlers); i++)
-		stop_reader(&idlers[i]);
-	assert_ok(destroy_checked(side_table));
 }
 END_TEST
 
@@ -277,7 +245,6 @@ Suite *callbacks_suite(void)
 			chain_of_destructors_unwinds_with_no_further_call,
 			destroy_gets_through_a_chain_of_a_million,
 			destroy_overtakes_a_backward_chain_that_is_unwinding,
-			chain_of_destructors_unwinds_at_speed_among_many_threads,
 			destroy_notices_a_reference_that_a_destructor_took_on_an_earlier_slot,
 			destroy_stops_at_a_reference_that_its_own_destructors_took,
 			destroy_gets_through_removed_values_that_hold_each_other);

@@ -2,6 +2,8 @@
 #include "../support/waits.h"
 #include "suites.h"
 
+#include <string.h>
+
 #include <sched.h>
 
 static pthread_t destroying_thread;
@@ -179,26 +181,70 @@ START_TEST(destructors_of_one_table_never_overlap)
 }
 END_TEST
 
-START_TEST(collected_neighbours_are_reused_in_slot_order)
-{
-	enum {
-		NEIGHBOURS = 64,
-		STRIDE = 37
-	};
+enum {
+	REMOVERS = 4,
+	STRIDE = 37
+};
 
-	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
-	insert_values(NEIGHBOURS);
-	for (size_t i = 0; i < NEIGHBOURS; i++)
-		assert_ok(hantab_remove(table, values[i * STRIDE % NEIGHBOURS].handle));
-	ck_assert_uint_eq(destructions_after_collect(), NEIGHBOURS);
-	for (size_t i = 0; i < NEIGHBOURS; i++)
-		ck_assert_uint_eq(index_of(insert_value(i)), i);
+/* The nth value that a thread removes. Neighbours belong to different threads. */
+static size_t nth_removed(size_t thread, size_t nth)
+{
+	return nth * STRIDE % (VALUE_COUNT / REMOVERS) * REMOVERS + thread;
+}
+
+static size_t destroyed_of[REMOVERS];
+
+static void destroy_in_order(void *value, hantab_handle handle, void *context)
+{
+	size_t thread = index_of(handle) % REMOVERS;
+
+	expect(index_of(handle) == nth_removed(thread, destroyed_of[thread]++));
+	count_call(value, handle, context);
+}
+
+static void remove_out_of_slot_order(unsigned thread)
+{
+	for (size_t nth = 0; nth < VALUE_COUNT / REMOVERS; nth++) {
+		expect(hantab_remove(table, hantab_at(table, nth_removed(thread, nth))) ==
+		       HANTAB_OK);
+		if (nth % 100 == 99 && thread == 0)
+			expect(hantab_collect(table) == HANTAB_OK);
+		if (nth % 10 == 9)
+			hantab_poll(table, 3);
+	}
+}
+
+START_TEST(values_of_one_thread_are_destroyed_in_the_order_of_their_removal)
+{
+	static const hantab_options kinds[] = {
+		{ 0 },
+		{ .flags = HANTAB_MANUAL_COLLECT },
+		{ .flags = HANTAB_NO_THREAD },
+		{ .value_size = sizeof(void *), .flags = HANTAB_OWN_THREAD },
+		{ .reuse = HANTAB_REUSE_WRAP },
+	};
+	static hantab_handle handles[VALUE_COUNT];
+	static void *nulls[VALUE_COUNT];
+
+	for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
+		hantab_options options = kinds[kind];
+
+		options.destructor = destroy_in_order;
+		options.max_capacity = VALUE_COUNT;
+		open_table(&options);
+		memset(destroyed_of, 0, sizeof destroyed_of);
+		assert_ok(hantab_insert_many(table, nulls, sizeof *nulls, VALUE_COUNT, handles));
+		run_threads(REMOVERS, remove_out_of_slot_order);
+		close_table();
+		ck_assert_uint_eq(destructions, (kind + 1) * VALUE_COUNT);
+	}
 }
 END_TEST
 
 Suite *destructors_suite(void)
 {
-	return SUITE_OF("destructors", collected_neighbours_are_reused_in_slot_order,
+	return SUITE_OF("destructors",
+			values_of_one_thread_are_destroyed_in_the_order_of_their_removal,
 			destructor_runs_on_another_thread_with_no_further_call,
 			destroy_passes_the_same_arguments, every_remove_wakes_the_library_thread,
 			collect_finishes_every_earlier_remove,

@@ -1,4 +1,5 @@
 /* Tables that store copies. */
+#include "../support/gate.h"
 #include "../support/waits.h"
 #include "suites.h"
 
@@ -190,6 +191,46 @@ START_TEST(value_may_be_larger_than_a_page_of_the_table)
 }
 END_TEST
 
+static void stop_at_gate(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+	pass_gate();
+}
+
+static void churn_numbers(unsigned count)
+{
+	for (unsigned i = 0; i < count; i++)
+		expect(hantab_remove(table, insert_number(i)) == HANTAB_OK);
+}
+
+START_TEST(busy_inserter_reclaims_for_itself_but_never_under_a_reader)
+{
+	hantab_options options = { .destructor = stop_at_gate };
+	const unsigned inserts = 10000;
+	hantab_handle handle;
+	hantab *other;
+
+	/* This keeps the library's thread away. */
+	gate_is_closed = true;
+	assert_ok(hantab_create(&options, &other));
+	assert_ok(hantab_insert(other, NULL, &handle));
+	assert_ok(hantab_remove(other, handle));
+	wait_for(&gate_arrivals, 1);
+
+	OPEN_TABLE(.value_size = sizeof(uint64_t));
+	hantab_read_lock();
+	churn_numbers(inserts);
+	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), inserts);
+	hantab_read_unlock();
+	churn_numbers(inserts);
+	ck_assert_uint_lt(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 2 * inserts);
+	gate_is_closed = false;
+	assert_ok(destroy_checked(other));
+}
+END_TEST
+
 Suite *value_tables_suite(void)
 {
 	return SUITE_OF("value_tables", copies_work_at_any_size_and_alignment,
@@ -197,5 +238,6 @@ Suite *value_tables_suite(void)
 			copy_never_moves_as_the_table_grows, removed_copy_outlasts_its_readers,
 			removed_copys_slot_returns_with_no_further_call,
 			destructor_gets_the_copy_in_place, wrong_size_or_kind_is_refused,
-			missing_argument_is_refused, value_may_be_larger_than_a_page_of_the_table);
+			missing_argument_is_refused, value_may_be_larger_than_a_page_of_the_table,
+			busy_inserter_reclaims_for_itself_but_never_under_a_reader);
 }

@@ -72,7 +72,7 @@ START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
 }
 END_TEST
 
-START_TEST(collect_skips_no_queue_when_the_next_source_is_high)
+START_TEST(collect_skips_no_queue_when_the_next_number_is_high)
 {
 	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
 	hantab_handle kept = insert_value(0);
@@ -80,7 +80,7 @@ START_TEST(collect_skips_no_queue_when_the_next_source_is_high)
 	for (uint32_t i = 0; i < 2 * stripes_count(&table->stripes); i++) {
 		assert_ok(hantab_replace(table, kept, &values[i + 1]));
 		assert_ok(hantab_remove(table, insert_value(0)));
-		table->reclaim.next_source = UINT32_MAX - i;
+		table->reclaim.next_queue = UINT32_MAX - i;
 		ck_assert_uint_eq(destructions_after_collect(), 2 * (i + 1));
 	}
 }
@@ -101,9 +101,9 @@ START_TEST(wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack)
 	assert_ok(hantab_collect(table));
 	struct stripe *stripe = &table->stripes.array[stripes_count(&table->stripes) - 1];
 
-	stripe->batch_steps++;
+	stripe->freeing_steps++;
 	start_blocked_call(&waiter, wait_for_first_value);
-	stripe->batch_steps++;
+	stripe->freeing_steps++;
 	/* This wakes the waiter, as the end of a real batch would. */
 	assert_ok(hantab_remove(table, insert_value(1)));
 	assert_ok(finish_call(&waiter));
@@ -163,6 +163,6 @@ Suite *rare_states_suite(void)
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
-			collect_skips_no_queue_when_the_next_source_is_high,
+			collect_skips_no_queue_when_the_next_number_is_high,
 			wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack);
 }

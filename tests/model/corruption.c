@@ -38,9 +38,9 @@ static struct slot *slot(uint32_t index)
 	return directory_slot(&table->directory, index);
 }
 
-static struct dead_bitmap *first_bitmap(void)
+static _Atomic uint32_t *link_of(uint32_t index)
 {
-	return bitmap_of(&table->directory, (struct slot_ref){ slot(0), 0 });
+	return link_beside(&table->directory, (struct slot_ref){ slot(index), index });
 }
 
 static void open_varied_table(void)
@@ -85,22 +85,21 @@ START_TEST(damaged_lists_are_noticed)
 {
 	open_varied_table();
 	struct stripe *stripe = busy_stripe();
+	struct old_values *old_values = &table->old_values;
 
 	assert_noticed(slot(FIRST_FREE)->value, SECOND_FREE + 1, "each usable free slot");
 	assert_noticed(slot(SECOND_FREE)->value, FIRST_FREE, "cycle");
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
-	assert_noticed(first_bitmap()->next_dead, 0, "cycle");
-	assert_noticed(first_bitmap()->dead, 0, "no slot");
-	assert_noticed(first_bitmap()->slots[STAGE_READY], 1U << DEAD, "the bitmaps do not hold");
-	assert_noticed(stripe->dead, DEAD, "middle of a bitmap");
-	assert_noticed(stripe->dead, NO_INDEX, "the queues do not hold");
-	assert_noticed(stripe->current.slots, 1U << HELD_DEAD, "the queues do not hold");
-	assert_noticed(table->old_values.fresh, 0, "fewer replaced values");
-	assert_noticed(table->old_values.parked, table->old_values.fresh, "more replaced values");
+	assert_noticed(*link_of(DEAD), DEAD + 1, "cycle");
+	assert_noticed(stripe->dead.newest, 0, "the queues do not hold");
+	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
+	assert_noticed(old_values->queue.newest, 0, "fewer replaced values");
+	assert_noticed(old_values->parked, old_values->queue.newest, "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	assert_noticed(first_bitmap()->dead, 1U << HELD_DEAD, "each unreferenced dead slot");
+	*link_of(HELD_DEAD) = 0;
+	assert_noticed(stripe->dead.newest, HELD_DEAD + 1, "each unreferenced dead slot");
 	release_references();
 }
 END_TEST
@@ -112,13 +111,9 @@ START_TEST(misended_queue_is_noticed)
 	struct stripe *stripe = busy_stripe();
 
 	/* As a gather would leave it. */
-	table->reclaim.target = 2;
-	stripe->dead = NO_INDEX;
-	stripe->queues[STAGE_WAITING] = (struct queue){ 0, 0 };
-	first_bitmap()->slots[STAGE_WAITING] = atomic_exchange(&first_bitmap()->dead, 0);
-	first_bitmap()->next[STAGE_WAITING] = NO_INDEX;
-	assert_noticed(stripe->queues[STAGE_WAITING].last, BITMAP_SLOTS, "last bitmap");
-	assert_noticed(table->reclaim.target, 0, "no grace period");
+	stripe->dead = (struct dead_queue){ .waiting = { 1, 1 }, .target = 2 };
+	assert_noticed(stripe->dead.waiting.last, 2, "last value");
+	assert_noticed(stripe->dead.target, 0, "no grace period");
 }
 END_TEST
 
@@ -128,7 +123,7 @@ START_TEST(wrong_counts_are_noticed)
 	assert_noticed(busy_stripe()->shared_counts[COUNTER_LIVE], 7, "live entries");
 	assert_noticed(busy_stripe()->shared_counts[COUNTER_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
-	assert_noticed(table->reclaim.draining.count, 1, "destructors");
+	assert_noticed(busy_stripe()->dead.spent, 1, "destructors");
 	assert_noticed(table->old_values.held, 1, "held replaced values");
 	assert_noticed(table->retired, 1, "retired");
 	assert_noticed(table->directory.limit, UINT32_MAX, "limit");
@@ -162,7 +157,7 @@ START_TEST(lost_spare_record_is_noticed)
 	OPEN_TABLE(.destructor = count_destruction, .max_capacity = 2, .memory = memory,
 		   .memory_size = sizeof memory);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
-	assert_noticed(table->old_values.fresh, 0, "spare records");
+	assert_noticed(table->old_values.queue.newest, 0, "spare records");
 }
 END_TEST
 

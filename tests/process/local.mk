@@ -56,7 +56,6 @@ tests_process_native_SOURCES = \
 	tests/process/fork.c \
 	tests/process/fork_reclaiming.c \
 	tests/process/fork_stripes.c \
-	tests/process/fork_windows.c \
 	tests/process/host_signals.c \
 	tests/process/native.c \
 	tests/process/sleeps.c

@@ -21,7 +21,6 @@ Suite *cached_slots_suite(void);
 Suite *addr2line_suite(void);
 Suite *denied_calls_suite(void);
 Suite *fork_suite(void);
-Suite *fork_windows_suite(void);
 Suite *exit_suite(void);
 Suite *host_signals_suite(void);
 Suite *fork_reclaiming_suite(void);

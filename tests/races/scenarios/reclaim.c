@@ -65,7 +65,6 @@ static void remove_collect_and_remove(void)
 	remove_second();
 }
 
-/* Its bitmap may be one that another remover has yet to push. */
 static void remove_second_and_see_destroyed(void)
 {
 	remove_second();
@@ -142,7 +141,7 @@ const struct scenario reclaim_races[] = {
 	  1,
 	  .racers = { remove_and_see_destroyed } },
 	{ "collect-remove", { COLLECTED(2) }, 2, .racers = { remove_both, collect_once } },
-	{ "collect-unstacked-bitmap",
+	{ "collect-two-removers",
 	  { COLLECTED(2) },
 	  2,
 	  .racers = { remove_first, remove_second_and_see_destroyed } },
@@ -150,12 +149,12 @@ const struct scenario reclaim_races[] = {
 	  { COLLECTED(1) },
 	  1,
 	  .racers = { collect_once, remove_first, get_first } },
-	{ "bitmap-restacked",
+	{ "queue-pushed-again",
 	  { COLLECTED(2) },
 	  2,
 	  remove_first,
 	  .racers = { collect_once, remove_second } },
-	{ "bitmap-joined-get",
+	{ "queue-joined-get",
 	  { COLLECTED(2) },
 	  2,
 	  remove_first,
