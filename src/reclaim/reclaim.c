@@ -162,8 +162,7 @@ static void promote(hantab *table, struct stripe *stripe)
 	queue->waiting = (struct dead_list){ 0 };
 }
 
-/* Returns whether it was free to gather, even if there was nothing. */
-static bool advance_queue(hantab *table, struct stripe *stripe, bool may_promote, bool may_gather)
+static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote, bool may_gather)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
 
@@ -175,17 +174,14 @@ static bool advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather)
-		return false;
-	if (stripe && !load_relaxed(&queue->newest))
-		return true;
+	if (queue->waiting.first || !may_gather || (stripe && !load_relaxed(&queue->newest)))
+		return;
 	fork_block();
 	if (gather(table, stripe))
 		queue->target = grace_target();
 	fork_unblock();
 	if (turns_of(table, stripe))
 		turns_of(table, stripe)->inserts = 0;
-	return true;
 }
 
 /* Inside a section. The handle is zero if the value has no destructor to run. */
@@ -399,17 +395,14 @@ struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_ga
 		struct turns *turns = turns_of(table, stripe);
 
 		if (!lock_queue(turns, sharing)) {
-			progress.is_incomplete = true;
+			progress.is_left_to_inserts = true;
 			continue;
 		}
-		if (!advance_queue(table, stripe, !is_left_to_inserts(stripe, turns, sharing),
-				   may_gather) ||
-		    (turns && sharing != WAIT_FOR_INSERTS && queue->ready.first))
-			progress.is_incomplete = true;
-		if (queue->waiting.first && !grace_has_passed(queue->target))
+		advance_queue(table, stripe, !is_left_to_inserts(stripe, turns, sharing),
+			      may_gather);
+		if (queue->waiting.first)
 			progress.target = max_u64(progress.target, queue->target);
-		else if (queue->waiting.first)
-			progress.is_incomplete |= sharing != WAIT_FOR_INSERTS;
+		progress.is_left_to_inserts |= turns && queue->ready.first;
 		unlock_queue(turns);
 	}
 	return progress;
@@ -417,6 +410,8 @@ struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_ga
 
 static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
 {
+	if (!target)
+		return;
 	if (use == DROP_LOCK)
 		mutex_unlock(&table->reclaim.lock);
 	grace_wait_until(target, AT_ONCE, NO_DEADLINE);
@@ -425,16 +420,15 @@ static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
 }
 
 /*
- * A queue cannot gather while earlier values are waiting, but it can after one grace period. If
- * another thread has gathered by then, it has taken our values too.
+ * The first gather is a shortcut, which usually leaves the second nothing to wait for. It misses a
+ * queue whose earlier values are still waiting, and a slot that a call under way has yet to push.
+ * A grace period ends both. If another thread has gathered since, it has taken our values too.
  */
 void reclaim_catch_up(hantab *table, enum lock_use use)
 {
-	bool is_incomplete = reclaim_advance(table, WAIT_FOR_INSERTS, true).is_incomplete;
-
+	reclaim_advance(table, WAIT_FOR_INSERTS, true);
 	wait_for_readers(table, grace_target(), use);
-	if (is_incomplete)
-		wait_for_readers(table, reclaim_advance(table, WAIT_FOR_INSERTS, true).target, use);
+	wait_for_readers(table, reclaim_advance(table, WAIT_FOR_INSERTS, true).target, use);
 	reclaim_advance(table, WAIT_FOR_INSERTS, false);
 }
 

@@ -44,8 +44,8 @@ enum sharing {
 };
 
 struct progress {
-	uint64_t target;    /* the grace period that the waiting values need, or zero */
-	bool is_incomplete; /* some values could not be gathered, or are left to inserts */
+	uint64_t target;	 /* the grace period that the waiting values need, or zero */
+	bool is_left_to_inserts; /* some values may be, and those inserts may stop at any time */
 };
 
 /* Makes ready the values that have had their grace period, and gathers new ones if it may. */

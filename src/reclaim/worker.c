@@ -125,7 +125,7 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	*is_owed_answer = false;
 	progress = reclaim_advance(table, sharing, true);
 	round->target = max_u64(round->target, progress.target);
-	return progress.target || progress.is_incomplete;
+	return progress.target || progress.is_left_to_inserts;
 }
 
 /* Call with the workers' lock held. It is dropped during each visit. */

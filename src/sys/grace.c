@@ -98,7 +98,7 @@ static void start(struct hantab_readers *readers, uint64_t now)
 {
 	readers->can_poll = heavy_fence() && !load_relaxed(&readers->is_incomplete);
 	readers->have_left = false;
-	readers->late_counts_awaited = 2;
+	readers->late_counts_awaited = 3;
 	readers_visit(note_section, NULL);
 	store_relaxed(&readers->started_at, now);
 }
@@ -111,15 +111,15 @@ static bool sections_have_ended(struct hantab_readers *readers)
 
 static bool late_sections_have_ended(struct hantab_readers *readers)
 {
-	for (; readers->late_counts_awaited > 0; readers->late_counts_awaited--) {
-		uint32_t other = !load_relaxed(&readers->current_late_count);
-
+	for (uint32_t count = 0; count < 2; count++) {
 		/* Acquire, for rcu_leave_slowly. */
-		if (load_acquire(&readers->late_sections[other]) > 0)
-			return false;
-		store_relaxed(&readers->current_late_count, other);
+		if (load_acquire(&readers->late_sections[count]) == 0)
+			readers->late_counts_awaited &= ~(1U << count);
 	}
-	return true;
+	/* Once one has been empty, new sections go there, so that the other can empty too. */
+	if (readers->late_counts_awaited == 1 || readers->late_counts_awaited == 2)
+		store_relaxed(&readers->current_late_count, readers->late_counts_awaited == 1);
+	return readers->late_counts_awaited == 0;
 }
 
 static void synchronize(struct hantab_readers *readers)

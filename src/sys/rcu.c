@@ -24,8 +24,8 @@ _Static_assert(IS_COUNTER(urcu_bp_reader->ctr) && IS_COUNTER(urcu_bp_gp.ctr) &&
  * open sections. Registering again could deadlock, since a signal can arrive while liburcu's hook
  * holds its lock. So these late sections are counted apart, and a grace period waits for them too.
  *
- * There are two counts, and new sections use the current one. A grace period waits for a count only
- * while it is not current, so a stream of late sections cannot keep it from reaching zero.
+ * There are two counts, and new sections use the current one. A grace period must see each at zero,
+ * and sends new sections to the other meanwhile, so that a stream of them cannot hold it up.
  */
 static FAST_THREAD_LOCAL uint32_t own_late_count;
 static FAST_THREAD_LOCAL uint32_t own_late_sections;

@@ -48,8 +48,8 @@ struct hantab_readers {
 	struct event ended;
 	bool can_poll;
 	bool have_left;
-	uint8_t late_counts_awaited;
 	char tsan_token;
+	uint32_t late_counts_awaited; /* a bit for each */
 
 	/* See rcu.c. */
 	_Alignas(CACHE_LINE) _Atomic uint32_t late_sections[2];
