@@ -3,7 +3,7 @@
  *
  * A fast path takes the same atomic steps as the general path. It either finishes, or changes no
  * entry and leaves the call to the general path. It always does the latter under ThreadSanitizer,
- * and in a thread's first section. A remove also leaves to it debug mode. An insert leaves that,
+ * and in a thread's first section. Insert and remove also leave to it debug mode,
  * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
  */
 #ifndef HANTAB_FAST_PATH_H
@@ -19,6 +19,7 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
+#include "../sys/thread.h"
 #include "free_list.h"
 
 /* Inside a section. As entry_locate, but quicker for a 32-bit index. */
@@ -33,10 +34,15 @@ HOT_PATH bool fast_locate(const hantab *table, hantab_handle handle, struct entr
 	return true;
 }
 
-HOT_PATH struct links fast_links(const hantab *table)
+/* The thread's stripe, if the table has a fast path and the thread has a stripe to itself. */
+HOT_PATH bool fast_stripe(const hantab *table, struct stripe_ref *mine)
 {
-	ASSERT(!table->directory.format.free_links_beside);
-	return (struct links){ &table->directory, false };
+	uint32_t number = this_thread()->number;
+
+	if (unlikely(!table->has_fast_path || number >= stripes_count(&table->stripes)))
+		return false;
+	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
+	return true;
 }
 
 /* A table that does not rotate uses only the first stack of each stripe. */
@@ -56,14 +62,14 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 		at->slot = directory_slot(&table->directory, at->index);
 		return POP_DONE;
 	}
-	pop = stack_try_pop(fast_stack(stripe), fast_links(table), at);
+	pop = stack_try_pop(fast_stack(stripe), free_list_links(table, FAST_PATH), at);
 	if (likely(pop != POP_EMPTY))
 		return pop;
 	/* A thread that only inserts gets all its slots by stealing, so that must be fast too. */
 	if (unlikely(load_relaxed(&hint->lost_race)))
 		return POP_CONTENDED;
 	victim = load_relaxed(&hint->victim);
-	pop = stack_try_pop(free_list_victim(table, victim), fast_links(table), at);
+	pop = stack_try_pop(free_list_victim(table, victim), free_list_links(table, FAST_PATH), at);
 	if (unlikely(pop == POP_CONTENDED))
 		store_relaxed(&hint->lost_race, true);
 	else if (pop == POP_DONE && victim >= stripes_count(&table->stripes))
@@ -71,13 +77,13 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 	return pop;
 }
 
-/* For a table that has a fast insert. */
+/* With a stripe from fast_stripe. */
 HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref mine, struct slot_ref *at)
 {
 	struct section section;
 	bool is_done;
 
-	if (unlikely(!mine.stripe || mine.is_shared || !rcu_try_enter(&section)))
+	if (unlikely(!rcu_try_enter(&section)))
 		return false;
 	is_done = fast_pop(table, mine.stripe, at) == POP_DONE;
 	rcu_leave_entered(section);

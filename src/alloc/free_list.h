@@ -79,23 +79,25 @@ HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct 
 	stack_push(free_list_resting(table, stripe), links_of(&table->directory), chain);
 }
 
-/* Frees one slot, through the caller's cache if it has one. */
-HOT_PATH void free_list_push_own(const hantab *table, struct stripe_ref mine, struct slot_ref at)
+HOT_PATH struct links free_list_links(const hantab *table, enum path path)
 {
-	struct slot_cache *cache = &mine.stripe->cache;
+	return (struct links){ &table->directory, path == GENERAL_PATH && table->rotates };
+}
 
-	if (table->caches_slots && !mine.is_shared) {
-		if (likely(cache_is_open(cache))) {
-			uint32_t spilled = cache_push(cache, at.index);
+/* Inside a section. Frees one slot, through the caller's cache if it has one. */
+HOT_PATH void free_list_push_own(const hantab *table, struct stripe_ref mine, struct slot_ref at,
+				 enum path path)
+{
+	struct stripe *stripe = mine.stripe;
 
-			if (spilled == NO_INDEX)
-				return;
-			at = slot_at(table, spilled);
-		} else {
-			cache_refuse(cache);
-		}
+	if (likely(table->caches_slots) && !mine.is_shared && cache_accepts(&stripe->cache)) {
+		at.index = cache_push(&stripe->cache, at.index);
+		if (likely(at.index == NO_INDEX))
+			return;
+		at.slot = directory_slot(&table->directory, at.index);
 	}
-	free_list_push(table, mine.stripe, chain_of(at));
+	stack_push(path == FAST_PATH ? &stripe->free[0] : free_list_resting(table, stripe),
+		   free_list_links(table, path), chain_of(at));
 }
 
 /* From the caller's own stripe only. */

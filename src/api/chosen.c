@@ -153,7 +153,7 @@ HOT_PATH hantab_status claim(hantab *table, hantab_handle handle, uint64_t timeo
 
 	if (unlikely(status != HANTAB_OK))
 		return status;
-	reclaim_count_inserts(table, own_stripe(&table->stripes).stripe, inserts);
+	reclaim_before_inserts(table, inserts);
 	status = try_to_claim(table, handle, entry, &latest);
 	if (unlikely(status == HANTAB_EAGAIN || status == HANTAB_ETIMEDOUT))
 		return claim_slowly(table, handle, timeout, entry);

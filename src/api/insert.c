@@ -17,6 +17,9 @@
 #include "../sys/sanitizer.h"
 #include "debug.h"
 
+/* A value of once to twice this size is copied inline, as two halves that may overlap. */
+#define HALF_COPY ((size_t)16)
+
 HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref at, void *value,
 			hantab_handle *handle)
 {
@@ -61,8 +64,20 @@ static hantab_status alloc_or_reclaim(hantab *table, struct alloc_request *reque
 	return status;
 }
 
+HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+{
+	return likely(fast_stripe(table, mine) && reclaim_try_count(mine->stripe, 1) &&
+		      fast_alloc(table, *mine, at));
+}
+
+/* After try_fast_alloc has failed, perhaps only because a turn is due. */
 static hantab_status alloc_one(hantab *table, struct slot_ref *at)
 {
+	struct stripe_ref mine;
+
+	reclaim_before_inserts(table, 1);
+	if (fast_stripe(table, &mine) && fast_alloc(table, mine, at))
+		return HANTAB_OK;
 	return alloc_or_reclaim(table, &(struct alloc_request){ .slots = 1 }, at);
 }
 
@@ -76,14 +91,6 @@ static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hant
 		return refuse_insert(handle, 1, status);
 	fill_from_bytes(table, at, bytes, handle, caller);
 	return HANTAB_OK;
-}
-
-/* Counts the insert, which may take a turn at reclaiming. False leaves the rest to alloc_one. */
-HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
-{
-	*mine = own_stripe(&table->stripes);
-	reclaim_count_inserts(table, mine->stripe, 1);
-	return likely(table->has_fast_insert) && likely(fast_alloc(table, *mine, at));
 }
 
 /* A separate function, so that hantab_insert need not keep the pointer in memory. */
@@ -106,18 +113,33 @@ hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 	return HANTAB_OK;
 }
 
+/* A separate function, so that the usual sizes need no call and so no stack frame. */
+static SLOW_PATH hantab_status fill_with_memcpy(hantab *table, struct stripe *stripe,
+						struct slot_ref at, const void *bytes,
+						hantab_handle *handle)
+{
+	fill_slot(table, (struct stripe_ref){ stripe, false }, at,
+		  memcpy(storage_of(table, at), bytes, table->value_size), handle);
+	return HANTAB_OK;
+}
+
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 				 hantab_handle *handle)
 {
 	struct slot_ref at;
 	struct stripe_ref mine;
+	char *copy;
 
 	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
 		     size != table->value_size))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (!try_fast_alloc(table, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
-	fill_slot(table, mine, at, memcpy(storage_of(table, at), bytes, size), handle);
+	if (size < HALF_COPY || size > 2 * HALF_COPY)
+		return fill_with_memcpy(table, mine.stripe, at, bytes, handle);
+	copy = memcpy(storage_of(table, at), bytes, HALF_COPY);
+	memcpy(copy + size - HALF_COPY, (const char *)bytes + size - HALF_COPY, HALF_COPY);
+	fill_slot(table, mine, at, copy, handle);
 	return HANTAB_OK;
 }
 
@@ -139,7 +161,7 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
-	reclaim_count_inserts(table, own_stripe(&table->stripes).stripe, count);
+	reclaim_before_inserts(table, count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
 		hantab_status status = alloc_or_reclaim(table, &request, &at);

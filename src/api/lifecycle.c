@@ -71,7 +71,7 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
 	table->counts_holders = options_count_holders(options);
-	table->has_fast_insert = !debugging(table) && !table->rotates && !table->poisons;
+	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
 	table->inserts_per_turn = choose_inserts_per_turn(options);
 	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
 	throttle_init(table, options);

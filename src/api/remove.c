@@ -90,18 +90,19 @@ static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle
 
 hantab_status hantab_remove(hantab *table, hantab_handle handle)
 {
+	struct stripe_ref mine;
 	struct section section;
 	struct change change;
 	struct entry entry;
 
-	if (unlikely(!table || debugging(table) || !rcu_try_enter(&section)))
+	if (unlikely(!table || !fast_stripe(table, &mine) || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	if (unlikely(!fast_locate(table, handle, &entry) ||
 		     !slot_try_kill_idle(entry.at.slot, (uint32_t)entry.stamp, &change))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}
-	dispose_killed(table, entry.at, change);
+	dispose_killed(table, mine, entry.at, change, FAST_PATH);
 	rcu_leave_entered(section);
 	return HANTAB_OK;
 }
@@ -119,7 +120,7 @@ hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size
 	if (status != HANTAB_OK)
 		return status;
 	storage_read(table, slot_value(dead.slot), out);
-	dispose_killed(table, dead, change);
+	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
 	rcu_leave();
 	return HANTAB_OK;
 }
@@ -138,7 +139,7 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	status = end_handle(table, handle, request, &dead, &change);
 	if (status != HANTAB_OK)
 		return status;
-	dispose_killed(table, dead, change);
+	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
 	rcu_leave();
 
 	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */

@@ -3,21 +3,6 @@
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 
-/* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag closes the cache. */
-#define FENCED 1U
-/* The fence failed. The cache stays closed, and only its own thread can use its slots. */
-#define UNREACHABLE 2U
-#define ONE_THIEF 4U
-
-SLOW_PATH void cache_refuse(struct slot_cache *cache)
-{
-	uint32_t no_thieves = FENCED;
-
-	/* Acquire, for cache_steal: the cells that it emptied are seen to be empty. */
-	if (++cache->refused_pushes % PUSHES_BEFORE_REOPENING == 0)
-		cas_acquire(&cache->guard, &no_thieves, 0);
-}
-
 static uint64_t cache_ring(const struct slot_cache *cache)
 {
 	return load_acquire(&cache->ring);

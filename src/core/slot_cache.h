@@ -29,11 +29,17 @@
 #define PUSHES_BEFORE_REOPENING 4096U
 #endif
 
+/* The guard is | thieves at work:30 | UNREACHABLE | FENCED |. Either flag closes the cache. */
+#define FENCED 1U
+/* The fence failed. The cache stays closed, and only its own thread can use its slots. */
+#define UNREACHABLE 2U
+#define ONE_THIEF 4U
+
 /* Starts out zeroed. */
 struct slot_cache {
 	/* | changes:32 | position of the newest cell:24 | length:8 |. Only its thread writes it. */
 	_Alignas(8) _Atomic uint64_t ring;
-	_Atomic uint32_t guard; /* zero while it is open: see slot_cache.c */
+	_Atomic uint32_t guard; /* zero while it is open */
 	uint32_t refused_pushes;
 	_Atomic uint32_t cells[CACHE_CELLS]; /* indexes, or NO_INDEX where a thief has been */
 };
@@ -81,12 +87,17 @@ HOT_PATH uint32_t cache_pop(struct slot_cache *cache)
 	return index;
 }
 
-/* Counts a refused push. Now and then it reopens the cache for the next one. */
-INTERNAL void cache_refuse(struct slot_cache *cache);
-
-HOT_PATH bool cache_is_open(const struct slot_cache *cache)
+/* Is it open? If not, this now and then reopens it for the next push. */
+HOT_PATH bool cache_accepts(struct slot_cache *cache)
 {
-	return load_relaxed(&cache->guard) == 0;
+	uint32_t no_thieves = FENCED;
+
+	if (likely(load_relaxed(&cache->guard) == 0))
+		return true;
+	/* Acquire, for cache_steal: the cells that it emptied are seen to be empty. */
+	if (++cache->refused_pushes % PUSHES_BEFORE_REOPENING == 0)
+		cas_acquire(&cache->guard, &no_thieves, 0);
+	return false;
 }
 
 /*

@@ -47,7 +47,7 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 	if (!array)
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
-		array[i] = (struct stripe){ .inserts = 0 };
+		array[i] = (struct stripe){ .inserts_left = 0 };
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 	}

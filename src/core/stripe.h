@@ -54,7 +54,7 @@ struct steal_hint {
 struct stripe {
 	_Alignas(CACHE_LINE) struct stack free[2];
 	struct steal_hint steal;
-	_Atomic uint32_t inserts; /* since the last turn: see struct turns */
+	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
 	struct dead_queue dead;
 

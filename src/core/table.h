@@ -44,6 +44,15 @@
 
 struct wakeup;
 
+/*
+ * A constant argument of functions that both paths inline. On the fast one they may assume what
+ * alloc/fast_path.h has checked, and the compiler drops the other cases.
+ */
+enum path {
+	GENERAL_PATH,
+	FAST_PATH
+};
+
 /* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
 	struct dead_queue queue;
@@ -67,7 +76,7 @@ struct hantab {
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
 	uint32_t inserts_per_turn; /* zero unless inserts reclaim: see reclaim/reclaim.c */
-	bool has_fast_insert;	   /* see alloc/fast_path.h */
+	bool has_fast_path;	   /* see alloc/fast_path.h */
 	bool caches_slots;	   /* see slot_cache.h */
 	bool rotates;		   /* HANTAB_REUSE_WRAP */
 	bool defers_reuse;	   /* dead slots wait for a grace period */

@@ -26,11 +26,12 @@
  * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last
  * generation, which retires it, nor while handles are chosen.
  */
-HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
+HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp, enum path path)
 {
 	bool is_retired = layout_is_last(&table->layout, stamp);
 
-	storage_close(table, dead);
+	if (path == GENERAL_PATH)
+		storage_close(table, dead);
 	/* Counted first, because a claim may take it off the count as soon as it is FREE. */
 	if (unlikely(is_retired))
 		add_relaxed(&table->retired, 1);
@@ -39,10 +40,10 @@ HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp)
 }
 
 HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref dead,
-			  uint32_t stamp)
+			  uint32_t stamp, enum path path)
 {
-	if (likely(free_slot(table, dead, stamp)))
-		free_list_push_own(table, mine, dead);
+	if (likely(free_slot(table, dead, stamp, path)))
+		free_list_push_own(table, mine, dead, path);
 }
 
 HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
@@ -73,10 +74,11 @@ HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
 }
 
 /* After a step that killed an entry. */
-HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change change)
+HOT_PATH void dispose_killed(hantab *table, struct stripe_ref mine, struct slot_ref dead,
+			     struct change change, enum path path)
 {
-	struct stripe_ref mine = own_stripe(&table->stripes);
 	bool is_owner = !state_is_held(change.after);
+	bool must_wait = must_wait_for_readers(table, change);
 
 	ASSERT(state_phase(change.after) == PHASE_DEAD);
 	ASSERT(rcu_in_section());
@@ -84,14 +86,13 @@ HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change 
 		counter_add(mine, COUNTER_LIVE, -1);
 		/* A take, which is the only call that leaves a hold here, waits for readers itself.
 		 */
-		if (!must_wait_for_readers(table, change) &&
-		    (is_owner || !state_skips_destructor(change.after)))
+		if (!must_wait && (is_owner || !state_skips_destructor(change.after)))
 			counter_add(mine, COUNTER_FORGOTTEN, 1);
 	}
-	if (likely(is_owner) && !must_wait_for_readers(table, change)) {
-		dispose_now(table, mine, dead, state_stamp(change.after));
+	if (likely(is_owner) && !must_wait) {
+		dispose_now(table, mine, dead, state_stamp(change.after), path);
 		/* A wait may have found the slot DEAD just now. */
-		if (table->defers_reuse)
+		if (state_skips_destructor(change.after) && table->defers_reuse)
 			progress_notify(table, mine.stripe);
 		return;
 	}
@@ -122,7 +123,7 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 		dispose_later(table, mine, at);
 		return;
 	}
-	dispose_now(table, mine, at, state_stamp(change.after));
+	dispose_now(table, mine, at, state_stamp(change.after), GENERAL_PATH);
 	if (was_deferred)
 		counter_add(mine, COUNTER_RECLAIMED, 1);
 	progress_notify(table, mine.stripe);
@@ -158,7 +159,7 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 /* After slot_kill. Disposes of the slot, and drops the reference that it may have taken. */
 HOT_PATH void dispose_removed(hantab *table, struct slot_ref dead, struct change change)
 {
-	dispose_killed(table, dead, change);
+	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
 	if (unlikely(state_has(change.before ^ change.after, STATE_COUNT | STATE_PINNED)))
 		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) },
 			  HOLD_REFERENCE);

@@ -254,26 +254,42 @@ HOT_PATH void run_destructors(hantab *table, struct stripe *stripe, size_t limit
 		table->reclaim.destructors_run += destroyed;
 }
 
-/* Frees at most limit slots of a list, from *id up to end. Moves *id on, and returns how many. */
+/* Frees the slots of a list from *id up to end, at most limit. Moves *id on, and chains the usable.
+ */
+HOT_PATH size_t free_and_chain(hantab *table, record_id *id, record_id end, size_t limit,
+			       struct chain *chain, enum path path)
+{
+	struct directory_view view = directory_view(&table->directory);
+	struct links links = free_list_links(table, path);
+	size_t count = 0;
+
+	for (; *id && *id != end && count < limit; count++) {
+		struct slot_ref dead = { view_slot(view, (uint32_t)(*id - 1)),
+					 (uint32_t)(*id - 1) };
+
+		*id = dead_link(table, dead);
+		if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)), path)))
+			chain_append(chain, links, dead);
+	}
+	return count;
+}
+
+/* As free_and_chain, onto the stripe's free stack. *first is left zero if it reaches end. */
 HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *first, record_id end,
 			   size_t limit)
 {
-	struct links links = links_of(&table->directory);
 	uint32_t steps = load_relaxed(&stripe->freeing_steps) | 1;
 	struct chain chain = { 0 };
 	record_id id = *first;
-	size_t count = 0;
+	size_t count;
 
 	*first = 0;
 	store_relaxed(&stripe->freeing_steps, steps);
 	rcu_enter();
-	for (; id && id != end && count < limit; count++) {
-		struct slot_ref dead = dead_slot(table, id);
-
-		id = dead_link(table, dead);
-		if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)))))
-			chain_append(&chain, links, dead);
-	}
+	if (likely(table->has_fast_path) && !tsan_is_blind())
+		count = free_and_chain(table, &id, end, limit, &chain, FAST_PATH);
+	else
+		count = free_and_chain(table, &id, end, limit, &chain, GENERAL_PATH);
 	rcu_leave();
 	if (id != end)
 		*first = id;
@@ -352,6 +368,18 @@ size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted)
 	os_restore_cancel(cancel);
 	mutex_unlock(&turns->lock);
 	return count;
+}
+
+void reclaim_before_inserts(hantab *table, size_t count)
+{
+	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	uint32_t per_turn = table->inserts_per_turn;
+
+	if (!stripe || reclaim_try_count(stripe, count))
+		return;
+	store_relaxed(&stripe->inserts_left, per_turn ? per_turn : UINT32_MAX);
+	if (per_turn && count > 0)
+		reclaim_take_turn(table, stripe, (size_t)max_u64(count, per_turn));
 }
 
 /* ---- All of a table's queues ---- */

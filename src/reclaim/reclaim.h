@@ -20,19 +20,19 @@
 /* Reclaims about this many of the stripe's slots, if it may. Returns how many. Never waits. */
 INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted);
 
-/* Before a call adds this many entries. Sharers of a stripe may lose a count. */
-HOT_PATH void reclaim_count_inserts(hantab *table, struct stripe *stripe, size_t count)
+/* Counts inserts, unless they are due to take a turn. Sharers of a stripe may lose a count. */
+HOT_PATH bool reclaim_try_count(struct stripe *stripe, size_t count)
 {
-	if (!table->inserts_per_turn || unlikely(!stripe))
-		return;
-	count += load_relaxed(&stripe->inserts);
-	if (likely(count < table->inserts_per_turn)) {
-		store_relaxed(&stripe->inserts, (uint32_t)count);
-		return;
-	}
-	store_relaxed(&stripe->inserts, 0);
-	reclaim_take_turn(table, stripe, count);
+	uint32_t left = load_relaxed(&stripe->inserts_left);
+
+	if (unlikely(left <= count))
+		return false;
+	store_relaxed(&stripe->inserts_left, left - (uint32_t)count);
+	return true;
 }
+
+/* Before a call adds this many entries: counts them, and takes a turn if one is due. */
+INTERNAL void reclaim_before_inserts(hantab *table, size_t count);
 
 /* ---- Under the table's reclaim lock ---- */
 
