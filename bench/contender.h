@@ -17,6 +17,19 @@ struct object {
 	uint64_t *destroyed; /* shared by one thread's objects, whose destructors must take turns */
 };
 
+/* What a table of copies holds: 32 bytes on a 64-bit system. */
+struct object_copy {
+	struct object object;
+	uint64_t payload[2];
+};
+
+static inline struct object_copy copy_of_object(const struct object *object)
+{
+	struct object_copy copy = { *object, { object->id, object->id } };
+
+	return copy;
+}
+
 enum lifetime {
 	LIFETIME_BORROWED, /* no destructor */
 	LIFETIME_COUNTED,  /* a destructor that only counts: the cost of the table alone */
@@ -82,14 +95,14 @@ typedef uint64_t loop_function(const struct batch *batch);
 
 struct contender {
 	const char *name;
-	size_t most_entries;  /* 0: no limit */
-	unsigned most_rounds; /* for a table that takes long to fill; 0: no limit */
-	bool is_library;      /* a form of libhantab, and so no peer */
-	bool single_writer;   /* gets a table per thread in workloads that write; no peer either */
-	bool minor;	      /* left out of the large workloads, to save time */
-	bool only_churns;     /* a variant that is the same as another in other workloads */
-	const char *only_in;  /* likewise: the names of its workloads, with commas between */
-	bool embeds_objects; /* allocates its own copy of each, which is not the table's overhead */
+	size_t most_entries;   /* 0: no limit */
+	unsigned most_rounds;  /* for a table that takes long to fill; 0: no limit */
+	bool is_library;       /* a form of libhantab, and so no peer */
+	bool single_writer;    /* gets a table per thread in workloads that write; no peer either */
+	bool minor;	       /* left out of the large workloads, to save time */
+	bool only_churns;      /* a variant that is the same as another in other workloads */
+	const char *only_in;   /* likewise: the names of its workloads, with commas between */
+	size_t embedded_bytes; /* of its own copy of each object, which is not its overhead */
 	void *(*create)(const struct table_spec *spec);	      /* NULL on failure */
 	void (*destroy)(void *table, enum lifetime lifetime); /* the table is empty */
 	/* These six are optional. */

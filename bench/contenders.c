@@ -5,10 +5,10 @@
 
 extern const struct contender contender_hantab, contender_hantab_values, contender_unsynchronised,
 	contender_mutex, contender_rwlock, contender_rculfhash, contender_sharded_slab,
-	contender_sharded_slab_take, contender_hantab_narrow, contender_hantab_collect,
-	contender_hantab_in_insert, contender_hantab_scan, contender_hantab_chosen,
-	contender_hantab_loaded, contender_hantab_values_scan, contender_hantab_cxx, contender_tbb,
-	contender_qb_hdb;
+	contender_sharded_slab_take, contender_sharded_slab_values, contender_hantab_narrow,
+	contender_hantab_collect, contender_hantab_in_insert, contender_hantab_scan,
+	contender_hantab_chosen, contender_hantab_loaded, contender_hantab_values_scan,
+	contender_hantab_cxx, contender_tbb, contender_qb_hdb;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -29,6 +29,7 @@ const struct contender *const contenders[] = {
 #ifdef HAVE_SHARDED_SLAB
 	&contender_sharded_slab,
 	&contender_sharded_slab_take,
+	&contender_sharded_slab_values,
 #endif
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,

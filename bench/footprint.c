@@ -26,9 +26,7 @@ struct sample measure_bytes_per_entry(const struct trial *trial)
 	double bytes = (double)(resident_bytes() - before) / (double)trial->entries;
 
 	population_remove(&population);
-	if (contender->embeds_objects)
-		bytes -= sizeof(struct object);
-	return (struct sample){ .value = bytes };
+	return (struct sample){ .value = bytes - (double)contender->embedded_bytes };
 }
 
 /* The tables end with the process. */

@@ -45,7 +45,7 @@ static void print_row(const struct results *results, const struct series *series
 	enum quantity quantity = trial->workload->quantity;
 	struct summary value = summarise_series(series, FIGURE_VALUE);
 
-	printf("  %7u  %-18s %11.2f", trial->threads, trial->contender->name, value.median);
+	printf("  %7u  %-19s %11.2f", trial->threads, trial->contender->name, value.median);
 	if (has_spread(quantity))
 		printf(" [%9.2f %9.2f] %11.2f", value.low, value.high,
 		       summarise_series(series,
@@ -75,7 +75,7 @@ void report_workload(const struct results *results)
 	if (has_spread(workload->quantity))
 		printf("; rounds: %u", results->series->rounds);
 	putchar('\n');
-	printf("  %7s  %-18s %11s", "threads", "contender", units[workload->quantity]);
+	printf("  %7s  %-19s %11s", "threads", "contender", units[workload->quantity]);
 	if (has_spread(workload->quantity))
 		printf(" %33s", workload->quantity == QUANTITY_TIME ? "cpu" : "worst ns");
 	if (!workload->without_peers)

@@ -92,7 +92,7 @@ void report_targets(const struct results *results)
 	unsigned missed = 0;
 	unsigned unmeasured = 0;
 
-	printf("\nTargets\n  %-16s %-22s %7s  %-18s %8s %8s\n", "contender", "workload", "threads",
+	printf("\nTargets\n  %-16s %-22s %7s  %-19s %8s %8s\n", "contender", "workload", "threads",
 	       "against", "at most", "measured");
 	for (size_t i = 0; i < LENGTH(targets); i++) {
 		const struct target *target = &targets[i];
@@ -107,7 +107,7 @@ void report_targets(const struct results *results)
 		bool is_met = summary.median <= target->at_most;
 		bool is_close = summary.low <= target->at_most && target->at_most < summary.high;
 
-		printf("  %-16s %-22s %7u  %-18s %8.3f %8.3f  %s%s%s\n", target->contender,
+		printf("  %-16s %-22s %7u  %-19s %8.3f %8.3f  %s%s%s\n", target->contender,
 		       target->workload, target->threads, target->against ? target->against : "-",
 		       target->at_most, summary.median, is_met ? "met" : "MISSED",
 		       is_close ? ", within the spread" : "",

@@ -6,7 +6,7 @@
 
 namespace
 {
-using table = hantabxx::table<object>;
+using table = hantabxx::table<object_copy>;
 
 table &table_of(void *erased)
 {
@@ -25,8 +25,9 @@ uint64_t loop_get(const batch *shared)
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < work.count; i++) {
-		if (const object *found = table_of(work.table).get(section, handle_at(work, i)))
-			sum += found->id;
+		if (const object_copy *found =
+			    table_of(work.table).get(section, handle_at(work, i)))
+			sum += found->object.id;
 	}
 	return sum;
 }
@@ -40,8 +41,8 @@ uint64_t loop_locked_get(const batch *shared)
 		table::handle_type handle = handle_at(work, i);
 		hantabxx::section section;
 
-		if (const object *found = table_of(work.table).get(section, handle))
-			sum += found->id;
+		if (const object_copy *found = table_of(work.table).get(section, handle))
+			sum += found->object.id;
 	}
 	return sum;
 }
@@ -53,7 +54,7 @@ uint64_t loop_acquire(const batch *shared)
 
 	for (size_t i = 0; i < work.count; i++) {
 		if (auto found = table_of(work.table).acquire(handle_at(work, i)))
-			sum += found->id;
+			sum += found->object.id;
 	}
 	return sum;
 }
@@ -64,13 +65,13 @@ uint64_t loop_walk(const batch *work)
 	uint64_t sum = 0;
 
 	for (auto entry : table_of(work->table).entries(section))
-		sum += entry.value.id;
+		sum += entry.value.object.id;
 	return sum;
 }
 
 inline bool insert(const batch &work, size_t at)
 {
-	work.handles[at] = table_of(work.table).emplace(work.objects[at]).bits();
+	work.handles[at] = table_of(work.table).emplace(copy_of_object(&work.objects[at])).bits();
 	return work.handles[at] != HANTAB_NONE;
 }
 
@@ -132,7 +133,7 @@ constexpr contender describe() noexcept
 	result.name = "hantab-c++";
 	result.is_library = true;
 	result.only_in = "get,locked-get,acquire,walk,churn,fill";
-	result.embeds_objects = true;
+	result.embedded_bytes = sizeof(object_copy);
 	result.create = create;
 	result.destroy = [](void *erased, lifetime) { delete &table_of(erased); };
 	result.drain = [](void *erased) { table_of(erased).collect(); };

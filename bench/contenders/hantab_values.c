@@ -3,15 +3,17 @@
 
 OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime, uint64_t *handle)
 {
+	struct object_copy copy = copy_of_object(object);
+
 	(void)lifetime;
-	return hantab_insert_copy(table, object, sizeof *object, handle) == HANTAB_OK;
+	return hantab_insert_copy(table, &copy, sizeof copy, handle) == HANTAB_OK;
 }
 
 static void *create(const struct table_spec *spec)
 {
 	hantab_options options = {
-		.value_size = sizeof(struct object),
-		.value_align = _Alignof(struct object),
+		.value_size = sizeof(struct object_copy),
+		.value_align = _Alignof(struct object_copy),
 		.destructor = spec->lifetime == LIFETIME_BORROWED ? NULL : count_object,
 	};
 	hantab *table = NULL;
@@ -21,7 +23,7 @@ static void *create(const struct table_spec *spec)
 
 const struct contender contender_hantab_values = {
 	.name = "hantab-values",
-	.embeds_objects = true,
+	.embedded_bytes = sizeof(struct object_copy),
 	.create = create,
 	.minor = true,
 	LIBRARY_CONTENDER,

@@ -104,7 +104,7 @@ const struct contender contender_qb_hdb = {
 	 */
 	.most_entries = 4096,
 	.most_rounds = 3,
-	.embeds_objects = true,
+	.embedded_bytes = sizeof(struct object),
 	.create = create,
 	.destroy = destroy,
 	.loops = loops,

@@ -172,7 +172,7 @@ static void drain(void *table)
 
 const struct contender contender_rculfhash = {
 	.name = "rculfhash",
-	.embeds_objects = true,
+	.embedded_bytes = sizeof(struct object),
 	.create = create,
 	.destroy = destroy,
 	.drain = drain,

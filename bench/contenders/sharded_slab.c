@@ -7,12 +7,17 @@
 loop_function sharded_slab_get, sharded_slab_insert, sharded_slab_remove, sharded_slab_churn,
 	sharded_slab_churn_by_take, sharded_slab_burst, sharded_slab_burst_by_take,
 	sharded_slab_mixed, sharded_slab_walk;
-void *sharded_slab_create(enum lifetime lifetime);
+void *sharded_slab_create(enum lifetime lifetime, bool copies);
 void sharded_slab_destroy(void *table, enum lifetime lifetime);
 
 static void *create(const struct table_spec *spec)
 {
-	return sharded_slab_create(spec->lifetime);
+	return sharded_slab_create(spec->lifetime, false);
+}
+
+static void *create_for_copies(const struct table_spec *spec)
+{
+	return sharded_slab_create(spec->lifetime, true);
 }
 
 #define LOOPS(churn, burst)                                                             \
@@ -37,6 +42,16 @@ const struct contender contender_sharded_slab_take = {
 	.name = "sharded-slab-take",
 	.only_churns = true,
 	.create = create,
+	.destroy = sharded_slab_destroy,
+	.loops = LOOPS(sharded_slab_churn_by_take, sharded_slab_burst_by_take),
+};
+
+/* Holds the same copies as hantab-values, and churns with Slab::take. */
+const struct contender contender_sharded_slab_values = {
+	.name = "sharded-slab-values",
+	.minor = true,
+	.embedded_bytes = sizeof(struct object_copy),
+	.create = create_for_copies,
 	.destroy = sharded_slab_destroy,
 	.loops = LOOPS(sharded_slab_churn_by_take, sharded_slab_burst_by_take),
 };

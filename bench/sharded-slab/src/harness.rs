@@ -11,6 +11,12 @@ pub struct Object {
 }
 
 #[repr(C)]
+pub struct ObjectCopy {
+    pub object: Object,
+    pub payload: [u64; 2],
+}
+
+#[repr(C)]
 #[derive(Clone, Copy)]
 #[allow(dead_code)] // only C constructs them
 pub enum Lifetime {

@@ -9,15 +9,25 @@ mod values;
 use harness::{Batch, Lifetime};
 use sharded_slab::Slab;
 use std::ffi::c_void;
-use values::{Borrowed, Counted, Heap, Value};
+use values::{Borrowed, Copied, Counted, CountedCopy, Heap, Value};
 
-/// Calls the instance of a generic function that suits a lifetime.
-macro_rules! for_lifetime {
-    ($lifetime:expr, $function:ident($($argument:expr),*)) => {
-        match $lifetime {
-            Lifetime::Borrowed => $function::<Borrowed>($($argument),*),
-            Lifetime::Counted => $function::<Counted>($($argument),*),
-            Lifetime::Heap => $function::<Heap>($($argument),*),
+enum Table {
+    Borrowed(Slab<Borrowed>),
+    Counted(Slab<Counted>),
+    Heap(Slab<Heap>),
+    Copied(Slab<Copied>),
+    CountedCopy(Slab<CountedCopy>),
+}
+
+/// Calls the instance of a generic function that suits a table, with its slab first.
+macro_rules! with_slab {
+    ($table:expr, $function:ident($($argument:expr),*)) => {
+        match $table {
+            Table::Borrowed(slab) => $function(slab, $($argument),*),
+            Table::Counted(slab) => $function(slab, $($argument),*),
+            Table::Heap(slab) => $function(slab, $($argument),*),
+            Table::Copied(slab) => $function(slab, $($argument),*),
+            Table::CountedCopy(slab) => $function(slab, $($argument),*),
         }
     };
 }
@@ -27,13 +37,13 @@ macro_rules! export_loop {
     ($name:ident, $step:ident) => {
         #[no_mangle]
         unsafe extern "C" fn $name(batch: &Batch) -> u64 {
-            unsafe fn run<V: Value>(batch: Batch) -> u64 {
-                let slab = &*batch.table.cast::<Slab<V>>();
+            #[inline(never)] // so that each loop has the registers to itself
+            unsafe fn run<V: Value>(slab: &Slab<V>, batch: Batch) -> u64 {
                 (0..batch.count)
                     .map(|i| u64::from($step(slab, &batch, i)))
                     .sum()
             }
-            for_lifetime!(batch.lifetime, run(*batch))
+            with_slab!(&*batch.table.cast::<Table>(), run(*batch))
         }
     };
 }
@@ -43,8 +53,8 @@ macro_rules! export_burst_loop {
     ($name:ident, $remove:ident) => {
         #[no_mangle]
         unsafe extern "C" fn $name(batch: &Batch) -> u64 {
-            unsafe fn run<V: Value>(batch: Batch) -> u64 {
-                let slab = &*batch.table.cast::<Slab<V>>();
+            #[inline(never)] // so that each loop has the registers to itself
+            unsafe fn run<V: Value>(slab: &Slab<V>, batch: Batch) -> u64 {
                 let order = std::slice::from_raw_parts(batch.order, batch.count);
                 let (mut removed, mut inserted) = (0, 0);
                 for burst in order.chunks_exact(batch.burst_length) {
@@ -57,7 +67,7 @@ macro_rules! export_burst_loop {
                 }
                 removed.min(inserted)
             }
-            for_lifetime!(batch.lifetime, run(*batch))
+            with_slab!(&*batch.table.cast::<Table>(), run(*batch))
         }
     };
 }
@@ -126,25 +136,25 @@ export_burst_loop!(sharded_slab_burst_by_take, take);
 
 #[no_mangle]
 unsafe extern "C" fn sharded_slab_walk(batch: &Batch) -> u64 {
-    unsafe fn walk<V: Value>(table: *mut c_void) -> u64 {
-        let slab = &mut *table.cast::<Slab<V>>();
+    fn walk<V: Value>(slab: &mut Slab<V>) -> u64 {
         slab.unique_iter().map(|value| u64::from(value.id())).sum()
     }
-    for_lifetime!(batch.lifetime, walk(batch.table))
+    with_slab!(&mut *batch.table.cast::<Table>(), walk())
 }
 
 #[no_mangle]
-extern "C" fn sharded_slab_create(lifetime: Lifetime) -> *mut c_void {
-    fn create<V>() -> *mut c_void {
-        Box::into_raw(Box::new(Slab::<V>::new())).cast()
-    }
-    for_lifetime!(lifetime, create())
+extern "C" fn sharded_slab_create(lifetime: Lifetime, copies: bool) -> *mut c_void {
+    let table = match (lifetime, copies) {
+        (Lifetime::Borrowed, false) => Table::Borrowed(Slab::new()),
+        (Lifetime::Counted, false) => Table::Counted(Slab::new()),
+        (Lifetime::Heap, false) => Table::Heap(Slab::new()),
+        (Lifetime::Borrowed, true) => Table::Copied(Slab::new()),
+        (_, true) => Table::CountedCopy(Slab::new()),
+    };
+    Box::into_raw(Box::new(table)).cast()
 }
 
 #[no_mangle]
-unsafe extern "C" fn sharded_slab_destroy(table: *mut c_void, lifetime: Lifetime) {
-    unsafe fn destroy<V>(table: *mut c_void) {
-        drop(Box::from_raw(table.cast::<Slab<V>>()));
-    }
-    for_lifetime!(lifetime, destroy(table))
+unsafe extern "C" fn sharded_slab_destroy(table: *mut c_void, _: Lifetime) {
+    drop(Box::from_raw(table.cast::<Table>()));
 }

@@ -1,6 +1,6 @@
-//! What the slab holds for each lifetime: one pointer, as in the other tables.
+//! What the slab holds for each lifetime: a pointer or a copy, as in the other tables.
 
-use crate::harness::Object;
+use crate::harness::{Object, ObjectCopy};
 use std::ptr::NonNull;
 
 pub trait Value {
@@ -12,6 +12,8 @@ pub trait Value {
 pub struct Borrowed(NonNull<Object>);
 pub struct Counted(Borrowed);
 pub struct Heap(Box<Object>);
+pub struct Copied(ObjectCopy);
+pub struct CountedCopy(Copied);
 
 impl Value for Borrowed {
     unsafe fn new(object: *mut Object) -> Self {
@@ -52,5 +54,34 @@ impl Value for Heap {
 impl Drop for Heap {
     fn drop(&mut self) {
         unsafe { *self.0.destroyed += 1 }
+    }
+}
+
+impl Value for Copied {
+    unsafe fn new(object: *mut Object) -> Self {
+        Self(ObjectCopy {
+            object: *object,
+            payload: [(*object).id.into(); 2],
+        })
+    }
+
+    fn id(&self) -> u32 {
+        self.0.object.id
+    }
+}
+
+impl Value for CountedCopy {
+    unsafe fn new(object: *mut Object) -> Self {
+        Self(Copied::new(object))
+    }
+
+    fn id(&self) -> u32 {
+        self.0.id()
+    }
+}
+
+impl Drop for CountedCopy {
+    fn drop(&mut self) {
+        unsafe { *self.0 .0.object.destroyed += 1 }
     }
 }
