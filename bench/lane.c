@@ -8,7 +8,12 @@ enum {
 	/* Long enough to hide the indirect call and the look at the clock. */
 	BATCH_SIZE = 4096,
 	/* A larger table is sampled: a round would not get through more. */
-	MOST_BATCHES = 1024
+	MOST_BATCHES = 1024,
+	/*
+	 * A lane repeats its order. If that held each entry only once, every remove after the first
+	 * pass would be of the oldest entry, however well the order was shuffled.
+	 */
+	CHURNS_PER_ENTRY = 16
 };
 
 static const struct workload *workload_of(const struct lane *lane)
@@ -42,6 +47,16 @@ static uint32_t *random_order(size_t length, size_t limit, uint64_t seed)
 		order[other] = (uint32_t)next;
 		next = next + 1 < limit ? next + 1 : 0;
 	}
+	return order;
+}
+
+/* Numbers below the limit, in turn. */
+static uint32_t *fifo_order(size_t length, size_t limit)
+{
+	uint32_t *order = allocate_lines(length, sizeof *order);
+
+	for (size_t i = 0; i < length; i++)
+		order[i] = (uint32_t)(i % limit);
 	return order;
 }
 
@@ -116,8 +131,12 @@ static void choose_writes(struct lane *lane, size_t entries, uint64_t seed)
 	size_t burst_length = workload_of(lane)->burst_length;
 
 	lane->batch.burst_length = burst_length;
-	lane->order = burst_length ? random_bursts(length, entries, burst_length, seed)
-				   : random_order(length, entries, seed);
+	if (burst_length)
+		lane->order = random_bursts(length, entries, burst_length, seed);
+	else if (workload_of(lane)->access == ACCESS_FIFO)
+		lane->order = fifo_order(length, entries);
+	else
+		lane->order = random_order(length, entries, seed);
 	for (size_t i = 0; i < lane->batch_count; i++)
 		lane->expected[i] += lane->batch.count;
 }
@@ -141,7 +160,10 @@ static void choose_mixture(struct lane *lane, uint64_t seed)
 void lane_init(struct lane *lane, const struct population *population, unsigned number)
 {
 	uint64_t seed = population->trial->seed << 32 | number;
-	size_t batch_count = (population->all.count + BATCH_SIZE - 1) / BATCH_SIZE;
+	const struct workload *workload = population->trial->workload;
+	bool churns_at_random = workload->loop == LOOP_CHURN && workload->access == ACCESS_RANDOM;
+	size_t steps = population->all.count * (churns_at_random ? CHURNS_PER_ENTRY : 1);
+	size_t batch_count = (steps + BATCH_SIZE - 1) / BATCH_SIZE;
 
 	if (batch_count > MOST_BATCHES)
 		batch_count = MOST_BATCHES;
@@ -153,9 +175,9 @@ void lane_init(struct lane *lane, const struct population *population, unsigned 
 		.expected = allocate_lines(batch_count, sizeof(uint64_t)),
 	};
 	lane->batch.count = BATCH_SIZE;
-	if (workload_of(lane)->loop == LOOP_MIXED)
+	if (workload->loop == LOOP_MIXED)
 		choose_mixture(lane, seed);
-	else if (loop_churns(workload_of(lane)->loop))
+	else if (loop_churns(workload->loop))
 		choose_writes(lane, population->all.count, seed);
 	else
 		choose_lookups(lane, BATCH_SIZE, seed);

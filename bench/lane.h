@@ -1,4 +1,4 @@
-/* One thread's work: batches in random order, each with its result known beforehand. */
+/* One thread's work: batches in a prepared order, each with its result known beforehand. */
 #ifndef BENCH_LANE_H
 #define BENCH_LANE_H
 

@@ -5,6 +5,7 @@ CLEANFILES += bench/hantab-bench$(EXEEXT) bench/results.csv bench/results.svg \
 EXTRA_DIST += bench/chart.py
 
 bench_hantab_bench_SOURCES = \
+	bench/busy_reader.c bench/busy_reader.h \
 	bench/closing.c bench/closing.h \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
@@ -22,8 +23,10 @@ bench_hantab_bench_SOURCES = \
 	bench/contenders/unsynchronised.c \
 	bench/crew.c bench/crew.h \
 	bench/delay.c bench/delay.h \
+	bench/files.c bench/files.h \
 	bench/fill.c bench/fill.h \
 	bench/footprint.c bench/footprint.h \
+	bench/grace_periods.c bench/grace_periods.h \
 	bench/handoff.c bench/handoff.h \
 	bench/histogram.c bench/histogram.h \
 	bench/isolation.c bench/isolation.h \
@@ -36,10 +39,12 @@ bench_hantab_bench_SOURCES = \
 	bench/population.c bench/population.h \
 	bench/report.c bench/report.h \
 	bench/results.c bench/results.h \
+	bench/slowdown.c bench/slowdown.h \
 	bench/stopwatch.h \
 	bench/system.c bench/system.h \
 	bench/targets.c bench/targets.h \
 	bench/timing.c bench/timing.h \
+	bench/waits.c bench/waits.h \
 	bench/walk.c bench/walk.h \
 	bench/workloads.c bench/workloads.h
 bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS) $(LIBQB_CFLAGS)

@@ -22,7 +22,7 @@ static bool report_peers_ahead(const struct results *results, const struct serie
 		if (!(ratio.median > 1))
 			continue;
 		if (!lost)
-			printf("  %-16s %-5s %3u ", trial->workload->name,
+			printf("  %-24s %-5s %3u ", trial->workload->name,
 			       figure == FIGURE_WORST ? "worst" : "", trial->threads);
 		printf("%s %s %.2f%s", lost ? "," : "", contenders[i]->name, ratio.median,
 		       ratio.low <= 1 ? "?" : "");

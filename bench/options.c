@@ -30,7 +30,7 @@ static void print_help(void)
 	       "\nExample: -w get -c unsynchronised -t 1\n\nWorkloads:\n",
 	       DEFAULT_ROUNDS, DEFAULT_MILLISECONDS);
 	for (size_t i = 0; i < workload_count; i++)
-		printf("  %-22s %s\n", workloads[i].name, workloads[i].title);
+		printf("  %-24s %s\n", workloads[i].name, workloads[i].title);
 	puts("\nContenders:");
 	for (size_t i = 0; i < contender_count; i++)
 		printf("  %s\n", contenders[i]->name);

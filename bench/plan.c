@@ -28,6 +28,8 @@ static unsigned thread_count(const struct workload *workload, const struct optio
 		return nth ? 0 : CROWD_PER_CPU * cpu_count();
 	case THREADS_TWO:
 		return nth ? 0 : 2;
+	case THREADS_EIGHT:
+		return nth ? 0 : 8;
 	default:
 		return nth ? 0 : 1;
 	}
@@ -65,7 +67,11 @@ static bool takes_part(const struct trial *trial, const struct options *options)
 
 	if (contender == contenders[0])
 		return true;
-	if (workload->without_peers || !is_selected(options->contenders, contender->name))
+	if (!is_selected(options->contenders, contender->name))
+		return false;
+	if (workload->only_with)
+		return is_selected(workload->only_with, contender->name);
+	if (workload->without_peers)
 		return false;
 	if (!contender->loops[workload->loop] || !suits(contender, workload))
 		return false;
@@ -78,11 +84,10 @@ static bool takes_part(const struct trial *trial, const struct options *options)
 
 static unsigned round_count(const struct trial *trial, const struct options *options)
 {
-	enum quantity quantity = trial->workload->quantity;
 	unsigned rounds = trial->workload->rounds ? trial->workload->rounds : DEFAULT_ROUNDS;
 	unsigned most = trial->contender->most_rounds;
 
-	if (options->rounds && (quantity == QUANTITY_TIME || quantity == QUANTITY_LATENCY))
+	if (options->rounds && rounds > 1)
 		rounds = options->rounds;
 	return most && most < rounds ? most : rounds;
 }
@@ -95,7 +100,8 @@ void plan(struct results *results, const struct workload *workload, const struct
 		.nanoseconds = options->milliseconds * NS_PER_MS,
 	};
 
-	if (workload->threading == THREADS_CROWD || workload->rounds == 1)
+	if (workload->threading == THREADS_CROWD || workload->threading == THREADS_EIGHT ||
+	    workload->rounds == 1)
 		trial.nanoseconds *= LONG_ROUND_FACTOR;
 	for (size_t t = 0; t < options->thread_counts; t++) {
 		trial.threads = thread_count(workload, options, t);

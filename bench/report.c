@@ -3,6 +3,7 @@
 #include <hantab.h>
 #include <unistd.h>
 
+#include "busy_reader.h"
 #include "contenders.h"
 #include "system.h"
 
@@ -12,6 +13,10 @@ static const char *const units[] = {
 	[QUANTITY_EMPTY_BYTES] = "bytes/table",
 	[QUANTITY_DELAY] = "us",
 	[QUANTITY_LATENCY] = "p99.9 ns",
+	[QUANTITY_WAIT] = "us",
+	[QUANTITY_LOST_FILES] = "files lost",
+	[QUANTITY_SLOWDOWN] = "times",
+	[QUANTITY_GRACE_PERIODS] = "per second",
 };
 
 void report_legend(const struct options *options)
@@ -37,6 +42,22 @@ static bool has_spread(enum quantity quantity)
 	return quantity == QUANTITY_TIME || quantity == QUANTITY_LATENCY;
 }
 
+/* What follows the median, for the quantities that have no second column of figures. */
+static void print_remark(const struct series *series, struct summary value)
+{
+	enum quantity quantity = series->trial.workload->quantity;
+
+	if (series->rounds > 1)
+		printf(" [%9.2f %9.2f]", value.low, value.high);
+	if (quantity == QUANTITY_WAIT)
+		printf("  %.2f sections of %d us", value.median / SECTION_MICROSECONDS,
+		       SECTION_MICROSECONDS);
+	if (quantity == QUANTITY_LOST_FILES && series->samples->ran_out)
+		printf("  EMFILE");
+	else if (quantity == QUANTITY_LOST_FILES)
+		printf("  %s", value.median > 0 ? "too slow" : "holds");
+}
+
 static void print_row(const struct results *results, const struct series *series)
 {
 	const struct trial *trial = &series->trial;
@@ -51,7 +72,9 @@ static void print_row(const struct results *results, const struct series *series
 		       summarise_series(series,
 					quantity == QUANTITY_TIME ? FIGURE_CPU : FIGURE_WORST)
 			       .median);
-	if (library && series != library) {
+	else
+		print_remark(series, value);
+	if (library && series != library && !trial->workload->without_peers) {
 		struct summary ratio = summarise_ratios(library, series, FIGURE_VALUE);
 
 		printf(" %8.3f", ratio.median);

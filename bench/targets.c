@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "../tests/common/length.h"
+#include "busy_reader.h"
 
 struct target {
 	const char *contender; /* one of the library's */
@@ -14,10 +15,19 @@ struct target {
 
 static const char itself[] = "itself, 1 thread";
 
+/* clang-format off */
+#define CHURN_IN_EACH_ORDER(contender, workload, ...) \
+	{ contender, workload, __VA_ARGS__ },         \
+	{ contender, workload "-4k", __VA_ARGS__ },   \
+	{ contender, workload "-fifo", __VA_ARGS__ }, \
+	{ contender, workload "-fifo-4k", __VA_ARGS__ }
+/* clang-format on */
+
 static const struct target targets[] = {
 	{ "hantab", "get", 1, "unsynchronised", 1.6 },
 	{ "hantab", "get", 2, "unsynchronised", 1.6 },
-	{ "hantab", "locked-get", 1, "sharded-slab", 1.0 / 3 },
+	{ "hantab", "locked-get", 1, "sharded-slab", 0.28 },
+	{ "hantab-values", "locked-get", 1, "sharded-slab-values", 0.28 },
 	{ "hantab", "locked-get", 2, "sharded-slab", 1.0 / 4 },
 	{ "hantab", "locked-get", 1, "rculfhash", 1.0 / 3 },
 	{ "hantab", "locked-get", 2, "rculfhash", 1.0 / 4 },
@@ -25,12 +35,14 @@ static const struct target targets[] = {
 	{ "hantab", "acquire", 2, "sharded-slab", 1 },
 	{ "hantab", "get-many-large", 1, "unsynchronised", 0.8 },
 	{ "hantab", "get-many-large", 2, "unsynchronised", 0.8 },
-	{ "hantab", "churn", 1, "sharded-slab-take", 0.6 },
-	{ "hantab", "churn", 2, "sharded-slab-take", 0.6 },
+	CHURN_IN_EACH_ORDER("hantab", "churn", 1, "sharded-slab-take", 0.8),
+	CHURN_IN_EACH_ORDER("hantab", "churn", 2, "sharded-slab-take", 0.8),
+	CHURN_IN_EACH_ORDER("hantab-values", "churn", 1, "sharded-slab-values", 1.1),
+	CHURN_IN_EACH_ORDER("hantab-values", "churn", 2, "sharded-slab-values", 1.3),
+	CHURN_IN_EACH_ORDER("hantab-in-insert", "churn-heap", 1, "sharded-slab-take", 1.15),
+	CHURN_IN_EACH_ORDER("hantab-in-insert", "churn-heap", 2, "sharded-slab-take", 1.3),
 	{ "hantab", "churn", 2, "mutex", 1.0 / 4 },
 	{ "hantab", "churn-destructor", 2, "rculfhash", 1.0 / 5 },
-	{ "hantab-in-insert", "churn-heap", 1, "sharded-slab-take", 1.3 },
-	{ "hantab-in-insert", "churn-heap", 2, "sharded-slab-take", 1.6 },
 	{ "hantab-24+8", "get", 1, "unsynchronised", 2.6 },
 	{ "hantab-24+8", "get", 2, "unsynchronised", 2.6 },
 	{ "hantab-24+8", "walk", 1, "unsynchronised", 3 },
@@ -65,6 +77,16 @@ static const struct target targets[] = {
 	{ "hantab", "bytes-empty", 1, NULL, 4096 },
 	{ "hantab", "delay-median", 1, NULL, 3000 },
 	{ "hantab", "delay-p99", 1, NULL, 5000 },
+	{ "hantab", "busy-take", 1, NULL, 2 * SECTION_MICROSECONDS },
+	{ "hantab", "busy-table", 1, NULL, 1000 },
+	{ "hantab", "busy-chain", 1, NULL, 250 },
+	{ "hantab", "busy-files", 1, NULL, 0 },
+	{ "hantab-values", "slowdown", 2, NULL, 1.1 },
+	{ "hantab", "slowdown-destructor", 2, NULL, 1.1 },
+	{ "hantab-in-insert", "slowdown-destructor", 2, NULL, 1.1 },
+	{ "hantab-values", "grace-periods", 1, NULL, 10000 },
+	{ "hantab-values", "grace-periods", 2, NULL, 10000 },
+	{ "hantab-values", "grace-periods-8", 8, NULL, 10000 },
 };
 
 static bool measure(const struct results *results, const struct target *target,
@@ -92,7 +114,7 @@ void report_targets(const struct results *results)
 	unsigned missed = 0;
 	unsigned unmeasured = 0;
 
-	printf("\nTargets\n  %-16s %-22s %7s  %-19s %8s %8s\n", "contender", "workload", "threads",
+	printf("\nTargets\n  %-16s %-22s %7s  %-19s %9s %9s\n", "contender", "workload", "threads",
 	       "against", "at most", "measured");
 	for (size_t i = 0; i < LENGTH(targets); i++) {
 		const struct target *target = &targets[i];
@@ -107,7 +129,7 @@ void report_targets(const struct results *results)
 		bool is_met = summary.median <= target->at_most;
 		bool is_close = summary.low <= target->at_most && target->at_most < summary.high;
 
-		printf("  %-16s %-22s %7u  %-19s %8.3f %8.3f  %s%s%s\n", target->contender,
+		printf("  %-16s %-22s %7u  %-19s %9.3f %9.3f  %s%s%s\n", target->contender,
 		       target->workload, target->threads, target->against ? target->against : "-",
 		       target->at_most, summary.median, is_met ? "met" : "MISSED",
 		       is_close ? ", within the spread" : "",

@@ -6,6 +6,7 @@
 #include "timing.h"
 
 #include "crew.h"
+#include "grace_periods.h"
 #include "lane.h"
 #include "system.h"
 
@@ -15,6 +16,7 @@ struct team {
 	struct crew crew;
 	pthread_barrier_t barrier; /* the workers and the main thread */
 	uint64_t start;
+	double grace_periods_per_second;
 };
 
 struct worker {
@@ -110,10 +112,14 @@ static uint64_t conduct(struct team *team)
 	meet(team); /* filled */
 	meet(team); /* ready */
 	uint64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+	uint64_t grace_periods = count_grace_periods();
 
 	team->start = nanoseconds(CLOCK_MONOTONIC);
 	meet(team); /* started */
 	meet(team); /* stopped */
+	team->grace_periods_per_second = (double)(count_grace_periods() - grace_periods) *
+					 NS_PER_SECOND /
+					 (double)(nanoseconds(CLOCK_MONOTONIC) - team->start);
 	if (team->trial->workload->writes)
 		drain_tables(team);
 	cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
@@ -160,6 +166,8 @@ struct sample measure_time(const struct trial *trial)
 	}
 	pthread_barrier_destroy(&team.barrier);
 	free(team.workers);
+	if (trial->workload->quantity == QUANTITY_GRACE_PERIODS)
+		return (struct sample){ .value = team.grace_periods_per_second };
 	return (struct sample){ .value = timed_nanoseconds / timed_operations,
 				.cpu = cpu / operations };
 }

@@ -5,12 +5,15 @@
 #include "../tests/common/length.h"
 #include "closing.h"
 #include "delay.h"
+#include "files.h"
 #include "fill.h"
 #include "footprint.h"
 #include "handoff.h"
 #include "latency.h"
+#include "slowdown.h"
 #include "system.h"
 #include "timing.h"
+#include "waits.h"
 #include "walk.h"
 
 #define BRIEF .rounds = 5
@@ -31,6 +34,26 @@
 #define CHURN(lifetime_, threading_)                                                               \
 	measure_time, 256, .loop = LOOP_CHURN, .lifetime = (lifetime_), .threading = (threading_), \
 			   .entries_per_thread = true, .writes = true
+#define ORDERED(entries_, access_, lifetime_, contenders)                                \
+	measure_time, (entries_), .only_with = (contenders), .loop = LOOP_CHURN,         \
+				  .access = (access_), .lifetime = (lifetime_),          \
+				  .threading = THREADS_EACH, .entries_per_thread = true, \
+				  .writes = true
+#define PLAIN(entries_, access_)                      \
+	ORDERED(entries_, access_, LIFETIME_BORROWED, \
+		"hantab-values,sharded-slab-take,sharded-slab-values")
+#define DESTROYING(entries_, access_, lifetime_) \
+	ORDERED(entries_, access_, lifetime_, "hantab-in-insert,sharded-slab-take")
+#define WAIT(measure, entries_) \
+	(measure), (entries_), BRIEF, .quantity = QUANTITY_WAIT, .without_peers = true
+#define SLOWDOWN(lifetime_, contenders)                                                   \
+	measure_slowdown, 4096, .only_with = (contenders), .quantity = QUANTITY_SLOWDOWN, \
+				.loop = LOOP_LOCKED_GET, .lifetime = (lifetime_),         \
+				.threading = THREADS_TWO, .without_peers = true
+#define GRACE_PERIODS(threading_)                                                        \
+	CHURN(LIFETIME_BORROWED, threading_), BRIEF, .only_with = "hantab-values",       \
+						     .quantity = QUANTITY_GRACE_PERIODS, \
+						     .without_peers = true
 #define BURST(length)                                                                    \
 	measure_time, 256, BRIEF, .loop = LOOP_BURST, .burst_length = (length),          \
 				  .threading = THREADS_EACH, .entries_per_thread = true, \
@@ -75,6 +98,35 @@ const struct workload workloads[] = {
 	  CHURN(LIFETIME_COUNTED, THREADS_EACH) },
 	{ "churn-heap", "remove + malloc + insert, with a destructor that frees",
 	  CHURN(LIFETIME_HEAP, THREADS_EACH) },
+	{ "churn-fifo", "churn, oldest first", PLAIN(256, ACCESS_FIFO) },
+	{ "churn-fifo-4k", "churn, oldest first", PLAIN(4096, ACCESS_FIFO) },
+	{ "churn-4k", "churn, in random order", PLAIN(4096, ACCESS_RANDOM) },
+	{ "churn-destructor-fifo-4k", "churn-destructor, oldest first",
+	  DESTROYING(4096, ACCESS_FIFO, LIFETIME_COUNTED) },
+	{ "churn-destructor-4k", "churn-destructor, in random order",
+	  DESTROYING(4096, ACCESS_RANDOM, LIFETIME_COUNTED) },
+	{ "churn-heap-fifo", "churn-heap, oldest first",
+	  DESTROYING(256, ACCESS_FIFO, LIFETIME_HEAP) },
+	{ "churn-heap-fifo-4k", "churn-heap, oldest first",
+	  DESTROYING(4096, ACCESS_FIFO, LIFETIME_HEAP) },
+	{ "churn-heap-4k", "churn-heap, in random order",
+	  DESTROYING(4096, ACCESS_RANDOM, LIFETIME_HEAP) },
+	{ "busy-take", "take, beside a busy reader", WAIT(measure_take, 0) },
+	{ "busy-table", "create + insert + destroy, with a destructor, beside a busy reader",
+	  WAIT(measure_table_life, 0) },
+	{ "busy-chain", "destructors that each remove the next, per link, beside a busy reader",
+	  WAIT(measure_chain, 100) },
+	{ "busy-files",
+	  "open + insert + remove, 80,000 a second, 1,024 descriptors, beside a busy reader",
+	  measure_lost_files, 80000, .rounds = 1, .quantity = QUANTITY_LOST_FILES,
+	  .without_peers = true },
+	{ "slowdown", "lock + get + unlock beside churn, over the same beside a spinning thread",
+	  SLOWDOWN(LIFETIME_BORROWED, "hantab-values") },
+	{ "slowdown-destructor", "slowdown, where the churn has a destructor",
+	  SLOWDOWN(LIFETIME_COUNTED, "hantab-in-insert") },
+	{ "grace-periods", "grace periods during churn", GRACE_PERIODS(THREADS_EACH) },
+	{ "grace-periods-8", "grace periods during churn on eight threads",
+	  GRACE_PERIODS(THREADS_EIGHT) },
 	{ "burst-4", "remove + insert: 4 removes, then 4 inserts", BURST(4) },
 	{ "burst-32", "remove + insert: 32 removes, then 32 inserts", BURST(32) },
 	{ "burst-256", "remove + insert: 256 removes, then 256 inserts", BURST(256) },

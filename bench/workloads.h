@@ -9,20 +9,26 @@ enum quantity {
 	QUANTITY_BYTES,
 	QUANTITY_EMPTY_BYTES,
 	QUANTITY_DELAY,
-	QUANTITY_LATENCY
+	QUANTITY_LATENCY,
+	QUANTITY_WAIT, /* beside a busy reader */
+	QUANTITY_LOST_FILES,
+	QUANTITY_SLOWDOWN,
+	QUANTITY_GRACE_PERIODS
 };
 
 enum threading {
 	THREADS_ONE,
 	THREADS_TWO,
+	THREADS_EIGHT,
 	THREADS_EACH,  /* each of the run's thread counts */
 	THREADS_PAIRS, /* the even ones */
 	THREADS_CROWD  /* four to a CPU */
 };
 
-/* Which handles are looked up. */
+/* Which handles are looked up, or churned. */
 enum access {
 	ACCESS_RANDOM,
+	ACCESS_FIFO, /* of LOOP_CHURN: the oldest entry is removed */
 	ACCESS_HOT,
 	ACCESS_STALE,
 	ACCESS_APART /* of LOOP_MIXED: no cache line of slots is both read and rewritten */
@@ -45,6 +51,7 @@ struct workload {
 	enum access access;
 	enum loop loop;
 	enum lifetime lifetime;
+	const char *only_with;	 /* if set, the contenders beside hantab, with commas between */
 	bool entries_per_thread; /* else all threads use the same ones */
 	bool writes;
 	bool closes;	   /* sleeps until each destructor has run */
@@ -72,6 +79,7 @@ struct sample {
 	double value; /* in the unit of the workload's quantity */
 	double cpu;   /* of a time: per operation in the whole process, deferred work included */
 	double worst; /* of a latency */
+	bool ran_out; /* of lost files: some open failed with EMFILE */
 };
 
 /* Ends the run, naming the trial, unless the two are equal. */
