@@ -71,7 +71,10 @@ struct hantab_inline_slot {
 
 struct hantab_readers;
 
-/* A thread's way to its counter in liburcu, which it may use while *reader is that counter. */
+/*
+ * A thread's way to its counter in liburcu. A section may begin only while *reader is that counter.
+ * If sections must be calls, counter points to a zero.
+ */
 struct hantab_inline_thread {
 	unsigned long *counter;
 	unsigned long *const *reader;
@@ -177,8 +180,7 @@ HANTAB_INLINE_ bool hantab_inline_try_unlock(void)
 	unsigned long *counter;
 	unsigned long count;
 
-	if (!hantab_inline_counter(&counter))
-		return false;
+	HANTAB_READ_SELF_(counter, counter);
 	count = __atomic_load_n(counter, __ATOMIC_RELAXED);
 	if (HANTAB_UNLIKELY_(!(count & HANTAB_NESTING_MASK_)))
 		return false;

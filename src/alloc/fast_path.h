@@ -77,17 +77,4 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 	return pop;
 }
 
-/* With a stripe from fast_stripe. */
-HOT_PATH bool fast_alloc(hantab *table, struct stripe_ref mine, struct slot_ref *at)
-{
-	struct section section;
-	bool is_done;
-
-	if (unlikely(!rcu_try_enter(&section)))
-		return false;
-	is_done = fast_pop(table, mine.stripe, at) == POP_DONE;
-	rcu_leave_entered(section);
-	return likely(is_done);
-}
-
 #endif

@@ -111,7 +111,7 @@ static void mark_stack(const hantab *table, struct stack *stack, enum mark mark)
 		struct slot_ref at = slot_at(table, index);
 
 		slot_mark(at.slot, mark);
-		index = free_link(links_of(&table->directory), at);
+		index = read_link(links_of(&table->directory), at);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "../alloc/free_list.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
+#include "../core/progress.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
 #include "../core/stripe.h"
@@ -31,8 +32,8 @@ HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref a
 	slot_fill(at.slot, stamp, value);
 }
 
-static void fill_from_bytes(hantab *table, struct slot_ref at, const void *bytes,
-			    hantab_handle *handle, const void *caller)
+HOT_PATH void fill_from_bytes(hantab *table, struct slot_ref at, const void *bytes,
+			      hantab_handle *handle, const void *caller)
 {
 	if (debugging(table))
 		debug_note_insert(table, at, caller);
@@ -60,24 +61,77 @@ static hantab_status alloc_or_reclaim(hantab *table, struct alloc_request *reque
 	while ((status = alloc_slot_for(table, request, at)) == HANTAB_EAGAIN &&
 	       request->may_reclaim)
 		request->may_reclaim =
-			reclaim_take_turn(table, stripe, table->inserts_per_turn) > 0;
+			reclaim_take_turn(table, stripe, table->inserts_per_turn, GENERAL_PATH) > 0;
 	return status;
 }
 
-HOT_PATH bool try_fast_alloc(hantab *table, struct stripe_ref *mine, struct slot_ref *at)
+/* Inside a section. Frees a slot that a turn has left, for the caller to use. */
+HOT_PATH bool pop_reusable(hantab *table, struct stripe_ref mine, bool has_copies,
+			   struct slot_ref *at)
 {
-	return likely(fast_stripe(table, mine) && reclaim_try_count(mine->stripe, 1) &&
-		      fast_alloc(table, *mine, at));
+	struct links links = { &table->directory, !has_copies };
+	bool is_usable;
+
+	if (stack_try_pop(&mine.stripe->reusable, links, at) != POP_DONE)
+		return false;
+	is_usable = free_slot(table, *at, state_stamp(slot_peek(at->slot)), FAST_PATH);
+	counter_add(mine, COUNTER_RECLAIMED, 1);
+	return likely(is_usable);
 }
 
-/* After try_fast_alloc has failed, perhaps only because a turn is due. */
-static hantab_status alloc_one(hantab *table, struct slot_ref *at)
-{
-	struct stripe_ref mine;
+/* Where the fast path looks for a slot. */
+enum source {
+	FREE_SLOTS,
+	REUSABLE_POINTERS,
+	REUSABLE_COPIES
+};
 
-	reclaim_before_inserts(table, 1);
-	if (fast_stripe(table, &mine) && fast_alloc(table, mine, at))
-		return HANTAB_OK;
+/* After a reusable source, the caller must look whether progress is watched. */
+HOT_PATH bool fast_alloc(hantab *table, enum source source, struct stripe_ref *mine,
+			 struct slot_ref *at)
+{
+	struct section section;
+	bool is_done;
+
+	if (unlikely(!rcu_try_enter(&section)))
+		return false;
+	if (unlikely(!fast_stripe(table, mine)))
+		is_done = false;
+	else if (source == FREE_SLOTS)
+		is_done = fast_pop(table, mine->stripe, at) == POP_DONE;
+	else
+		is_done = reclaim_try_count(mine->stripe, 1) &&
+			  (pop_reusable(table, *mine, source == REUSABLE_COPIES, at) ||
+			   fast_pop(table, mine->stripe, at) == POP_DONE);
+	rcu_leave_entered(section);
+	return likely(is_done);
+}
+
+static SLOW_PATH hantab_status tell_waiters(hantab *table, struct stripe *stripe)
+{
+	progress_notify(table, stripe);
+	return HANTAB_OK;
+}
+
+/* Takes a turn if one is due, which is the usual reason for the fast path to fail. */
+HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
+{
+	enum source source = stores_copies(table) ? REUSABLE_COPIES : REUSABLE_POINTERS;
+	struct stripe_ref mine;
+	unsigned long *counter;
+
+	if (fast_stripe(table, &mine) && hantab_inline_counter(&counter)) {
+		bool is_done;
+
+		reclaim_before_fast_insert(table, mine.stripe);
+		is_done = fast_alloc(table, source, &mine, at);
+		if (progress_is_watched(mine.stripe))
+			tell_waiters(table, mine.stripe);
+		if (is_done)
+			return HANTAB_OK;
+	} else {
+		reclaim_before_inserts(table, 1);
+	}
 	return alloc_or_reclaim(table, &(struct alloc_request){ .slots = 1 }, at);
 }
 
@@ -100,47 +154,62 @@ static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hant
 	return insert_one(table, &(const void *){ pointer }, handle, caller);
 }
 
+/* A separate function too, so that other tables do not pay for the registers that it needs. */
+static SLOW_PATH hantab_status insert_pointer_with_turns(hantab *table, void *pointer,
+							 hantab_handle *handle, const void *caller)
+{
+	struct stripe_ref mine;
+	struct slot_ref at;
+
+	if (!fast_alloc(table, REUSABLE_POINTERS, &mine, &at))
+		return insert_pointer(table, pointer, handle, caller);
+	fill_slot(table, mine, at, pointer, handle);
+	return progress_is_watched(mine.stripe) ? tell_waiters(table, mine.stripe) : HANTAB_OK;
+}
+
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 {
-	struct slot_ref at;
 	struct stripe_ref mine;
+	struct slot_ref at;
 
-	if (unlikely(!table || !handle || stores_copies(table)))
+	if (unlikely(!table) || unlikely(!handle) || unlikely(stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (!try_fast_alloc(table, &mine, &at))
+	if (table->inserts_per_turn)
+		return insert_pointer_with_turns(table, pointer, handle, CALLER);
+	if (!fast_alloc(table, FREE_SLOTS, &mine, &at))
 		return insert_pointer(table, pointer, handle, CALLER);
 	fill_slot(table, mine, at, pointer, handle);
 	return HANTAB_OK;
 }
 
-/* A separate function, so that the usual sizes need no call and so no stack frame. */
+/* A separate function, so that the usual sizes need no call. */
 static SLOW_PATH hantab_status fill_with_memcpy(hantab *table, struct stripe *stripe,
 						struct slot_ref at, const void *bytes,
 						hantab_handle *handle)
 {
 	fill_slot(table, (struct stripe_ref){ stripe, false }, at,
 		  memcpy(storage_of(table, at), bytes, table->value_size), handle);
-	return HANTAB_OK;
+	return progress_is_watched(stripe) ? tell_waiters(table, stripe) : HANTAB_OK;
 }
 
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 				 hantab_handle *handle)
 {
-	struct slot_ref at;
 	struct stripe_ref mine;
+	struct slot_ref at;
 	char *copy;
 
-	if (unlikely(!table || !bytes || !handle || !stores_copies(table) ||
-		     size != table->value_size))
+	if (unlikely(!table) || unlikely(size != table->value_size) || unlikely(!bytes) ||
+	    unlikely(!size) || unlikely(!handle))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
-	if (!try_fast_alloc(table, &mine, &at))
+	if (!fast_alloc(table, REUSABLE_COPIES, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
 	if (size < HALF_COPY || size > 2 * HALF_COPY)
 		return fill_with_memcpy(table, mine.stripe, at, bytes, handle);
 	copy = memcpy(storage_of(table, at), bytes, HALF_COPY);
 	memcpy(copy + size - HALF_COPY, (const char *)bytes + size - HALF_COPY, HALF_COPY);
 	fill_slot(table, mine, at, copy, handle);
-	return HANTAB_OK;
+	return progress_is_watched(mine.stripe) ? tell_waiters(table, mine.stripe) : HANTAB_OK;
 }
 
 static void return_slots(hantab *table, const hantab_handle *indexes, size_t count)
@@ -197,7 +266,7 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 {
-	struct stripe_ref mine;
+	hantab_status status;
 	struct slot_ref at;
 
 	if (!ref)
@@ -206,12 +275,9 @@ hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
 	msan_note_write(ref, sizeof *ref);
 	if (!table)
 		return HANTAB_EINVAL;
-	if (!try_fast_alloc(table, &mine, &at)) {
-		hantab_status status = alloc_one(table, &at);
-
-		if (status != HANTAB_OK)
-			return status;
-	}
+	status = alloc_one(table, &at);
+	if (status != HANTAB_OK)
+		return status;
 	insert_pending(table, &(struct entry){ at, next_stamp(table, at) }, ref, CALLER);
 	return HANTAB_OK;
 }

@@ -5,6 +5,7 @@
 #include "../core/entry.h"
 #include "../core/slot.h"
 #include "../core/table.h"
+#include "../core/wakeup.h"
 #include "../reclaim/dispose.h"
 #include "../sys/grace.h"
 #include "../sys/rcu.h"
@@ -88,6 +89,14 @@ static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle
 	return HANTAB_OK;
 }
 
+/* Inside a section, which it ends. */
+static SLOW_PATH hantab_status wake_worker(hantab *table)
+{
+	wakeup_request(table);
+	rcu_leave();
+	return HANTAB_OK;
+}
+
 hantab_status hantab_remove(hantab *table, hantab_handle handle)
 {
 	struct stripe_ref mine;
@@ -95,14 +104,15 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 	struct change change;
 	struct entry entry;
 
-	if (unlikely(!table || !fast_stripe(table, &mine) || !rcu_try_enter(&section)))
+	if (unlikely(!table || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
-	if (unlikely(!fast_locate(table, handle, &entry) ||
+	if (unlikely(!fast_stripe(table, &mine) || !fast_locate(table, handle, &entry) ||
 		     !slot_try_kill_idle(entry.at.slot, (uint32_t)entry.stamp, &change))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}
-	dispose_killed(table, mine, entry.at, change, FAST_PATH);
+	if (dispose_killed_quietly(table, mine, entry.at, change, FAST_PATH))
+		return wake_worker(table);
 	rcu_leave_entered(section);
 	return HANTAB_OK;
 }
@@ -120,7 +130,7 @@ hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size
 	if (status != HANTAB_OK)
 		return status;
 	storage_read(table, slot_value(dead.slot), out);
-	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
+	dispose_killed(table, dead, change);
 	rcu_leave();
 	return HANTAB_OK;
 }
@@ -139,7 +149,7 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	status = end_handle(table, handle, request, &dead, &change);
 	if (status != HANTAB_OK)
 		return status;
-	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
+	dispose_killed(table, dead, change);
 	rcu_leave();
 
 	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */

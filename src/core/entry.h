@@ -48,19 +48,21 @@ HOT_PATH struct slot_ref slot_at(const hantab *table, uint32_t index)
 	return at;
 }
 
-/* A dead slot's link. It takes the place of a copy's address, which can be computed again. */
+/* A dead slot's link takes the place of its copy's address, which can be computed again. */
+HOT_PATH struct links dead_links(const hantab *table)
+{
+	return (struct links){ &table->directory, table->value_size == 0 };
+}
+
+/* As a record_id, which is one more than the index that is stored. */
 HOT_PATH record_id dead_link(const hantab *table, struct slot_ref dead)
 {
-	return table->value_size ? slot_link(dead.slot)
-				 : load_relaxed(link_beside(&table->directory, dead));
+	return (uint32_t)(read_link(dead_links(table), dead) + 1);
 }
 
 HOT_PATH void set_dead_link(const hantab *table, struct slot_ref dead, record_id next)
 {
-	if (table->value_size)
-		slot_set_value(dead.slot, next);
-	else
-		store_relaxed(link_beside(&table->directory, dead), (uint32_t)next);
+	set_link(dead_links(table), dead, (uint32_t)next - 1);
 }
 
 /* The first index from this one on that has a live or prepared entry, or else the limit. */

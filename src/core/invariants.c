@@ -281,7 +281,7 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 	struct slot_ref at;
 
 	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
-	     index = free_link(links_of(&audit->table->directory), at))
+	     index = read_link(links_of(&audit->table->directory), at))
 		CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
 	return NULL;
 }
@@ -317,7 +317,8 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 		if (has_slots || memory_is_heapless(&table->memory)) {
 			CHECK(visit_slot(audit, has_slots ? &audit->queued : &audit->free_or_spare,
 					 (uint32_t)(id - 1), &at));
-			id = dead_link(table, at);
+			id = has_slots ? dead_link(table, at)
+				       : load_relaxed(link_beside(&table->directory, at));
 		} else {
 			id = ((const struct record *)id)->next;
 		}
@@ -343,6 +344,10 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 	CHECK(check_cache(audit, &stripe->cache));
 	CHECK(check_stack(audit, &stripe->free[0]));
 	CHECK(check_stack(audit, &stripe->free[1]));
+	CHECK(check_dead_list(
+		audit,
+		(struct dead_list){ (uint32_t)(head_top(stack_head(&stripe->reusable)) + 1), 0 },
+		true, false));
 	return check_queue(audit, &stripe->dead, true);
 }
 

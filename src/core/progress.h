@@ -14,6 +14,7 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/event.h"
+#include "../sys/rcu.h"
 #include "stripe.h"
 #include "table.h"
 
@@ -38,6 +39,13 @@ static inline void progress_notify(hantab *table, struct stripe *stripe)
 {
 	if (swap_acq_rel(&stripe->has_waiters, false))
 		event_signal(&table->progress);
+}
+
+/* The same with a plain load, on the fast path. A waiter makes up for that with the heavy fence. */
+HOT_PATH bool progress_is_watched(const struct stripe *stripe)
+{
+	light_fence();
+	return unlikely(load_relaxed(&stripe->has_waiters));
 }
 
 #endif

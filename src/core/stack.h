@@ -53,16 +53,13 @@ HOT_PATH _Atomic uint32_t *link_beside(const struct directory *directory, struct
 				sizeof(uint32_t));
 }
 
-/* Any thread in a section may read this, but it means nothing if the slot has left its list. */
-HOT_PATH uint32_t free_link(struct links links, struct slot_ref at)
+/* It means nothing if the slot has left its list. */
+HOT_PATH uint32_t read_link(struct links links, struct slot_ref at)
 {
-	if (likely(!links.beside))
-		return slot_link(at.slot);
-	return directory_is_placeholder(at.slot) ? NO_INDEX
-						 : load_relaxed(link_beside(links.directory, at));
+	return links.beside ? load_relaxed(link_beside(links.directory, at)) : slot_link(at.slot);
 }
 
-HOT_PATH void set_free_link(struct links links, struct slot_ref at, uint32_t next)
+HOT_PATH void set_link(struct links links, struct slot_ref at, uint32_t next)
 {
 	if (likely(!links.beside))
 		slot_set_value(at.slot, next);
@@ -101,7 +98,7 @@ HOT_PATH void chain_append(struct chain *chain, struct links links, struct slot_
 	if (chain_is_empty(*chain))
 		chain->first = at.index;
 	else
-		set_free_link(links, chain->last, at.index);
+		set_link(links, chain->last, at.index);
 	chain->last = at;
 	chain->length++;
 }
@@ -124,13 +121,20 @@ HOT_PATH void stack_push(struct stack *stack, struct links links, struct chain c
 	while (!chain_is_empty(chain)) {
 		uint64_t head = load_relaxed(&stack->head);
 
-		set_free_link(links, chain.last, head_top(head));
+		set_link(links, chain.last, head_top(head));
 		/* Release, for stack_head: the next owner comes after this one. */
 		if (likely(cas_release(&stack->head, &head,
 				       head_make(head_tag(head), chain.first))))
 			return;
 		back_off(&delay);
 	}
+}
+
+/* For an empty stack that no other thread pushes on. The slots end with a link of NO_INDEX. */
+HOT_PATH void stack_refill(struct stack *stack, uint32_t first)
+{
+	/* Release, for stack_head. */
+	store_release(&stack->head, head_make(head_tag(load_relaxed(&stack->head)), first));
 }
 
 enum pop {
@@ -150,7 +154,11 @@ HOT_PATH enum pop stack_try_pop(struct stack *stack, struct links links, struct 
 		return POP_EMPTY;
 	at->index = head_top(head);
 	at->slot = directory_slot(links.directory, at->index);
-	popped = head_make(head_tag(head) + 1, free_link(links, *at));
+	/* Its page has been dropped, so the head has changed. A placeholder has nothing beside it.
+	 */
+	if (links.beside && unlikely(directory_is_placeholder(at->slot)))
+		return POP_CONTENDED;
+	popped = head_make(head_tag(head) + 1, read_link(links, *at));
 	/*
 	 * Release, for stack_head. A snapshot that sees this pop must see our earlier pushes, and
 	 * our read of the link must come before a later owner changes it.

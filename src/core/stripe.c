@@ -50,6 +50,7 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 		array[i] = (struct stripe){ .inserts_left = 0 };
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
+		stack_init(&array[i].reusable);
 	}
 	*stripes = (struct stripes){ count, array, NULL };
 	if (!with_turns || allocate_turns(stripes, memory))

@@ -56,6 +56,7 @@ struct stripe {
 	struct steal_hint steal;
 	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
+	struct stack reusable; /* dead slots that are done with readers and destructors */
 	struct dead_queue dead;
 
 	_Atomic size_t shared_counts[COUNTERS];
@@ -70,7 +71,8 @@ struct turns {
 	_Alignas(CACHE_LINE) struct mutex lock; /* the queue's */
 	bool are_recent;  /* there has been one since anybody else drained the queue */
 	uint32_t inserts; /* since the last gather */
-	uint64_t ready_since;
+	uint64_t promoted_at;
+	uint64_t gathered_at; /* by an insert */
 };
 
 /* Allocated with the first page, so that an empty table stays small on a large machine. */

@@ -46,7 +46,8 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 		free_list_push_own(table, mine, dead, path);
 }
 
-HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
+/* Returns whether the queue had no newly dead slot. The caller must then wake the worker. */
+HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
 	_Atomic record_id *newest = &mine.stripe->dead.newest;
 	record_id earlier = load_relaxed(newest);
@@ -56,8 +57,7 @@ HOT_PATH void dispose_later(hantab *table, struct stripe_ref mine, struct slot_r
 	do
 		set_dead_link(table, dead, earlier);
 	while (unlikely(!cas_release(newest, &earlier, (record_id)dead.index + 1)));
-	if (unlikely(!earlier))
-		wakeup_request(table);
+	return unlikely(!earlier);
 }
 
 /* The caller has just become the slot's owner. May readers still be using the slot? */
@@ -73,34 +73,42 @@ HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
 	return stores_copies(table) && state_phase(change.before) == PHASE_LIVE;
 }
 
-/* After a step that killed an entry. */
-HOT_PATH void dispose_killed(hantab *table, struct stripe_ref mine, struct slot_ref dead,
-			     struct change change, enum path path)
+/* As dispose_killed, but returns whether to wake the worker, so that the fast path makes no call.
+ */
+HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, struct slot_ref dead,
+				     struct change change, enum path path)
 {
 	bool is_owner = !state_is_held(change.after);
+	bool skips_destructor = state_skips_destructor(change.after);
 	bool must_wait = must_wait_for_readers(table, change);
 
 	ASSERT(state_phase(change.after) == PHASE_DEAD);
 	ASSERT(rcu_in_section());
 	if (likely(state_phase(change.before) == PHASE_LIVE)) {
 		counter_add(mine, COUNTER_LIVE, -1);
-		/* A take, which is the only call that leaves a hold here, waits for readers itself.
-		 */
-		if (!must_wait && (is_owner || !state_skips_destructor(change.after)))
+		/* A take, which alone leaves a hold and no destructor, waits for readers itself. */
+		if (!must_wait && (is_owner || !skips_destructor))
 			counter_add(mine, COUNTER_FORGOTTEN, 1);
 	}
 	if (likely(is_owner) && !must_wait) {
 		dispose_now(table, mine, dead, state_stamp(change.after), path);
 		/* A wait may have found the slot DEAD just now. */
-		if (state_skips_destructor(change.after) && table->defers_reuse)
+		if (skips_destructor && table->defers_reuse)
 			progress_notify(table, mine.stripe);
-		return;
+		return false;
 	}
 	counter_add(mine, COUNTER_DEFERRED, 1);
 	if (likely(is_owner))
-		dispose_later(table, mine, dead);
-	else
-		counter_add(mine, COUNTER_HELD, 1);
+		return dispose_later(table, mine, dead);
+	counter_add(mine, COUNTER_HELD, 1);
+	return false;
+}
+
+/* After a step that killed an entry. */
+HOT_PATH void dispose_killed(hantab *table, struct slot_ref dead, struct change change)
+{
+	if (dispose_killed_quietly(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH))
+		wakeup_request(table);
 }
 
 /* After a step that dropped a hold. */
@@ -120,7 +128,8 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 	if (was_deferred)
 		counter_add(mine, COUNTER_HELD, -1);
 	if (must_wait_for_readers(table, change)) {
-		dispose_later(table, mine, at);
+		if (dispose_later(table, mine, at))
+			wakeup_request(table);
 		return;
 	}
 	dispose_now(table, mine, at, state_stamp(change.after), GENERAL_PATH);
@@ -159,7 +168,7 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 /* After slot_kill. Disposes of the slot, and drops the reference that it may have taken. */
 HOT_PATH void dispose_removed(hantab *table, struct slot_ref dead, struct change change)
 {
-	dispose_killed(table, own_stripe(&table->stripes), dead, change, GENERAL_PATH);
+	dispose_killed(table, dead, change);
 	if (unlikely(state_has(change.before ^ change.after, STATE_COUNT | STATE_PINNED)))
 		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) },
 			  HOLD_REFERENCE);

@@ -34,7 +34,10 @@
  * Inserts take "turns" at their own stripe's queue where the table has no destructor, or has
  * HANTAB_COLLECT_IN_INSERT. Slots and memory are then reused on the processor that has them in its
  * cache. Each stripe's queue has a lock of its own there, which inserts only try. No order is
- * promised, so a gather saves itself the reversal.
+ * promised, so a gather saves itself the reversal. A turn on the fast path also leaves the last
+ * step to the inserts: it puts its slots on the stripe's reusable stack, and each is freed by the
+ * insert that pops it (api/insert.c). That saves a pass, and keeps other threads from stealing
+ * them.
  */
 #include "reclaim.h"
 
@@ -54,13 +57,14 @@
 #include "record.h"
 
 /* Values are fetched this many at a time before their destructors run, to overlap cache misses. */
-#define PREFETCHED 16U
+#define PREFETCHED 32U
 /* Slots are freed after at most this many destructors. */
 #define LARGEST_DRAIN 512U
 /* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
  */
 #ifndef INSERTS_PER_GATHER
-#define INSERTS_PER_GATHER 2048U
+#define INSERTS_PER_GATHER 1024U
+#define INSERTS_PER_LOOK 64U
 /* The worker takes over ready slots that inserts have not finished in this time. */
 #define LONGEST_LAG (2 * MILLISECOND)
 #endif
@@ -157,7 +161,7 @@ static void promote(hantab *table, struct stripe *stripe)
 	} else {
 		queue->ready = queue->waiting;
 		if (turns)
-			turns->ready_since = os_now();
+			turns->promoted_at = os_now();
 	}
 	queue->waiting = (struct dead_list){ 0 };
 }
@@ -184,23 +188,43 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		turns_of(table, stripe)->inserts = 0;
 }
 
-/* Inside a section. The handle is zero if the value has no destructor to run. */
-HOT_PATH struct record read_ready(const hantab *table, const struct stripe *stripe, record_id id)
+/*
+ * The handle is zero if the value has no destructor to run. *dead is the list's previous slot, or
+ * null, and becomes this one. A neighbour on the same page needs no section.
+ */
+HOT_PATH struct record read_dead_slot(const hantab *table, record_id id, struct slot_ref *dead)
 {
+	uint32_t index = (uint32_t)(id - 1);
 	struct record record = { .handle = HANTAB_NONE };
-	struct slot_ref dead;
 	uint64_t state;
 
-	if (!stripe)
-		return record_read(table, id);
-	dead = dead_slot(table, id);
-	state = slot_peek(dead.slot);
+	if (dead->slot && (index ^ dead->index) <= table->directory.format.position_mask)
+		*dead = (struct slot_ref){ dead->slot + (int32_t)(index - dead->index), index };
+	else
+		*dead = slot_at(table, index);
+	state = slot_peek(dead->slot);
 	ASSERT(state_is_reclaimable(state));
-	record.next = dead_link(table, dead);
-	record.value = stores_copies(table) ? storage_of(table, dead) : slot_value(dead.slot);
-	if (likely(!state_skips_destructor(state)))
-		record.handle = layout_handle(&table->layout, dead.index, state_stamp(state));
+	record.next = dead_link(table, *dead);
+	record.value = stores_copies(table) ? storage_of(table, *dead) : slot_value(dead->slot);
+	if (likely(!state_has(state, STATE_NO_DESTRUCTOR)))
+		record.handle = layout_handle(&table->layout, index, state_stamp(state));
 	return record;
+}
+
+/* The removers wrote these last, most likely on another processor. Most destructors free them. */
+static void prefetch_values(const hantab *table, const struct stripe *stripe, record_id id,
+			    size_t count)
+{
+	rcu_enter();
+	for (; stripe && id && count > 0; count--) {
+		struct slot_ref dead = dead_slot(table, id);
+
+		prefetch_to_write(dead.slot);
+		prefetch_to_write(stores_copies(table) ? storage_of(table, dead)
+						       : slot_value(dead.slot));
+		id = dead_link(table, dead);
+	}
+	rcu_leave();
 }
 
 HOT_PATH bool slice_has_ended(struct slice *slice)
@@ -213,45 +237,42 @@ HOT_PATH bool slice_has_ended(struct slice *slice)
 
 /*
  * Each value stops being ready before its destructor runs, so that a child forked meanwhile runs
- * exactly the remaining ones.
+ * exactly the remaining ones. Returns the last that it dealt with.
  */
-HOT_PATH void run_destructors(hantab *table, struct stripe *stripe, size_t limit,
-			      struct slice *slice)
+HOT_PATH record_id run_destructors(hantab *table, struct stripe *stripe, size_t limit,
+				   struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
-	struct record values[PREFETCHED];
+	struct slot_ref dead = { NULL, 0 };
 	struct destructor_frame frame;
+	record_id id = queue->ready.first;
 	size_t destroyed = 0;
+	record_id last = 0;
 
-	queue->spent = queue->ready.first;
+	queue->spent = id;
 	light_fence();
 	thread_begin_destructors(&frame, table);
-	while (limit > 0 && queue->ready.first) {
-		size_t count = 0;
+	for (size_t count = 0; id && count < limit; count++) {
+		struct record record;
 
-		rcu_enter();
-		for (record_id id = queue->ready.first; id && count < min_u64(limit, PREFETCHED);
-		     count++) {
-			values[count] = read_ready(table, stripe, id);
-			prefetch_to_write(values[count].value);
-			id = values[count].next;
-		}
-		rcu_leave();
-		limit -= count;
-		for (const struct record *next = values; next < values + count; next++) {
-			queue->ready.first = next->next;
-			if (unlikely(!next->handle))
-				continue;
-			msan_note_arguments();
-			table->destructor(next->value, next->handle, table->context);
-			destroyed++;
-			if (slice_has_ended(slice))
-				count = limit = 0;
-		}
+		if (slice && count % PREFETCHED == 0)
+			prefetch_values(table, stripe, id,
+					(size_t)min_u64(limit - count, PREFETCHED));
+		record = stripe ? read_dead_slot(table, id, &dead) : record_read(table, id);
+		last = id;
+		queue->ready.first = id = record.next;
+		if (unlikely(!record.handle))
+			continue;
+		msan_note_arguments();
+		table->destructor(record.value, record.handle, table->context);
+		destroyed++;
+		if (slice_has_ended(slice))
+			break;
 	}
 	thread_end_destructors(&frame);
 	if (slice)
 		table->reclaim.destructors_run += destroyed;
+	return last;
 }
 
 /* Frees the slots of a list from *id up to end, at most limit. Moves *id on, and chains the usable.
@@ -300,36 +321,51 @@ HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *firs
 	return count;
 }
 
+static bool has_reusable(const hantab *table, const struct stripe *stripe)
+{
+	return turns_of(table, stripe) && head_top(stack_head(&stripe->reusable)) != NO_INDEX;
+}
+
+static record_id take_reusable(const hantab *table, struct stripe *stripe)
+{
+	return turns_of(table, stripe) ? (uint32_t)(stack_pop_all(&stripe->reusable) + 1) : 0;
+}
+
+static bool has_ready(hantab *table, struct stripe *stripe)
+{
+	const struct dead_queue *queue = queue_of(table, stripe);
+
+	return queue->ready.first || queue->spent || has_reusable(table, stripe);
+}
+
 /*
  * The one routine that drains a queue, with its lock held. The slice is null in an insert. Returns
  * how many values it reclaimed.
  *
- * In a forked child it first finds the values that were spent at the fork, and frees those. A fork
- * that cuts the freeing short loses those slots. An insert accepts that for its few destructors, as
- * a remove does for its slot. No program can time a fork around the other cases, so they block it.
+ * Values that are spent already are freed first. That is all the recovery that a forked child
+ * needs.
  */
-HOT_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
+static size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
-	bool blocks_forks = slice || !table->destructor;
 	size_t count;
 
-	if (!queue->ready.first && !queue->spent &&
-	    !(stripe && load_relaxed(&stripe->freeing_steps) % 2))
+	if (!has_ready(table, stripe) && !(stripe && load_relaxed(&stripe->freeing_steps) % 2))
 		return 0;
-	if (table->destructor && !queue->spent)
+	if (table->destructor && !queue->spent && !has_reusable(table, stripe))
 		run_destructors(table, stripe, limit, slice);
 	if (!stripe) {
 		count = old_value_free_spent(table);
 	} else {
-		if (blocks_forks)
-			fork_block();
-		count = table->destructor
-				? free_slots(table, stripe, &queue->spent, queue->ready.first,
-					     SIZE_MAX)
-				: free_slots(table, stripe, &queue->ready.first, 0, limit);
-		if (blocks_forks)
-			fork_unblock();
+		fork_block();
+		if (!queue->spent)
+			queue->spent = take_reusable(table, stripe);
+		if (table->destructor || queue->spent)
+			count = free_slots(table, stripe, &queue->spent, queue->ready.first,
+					   (size_t)max_u64(limit, LARGEST_DRAIN));
+		else
+			count = free_slots(table, stripe, &queue->ready.first, 0, limit);
+		fork_unblock();
 	}
 	progress_notify(table, stripe ? stripe : table->stripes.array);
 	return count;
@@ -337,34 +373,69 @@ HOT_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct
 
 /* ---- An insert's turn ---- */
 
-static SLOW_PATH void advance_in_insert(hantab *table, struct stripe *stripe)
+static void advance_in_insert(hantab *table, struct stripe *stripe, struct turns *turns)
 {
 	const struct dead_queue *queue = &stripe->dead;
+	uint64_t now = os_now();
 
-	advance_queue(table, stripe, true, false);
-	if (!queue->ready.first && turns_of(table, stripe)->inserts >= INSERTS_PER_GATHER)
+	if (!queue->waiting.first && turns->inserts >= INSERTS_PER_GATHER &&
+	    grace_is_imminent(now)) {
 		advance_queue(table, stripe, false, true);
-	if (queue->waiting.first && grace_poll(queue->target, SPACED_OUT))
+		turns->gathered_at = now;
+		turns->inserts = 0;
+	}
+	if (queue->waiting.first && grace_poll(queue->target, now) && !queue->ready.first)
 		advance_queue(table, stripe, true, false);
 }
 
-size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted)
+/*
+ * Moves ready slots to the reusable stack: all of them if they have no destructor. What was left
+ * there becomes spent. A fork in here loses a few slots in the child, as one in a remove does.
+ */
+HOT_PATH void make_reusable(hantab *table, struct stripe *stripe, size_t limit)
 {
+	struct dead_queue *queue = &stripe->dead;
+	record_id first = queue->ready.first;
+	record_id last;
+
+	if (table->destructor) {
+		last = run_destructors(table, stripe, limit, NULL);
+		set_dead_link(table, slot_at(table, (uint32_t)(last - 1)), 0);
+	} else {
+		fork_block();
+		queue->ready = (struct dead_list){ 0 };
+	}
+	queue->spent = take_reusable(table, stripe);
+	light_fence();
+	stack_refill(&stripe->reusable, (uint32_t)(first - 1));
+	if (!table->destructor)
+		fork_unblock();
+}
+
+size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted, enum path path)
+{
+	const struct dead_queue *queue = &stripe->dead;
 	struct turns *turns = turns_of(table, stripe);
-	size_t count;
+	uint32_t before;
+	size_t count = 0;
 	int cancel;
 
 	if ((table->destructor && !grace_may_wait()) || !mutex_try_lock(&turns->lock))
 		return 0;
 	turns->are_recent = true;
-	turns->inserts = (uint32_t)min_u64((uint64_t)turns->inserts + wanted, UINT32_MAX);
-	if (!stripe->dead.ready.first)
-		advance_in_insert(table, stripe);
-	/* One for one would never shorten a long backlog. */
-	if (turns->inserts > 4 * INSERTS_PER_GATHER)
-		wanted += wanted / DESTRUCTORS_PER_TURN;
+	before = turns->inserts;
+	turns->inserts += (uint32_t)wanted;
+	if (!queue->ready.first || before / INSERTS_PER_LOOK != turns->inserts / INSERTS_PER_LOOK)
+		advance_in_insert(table, stripe, turns);
 	cancel = os_defer_cancel();
-	count = drain(table, stripe, wanted, NULL);
+	if (path == FAST_PATH && queue->ready.first && !queue->spent)
+		make_reusable(table, stripe, wanted);
+	/* One for one would never shorten a backlog. */
+	if (queue->ready.first && queue->waiting.first && turns->inserts > INSERTS_PER_GATHER / 2 &&
+	    path == FAST_PATH && !queue->spent)
+		run_destructors(table, stripe, wanted, NULL);
+	if (path == GENERAL_PATH || queue->spent)
+		count = drain(table, stripe, wanted, NULL);
 	os_restore_cancel(cancel);
 	mutex_unlock(&turns->lock);
 	return count;
@@ -372,14 +443,13 @@ size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted)
 
 void reclaim_before_inserts(hantab *table, size_t count)
 {
-	struct stripe *stripe = own_stripe(&table->stripes).stripe;
-	uint32_t per_turn = table->inserts_per_turn;
+	struct stripe *stripe = table->inserts_per_turn ? own_stripe(&table->stripes).stripe : NULL;
 
 	if (!stripe || reclaim_try_count(stripe, count))
 		return;
-	store_relaxed(&stripe->inserts_left, per_turn ? per_turn : UINT32_MAX);
-	if (per_turn && count > 0)
-		reclaim_take_turn(table, stripe, (size_t)max_u64(count, per_turn));
+	store_relaxed(&stripe->inserts_left, table->inserts_per_turn - 1);
+	reclaim_take_turn(table, stripe, (size_t)max_u64(count, table->inserts_per_turn),
+			  GENERAL_PATH);
 }
 
 /* ---- All of a table's queues ---- */
@@ -405,11 +475,15 @@ static void unlock_queue(struct turns *turns)
 		mutex_unlock(&turns->lock);
 }
 
-static bool is_left_to_inserts(const struct stripe *stripe, const struct turns *turns,
-			       enum sharing sharing)
+static bool is_recent(uint64_t time)
+{
+	return os_now() < time + LONGEST_LAG;
+}
+
+static bool is_left_to_inserts(const struct turns *turns, enum sharing sharing)
 {
 	return turns && sharing == SKIP_IF_SERVED && turns->are_recent &&
-	       stripe->dead.ready.first && os_now() < turns->ready_since + LONGEST_LAG;
+	       is_recent(turns->promoted_at);
 }
 
 struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
@@ -426,11 +500,16 @@ struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_ga
 			progress.is_left_to_inserts = true;
 			continue;
 		}
-		advance_queue(table, stripe, !is_left_to_inserts(stripe, turns, sharing),
-			      may_gather);
-		if (queue->waiting.first)
-			progress.target = max_u64(progress.target, queue->target);
-		progress.is_left_to_inserts |= turns && queue->ready.first;
+		if (is_left_to_inserts(turns, sharing) && is_recent(turns->gathered_at)) {
+			progress.is_left_to_inserts = true;
+		} else {
+			advance_queue(table, stripe,
+				      !queue->ready.first || !is_left_to_inserts(turns, sharing),
+				      may_gather);
+			if (queue->waiting.first)
+				progress.target = max_u64(progress.target, queue->target);
+			progress.is_left_to_inserts |= turns && has_ready(table, stripe);
+		}
 		unlock_queue(turns);
 	}
 	return progress;
@@ -468,7 +547,7 @@ static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t l
 
 	if (!lock_queue(turns, slice->sharing))
 		return 0;
-	if (!is_left_to_inserts(stripe, turns, slice->sharing))
+	if (!is_left_to_inserts(turns, slice->sharing))
 		count = drain(table, stripe, (size_t)min_u64(limit, LARGEST_DRAIN), slice);
 	if (turns && count > 0)
 		turns->are_recent = false;

@@ -17,15 +17,19 @@
 #define COPIES_PER_TURN 128U
 #endif
 
-/* Reclaims about this many of the stripe's slots, if it may. Returns how many. Never waits. */
-INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted);
+/*
+ * Reclaims about this many of the stripe's slots, if it may, and never waits. Returns how many it
+ * freed. On the fast path it leaves them on the stripe's reusable stack instead.
+ */
+INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted,
+				  enum path path);
 
 /* Counts inserts, unless they are due to take a turn. Sharers of a stripe may lose a count. */
 HOT_PATH bool reclaim_try_count(struct stripe *stripe, size_t count)
 {
 	uint32_t left = load_relaxed(&stripe->inserts_left);
 
-	if (unlikely(left <= count))
+	if (unlikely(left < count))
 		return false;
 	store_relaxed(&stripe->inserts_left, left - (uint32_t)count);
 	return true;
@@ -33,6 +37,18 @@ HOT_PATH bool reclaim_try_count(struct stripe *stripe, size_t count)
 
 /* Before a call adds this many entries: counts them, and takes a turn if one is due. */
 INTERNAL void reclaim_before_inserts(hantab *table, size_t count);
+
+/* Takes a turn if one is due, so that reclaim_try_count will then count one insert. */
+HOT_PATH void reclaim_before_fast_insert(hantab *table, struct stripe *stripe)
+{
+	uint32_t per_turn = table->inserts_per_turn;
+
+	if (load_relaxed(&stripe->inserts_left) > 0)
+		return;
+	store_relaxed(&stripe->inserts_left, per_turn ? per_turn : UINT32_MAX);
+	if (per_turn)
+		reclaim_take_turn(table, stripe, per_turn, FAST_PATH);
+}
 
 /* ---- Under the table's reclaim lock ---- */
 

@@ -118,6 +118,9 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 		uint32_t seen = progress_watch(table);
 		enum outlook outlook = look(table, handle);
 
+		/* For progress_is_watched. */
+		if (outlook == OUTLOOK_UNDER_WAY && table->inserts_per_turn && heavy_fence())
+			outlook = look(table, handle);
 		if (outlook == OUTLOOK_DONE)
 			return true;
 		if (has_tried && os_now() >= deadline)

@@ -186,9 +186,15 @@ static bool advance_to(uint64_t target, enum urgency urgency, uint64_t now, uint
 	return grace_has_passed(target);
 }
 
-bool grace_poll(uint64_t target, enum urgency urgency)
+bool grace_poll(uint64_t target, uint64_t now)
 {
-	return advance_to(target, urgency, os_now(), 0);
+	return advance_to(target, SPACED_OUT, now, 0);
+}
+
+bool grace_is_imminent(uint64_t now)
+{
+	return !(load_relaxed(&all_readers()->sequence) & UNDER_WAY) &&
+	       now + START_INTERVAL / 16 >= load_relaxed(&all_readers()->next_look);
 }
 
 bool grace_wait_until(uint64_t target, enum urgency urgency, uint64_t deadline)

@@ -22,8 +22,11 @@ enum urgency {
 	AT_ONCE
 };
 
-/* Takes what steps it can without blocking, anywhere. Has the target passed? */
-INTERNAL bool grace_poll(uint64_t target, enum urgency urgency);
+/* Takes what spaced-out steps it can without blocking, anywhere. Has the target passed? */
+INTERNAL bool grace_poll(uint64_t target, uint64_t now);
+
+/* Is one that is spaced out about to start? What is gathered now then waits least. */
+INTERNAL bool grace_is_imminent(uint64_t now);
 
 /* Outside any section. False if the deadline came first. Neither is a cancellation point. */
 INTERNAL bool grace_wait_until(uint64_t target, enum urgency urgency, uint64_t deadline);

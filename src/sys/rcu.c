@@ -29,7 +29,8 @@ _Static_assert(IS_COUNTER(urcu_bp_reader->ctr) && IS_COUNTER(urcu_bp_gp.ctr) &&
  */
 static FAST_THREAD_LOCAL uint32_t own_late_count;
 static FAST_THREAD_LOCAL uint32_t own_late_sections;
-static FAST_THREAD_LOCAL bool has_registered;
+/* Null until the thread has registered. */
+static FAST_THREAD_LOCAL unsigned long *listed_counter;
 
 /*
  * Null once liburcu's exit hook has run. The struct starts with its counter, which is not read as a
@@ -62,19 +63,20 @@ static void fence_unless_heavy(void)
 
 void rcu_register(void)
 {
-	if (likely(has_registered))
+	if (likely(listed_counter))
 		return;
 	urcu_bp_register_thread();
-	hantab_inline_self.counter = own_counter();
 	hantab_inline_self.period = &urcu_bp_gp.ctr;
 	thread_add_reader(own_counter());
 	/* As at the start of a section, since the thread may be inside one of liburcu's own. */
 	light_fence();
 	fence_unless_heavy();
 	/* A signal handler that comes before this lists the thread again, which does no harm. */
-	has_registered = true;
-	if (has_heavy_fence() && !tsan_present() && !msan_present())
-		hantab_inline_self.reader = (unsigned long *const *)(void *)&urcu_bp_reader;
+	listed_counter = own_counter();
+	if (!has_heavy_fence() || tsan_present() || msan_present() || this_thread()->is_exiting)
+		return;
+	hantab_inline_self.reader = (unsigned long *const *)(void *)&urcu_bp_reader;
+	hantab_inline_self.counter = listed_counter;
 }
 
 bool rcu_is_usable(void)
@@ -85,7 +87,7 @@ bool rcu_is_usable(void)
 
 bool rcu_is_registered(void)
 {
-	return has_registered;
+	return listed_counter;
 }
 
 SLOW_PATH void rcu_enter_slowly(void)
@@ -93,7 +95,7 @@ SLOW_PATH void rcu_enter_slowly(void)
 	struct hantab_readers *readers = all_readers();
 
 	rcu_register();
-	if (own_counter() != hantab_inline_self.counter)
+	if (own_counter() != listed_counter)
 		thread_begin_exit();
 	if (likely(!this_thread()->is_exiting)) {
 		hantab_inline_enter(own_counter());

@@ -7,12 +7,12 @@
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
 
-/* A reader that is no thread's counter, which closes the inline path of sections. */
+/* These close the inline path of sections. */
 static unsigned long no_counter;
-static unsigned long *const no_reader = &no_counter;
+static unsigned long *const no_reader;
 /* "used", because link-time optimisation cannot see the header's assembly refer to it. */
 __attribute__((used)) FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = {
-	.reader = &no_reader, .readers = &hantab_own_readers
+	.counter = &no_counter, .reader = &no_reader, .readers = &hantab_own_readers
 };
 
 static _Atomic uint32_t number_taken[UNIQUE_THREAD_NUMBERS];
@@ -22,7 +22,7 @@ static bool have_exit_key;
 void thread_begin_exit(void)
 {
 	this_thread()->is_exiting = true;
-	hantab_inline_self.reader = &no_reader;
+	hantab_inline_self.counter = &no_counter;
 }
 
 /* Later exit hooks may still call the library. They get a number that may be shared. */

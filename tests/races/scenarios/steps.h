@@ -25,11 +25,11 @@ static inline void open_fast_paths(void)
 /* As on a kernel without membarrier(2). */
 static inline void close_fast_paths(void)
 {
-	static unsigned long *const no_reader;
+	static unsigned long no_counter;
 
 	read_lock();
 	read_unlock();
-	hantab_inline_self.reader = &no_reader;
+	hantab_inline_self.counter = &no_counter;
 }
 
 #define DEFINE_FAST(step)             \
