@@ -86,7 +86,7 @@ enum source {
 	REUSABLE_COPIES
 };
 
-/* After a reusable source, the caller must look whether progress is watched. */
+/* After a reusable source, the caller must call finish_reuse. */
 HOT_PATH bool fast_alloc(hantab *table, enum source source, struct stripe_ref *mine,
 			 struct slot_ref *at)
 {
@@ -113,6 +113,12 @@ static SLOW_PATH hantab_status tell_waiters(hantab *table, struct stripe *stripe
 	return HANTAB_OK;
 }
 
+/* A wait may have found the slot DEAD just before it was reused. */
+HOT_PATH hantab_status finish_reuse(hantab *table, struct stripe *stripe)
+{
+	return progress_is_watched(stripe) ? tell_waiters(table, stripe) : HANTAB_OK;
+}
+
 /* Takes a turn if one is due, which is the usual reason for the fast path to fail. */
 HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
 {
@@ -125,8 +131,7 @@ HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
 
 		reclaim_before_fast_insert(table, mine.stripe);
 		is_done = fast_alloc(table, source, &mine, at);
-		if (progress_is_watched(mine.stripe))
-			tell_waiters(table, mine.stripe);
+		finish_reuse(table, mine.stripe);
 		if (is_done)
 			return HANTAB_OK;
 	} else {
@@ -154,32 +159,38 @@ static SLOW_PATH hantab_status insert_pointer(hantab *table, void *pointer, hant
 	return insert_one(table, &(const void *){ pointer }, handle, caller);
 }
 
-/* A separate function too, so that other tables do not pay for the registers that it needs. */
-static SLOW_PATH hantab_status insert_pointer_with_turns(hantab *table, void *pointer,
-							 hantab_handle *handle, const void *caller)
+HOT_PATH hantab_status insert_pointer_from(hantab *table, enum source source, void *pointer,
+					   hantab_handle *handle, const void *caller)
 {
 	struct stripe_ref mine;
 	struct slot_ref at;
 
-	if (!fast_alloc(table, REUSABLE_POINTERS, &mine, &at))
+	if (!fast_alloc(table, source, &mine, &at))
 		return insert_pointer(table, pointer, handle, caller);
 	fill_slot(table, mine, at, pointer, handle);
-	return progress_is_watched(mine.stripe) ? tell_waiters(table, mine.stripe) : HANTAB_OK;
+	return source == FREE_SLOTS ? HANTAB_OK : finish_reuse(table, mine.stripe);
+}
+
+/* A function for each source, so that neither pays for the registers of the other. */
+static SLOW_PATH hantab_status insert_in_free_slot(hantab *table, void *pointer,
+						   hantab_handle *handle, const void *caller)
+{
+	return insert_pointer_from(table, FREE_SLOTS, pointer, handle, caller);
+}
+
+static SLOW_PATH hantab_status insert_in_reusable_slot(hantab *table, void *pointer,
+						       hantab_handle *handle, const void *caller)
+{
+	return insert_pointer_from(table, REUSABLE_POINTERS, pointer, handle, caller);
 }
 
 hantab_status hantab_insert(hantab *table, void *pointer, hantab_handle *handle)
 {
-	struct stripe_ref mine;
-	struct slot_ref at;
-
 	if (unlikely(!table) || unlikely(!handle) || unlikely(stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (table->inserts_per_turn)
-		return insert_pointer_with_turns(table, pointer, handle, CALLER);
-	if (!fast_alloc(table, FREE_SLOTS, &mine, &at))
-		return insert_pointer(table, pointer, handle, CALLER);
-	fill_slot(table, mine, at, pointer, handle);
-	return HANTAB_OK;
+		return insert_in_reusable_slot(table, pointer, handle, CALLER);
+	return insert_in_free_slot(table, pointer, handle, CALLER);
 }
 
 /* A separate function, so that the usual sizes need no call. */
@@ -189,7 +200,7 @@ static SLOW_PATH hantab_status fill_with_memcpy(hantab *table, struct stripe *st
 {
 	fill_slot(table, (struct stripe_ref){ stripe, false }, at,
 		  memcpy(storage_of(table, at), bytes, table->value_size), handle);
-	return progress_is_watched(stripe) ? tell_waiters(table, stripe) : HANTAB_OK;
+	return finish_reuse(table, stripe);
 }
 
 hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
@@ -199,8 +210,8 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 	struct slot_ref at;
 	char *copy;
 
-	if (unlikely(!table) || unlikely(size != table->value_size) || unlikely(!bytes) ||
-	    unlikely(!size) || unlikely(!handle))
+	if (unlikely(!table || !bytes || size != table->value_size || !handle ||
+		     !stores_copies(table)))
 		return refuse_insert(handle, 1, HANTAB_EINVAL);
 	if (!fast_alloc(table, REUSABLE_COPIES, &mine, &at))
 		return insert_one(table, bytes, handle, CALLER);
@@ -209,7 +220,7 @@ hantab_status hantab_insert_copy(hantab *table, const void *bytes, size_t size,
 	copy = memcpy(storage_of(table, at), bytes, HALF_COPY);
 	memcpy(copy + size - HALF_COPY, (const char *)bytes + size - HALF_COPY, HALF_COPY);
 	fill_slot(table, mine, at, copy, handle);
-	return progress_is_watched(mine.stripe) ? tell_waiters(table, mine.stripe) : HANTAB_OK;
+	return finish_reuse(table, mine.stripe);
 }
 
 static void return_slots(hantab *table, const hantab_handle *indexes, size_t count)

@@ -69,10 +69,10 @@ struct stripe {
 /* What a stripe needs if its inserts take turns at draining its queue. */
 struct turns {
 	_Alignas(CACHE_LINE) struct mutex lock; /* the queue's */
-	bool are_recent;  /* there has been one since anybody else drained the queue */
-	uint32_t inserts; /* since the last gather */
+	uint32_t inserts;			/* since the last gather */
+	uint64_t looked_at;			/* when a turn last read the clock */
+	uint64_t gathered_at;			/* by a turn */
 	uint64_t promoted_at;
-	uint64_t gathered_at; /* by an insert */
 };
 
 /* Allocated with the first page, so that an empty table stays small on a large machine. */

@@ -65,9 +65,10 @@
 #ifndef INSERTS_PER_GATHER
 #define INSERTS_PER_GATHER 1024U
 #define INSERTS_PER_LOOK 64U
-/* The worker takes over ready slots that inserts have not finished in this time. */
-#define LONGEST_LAG (2 * MILLISECOND)
 #endif
+/* The worker takes over from inserts that have had no turn, or not caught up, for this long. */
+#define LONGEST_GAP (2 * MILLISECOND)
+#define LONGEST_LAG (50 * MILLISECOND)
 
 /* ---- One queue. A null stripe stands for the old values. ---- */
 
@@ -237,17 +238,16 @@ HOT_PATH bool slice_has_ended(struct slice *slice)
 
 /*
  * Each value stops being ready before its destructor runs, so that a child forked meanwhile runs
- * exactly the remaining ones. Returns the last that it dealt with.
+ * exactly the remaining ones. Returns the last slot that it dealt with.
  */
-HOT_PATH record_id run_destructors(hantab *table, struct stripe *stripe, size_t limit,
-				   struct slice *slice)
+HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, size_t limit,
+					 struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
 	struct slot_ref dead = { NULL, 0 };
 	struct destructor_frame frame;
 	record_id id = queue->ready.first;
 	size_t destroyed = 0;
-	record_id last = 0;
 
 	queue->spent = id;
 	light_fence();
@@ -259,7 +259,6 @@ HOT_PATH record_id run_destructors(hantab *table, struct stripe *stripe, size_t 
 			prefetch_values(table, stripe, id,
 					(size_t)min_u64(limit - count, PREFETCHED));
 		record = stripe ? read_dead_slot(table, id, &dead) : record_read(table, id);
-		last = id;
 		queue->ready.first = id = record.next;
 		if (unlikely(!record.handle))
 			continue;
@@ -272,7 +271,7 @@ HOT_PATH record_id run_destructors(hantab *table, struct stripe *stripe, size_t 
 	thread_end_destructors(&frame);
 	if (slice)
 		table->reclaim.destructors_run += destroyed;
-	return last;
+	return dead;
 }
 
 /* Frees the slots of a list from *id up to end, at most limit. Moves *id on, and chains the usable.
@@ -326,9 +325,9 @@ static bool has_reusable(const hantab *table, const struct stripe *stripe)
 	return turns_of(table, stripe) && head_top(stack_head(&stripe->reusable)) != NO_INDEX;
 }
 
-static record_id take_reusable(const hantab *table, struct stripe *stripe)
+HOT_PATH record_id take_reusable(const hantab *table, struct stripe *stripe)
 {
-	return turns_of(table, stripe) ? (uint32_t)(stack_pop_all(&stripe->reusable) + 1) : 0;
+	return table->inserts_per_turn ? (uint32_t)(stack_pop_all(&stripe->reusable) + 1) : 0;
 }
 
 static bool has_ready(hantab *table, struct stripe *stripe)
@@ -345,7 +344,8 @@ static bool has_ready(hantab *table, struct stripe *stripe)
  * Values that are spent already are freed first. That is all the recovery that a forked child
  * needs.
  */
-static size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct slice *slice)
+static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit,
+			      struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
 	size_t count;
@@ -373,10 +373,10 @@ static size_t drain(hantab *table, struct stripe *stripe, size_t limit, struct s
 
 /* ---- An insert's turn ---- */
 
-static void advance_in_insert(hantab *table, struct stripe *stripe, struct turns *turns)
+static SLOW_PATH void advance_in_insert(hantab *table, struct stripe *stripe, struct turns *turns)
 {
 	const struct dead_queue *queue = &stripe->dead;
-	uint64_t now = os_now();
+	uint64_t now = turns->looked_at = os_now();
 
 	if (!queue->waiting.first && turns->inserts >= INSERTS_PER_GATHER &&
 	    grace_is_imminent(now)) {
@@ -396,11 +396,9 @@ HOT_PATH void make_reusable(hantab *table, struct stripe *stripe, size_t limit)
 {
 	struct dead_queue *queue = &stripe->dead;
 	record_id first = queue->ready.first;
-	record_id last;
 
 	if (table->destructor) {
-		last = run_destructors(table, stripe, limit, NULL);
-		set_dead_link(table, slot_at(table, (uint32_t)(last - 1)), 0);
+		set_dead_link(table, run_destructors(table, stripe, limit, NULL), 0);
 	} else {
 		fork_block();
 		queue->ready = (struct dead_list){ 0 };
@@ -412,30 +410,33 @@ HOT_PATH void make_reusable(hantab *table, struct stripe *stripe, size_t limit)
 		fork_unblock();
 }
 
-size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted, enum path path)
+static bool is_lagging(const struct dead_queue *queue, const struct turns *turns)
+{
+	return queue->ready.first && queue->waiting.first &&
+	       turns->inserts > INSERTS_PER_GATHER / 2;
+}
+
+__attribute__((nonnull)) size_t reclaim_take_turn(hantab *table, struct stripe *stripe,
+						  size_t wanted, enum path path)
 {
 	const struct dead_queue *queue = &stripe->dead;
-	struct turns *turns = turns_of(table, stripe);
+	struct turns *turns = &table->stripes.turns[stripe - table->stripes.array];
 	uint32_t before;
 	size_t count = 0;
 	int cancel;
 
 	if ((table->destructor && !grace_may_wait()) || !mutex_try_lock(&turns->lock))
 		return 0;
-	turns->are_recent = true;
 	before = turns->inserts;
 	turns->inserts += (uint32_t)wanted;
 	if (!queue->ready.first || before / INSERTS_PER_LOOK != turns->inserts / INSERTS_PER_LOOK)
 		advance_in_insert(table, stripe, turns);
 	cancel = os_defer_cancel();
+	/* One for one would never shorten a backlog, so a turn that lags does twice as much. */
+	if (path == GENERAL_PATH || unlikely(queue->spent || is_lagging(queue, turns)))
+		count = drain(table, stripe, wanted, NULL);
 	if (path == FAST_PATH && queue->ready.first && !queue->spent)
 		make_reusable(table, stripe, wanted);
-	/* One for one would never shorten a backlog. */
-	if (queue->ready.first && queue->waiting.first && turns->inserts > INSERTS_PER_GATHER / 2 &&
-	    path == FAST_PATH && !queue->spent)
-		run_destructors(table, stripe, wanted, NULL);
-	if (path == GENERAL_PATH || queue->spent)
-		count = drain(table, stripe, wanted, NULL);
 	os_restore_cancel(cancel);
 	mutex_unlock(&turns->lock);
 	return count;
@@ -475,15 +476,15 @@ static void unlock_queue(struct turns *turns)
 		mutex_unlock(&turns->lock);
 }
 
-static bool is_recent(uint64_t time)
+static bool is_within(uint64_t span, uint64_t since)
 {
-	return os_now() < time + LONGEST_LAG;
+	return os_now() < since + span;
 }
 
 static bool is_left_to_inserts(const struct turns *turns, enum sharing sharing)
 {
-	return turns && sharing == SKIP_IF_SERVED && turns->are_recent &&
-	       is_recent(turns->promoted_at);
+	return turns && sharing == SKIP_IF_SERVED && is_within(LONGEST_GAP, turns->looked_at) &&
+	       is_within(LONGEST_LAG, turns->promoted_at);
 }
 
 struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
@@ -500,7 +501,8 @@ struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_ga
 			progress.is_left_to_inserts = true;
 			continue;
 		}
-		if (is_left_to_inserts(turns, sharing) && is_recent(turns->gathered_at)) {
+		if (is_left_to_inserts(turns, sharing) &&
+		    is_within(LONGEST_GAP, turns->gathered_at)) {
 			progress.is_left_to_inserts = true;
 		} else {
 			advance_queue(table, stripe,
@@ -549,8 +551,6 @@ static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t l
 		return 0;
 	if (!is_left_to_inserts(turns, slice->sharing))
 		count = drain(table, stripe, (size_t)min_u64(limit, LARGEST_DRAIN), slice);
-	if (turns && count > 0)
-		turns->are_recent = false;
 	unlock_queue(turns);
 	return count;
 }

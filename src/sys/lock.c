@@ -18,15 +18,19 @@ void mutex_init(struct mutex *mutex)
 	store_release(&mutex->initialised_in, forks);
 }
 
-/* A mutex from before a fork may be held by a thread that does not exist in this process. */
-static pthread_mutex_t *renewed(struct mutex *mutex)
+static SLOW_PATH void renew(struct mutex *mutex)
 {
-	if (unlikely(load_acquire(&mutex->initialised_in) != forks)) {
-		pthread_mutex_lock(&renewal_lock);
-		if (load_relaxed(&mutex->initialised_in) != forks)
-			mutex_init(mutex);
-		pthread_mutex_unlock(&renewal_lock);
-	}
+	pthread_mutex_lock(&renewal_lock);
+	if (load_relaxed(&mutex->initialised_in) != forks)
+		mutex_init(mutex);
+	pthread_mutex_unlock(&renewal_lock);
+}
+
+/* A mutex from before a fork may be held by a thread that does not exist in this process. */
+HOT_PATH pthread_mutex_t *renewed(struct mutex *mutex)
+{
+	if (unlikely(load_acquire(&mutex->initialised_in) != forks))
+		renew(mutex);
 	return &mutex->native;
 }
 

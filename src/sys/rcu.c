@@ -132,6 +132,10 @@ SLOW_PATH void rcu_leave_slowly(void)
 
 bool rcu_in_section(void)
 {
+	unsigned long *counter;
+
+	if (hantab_inline_counter(&counter))
+		return __atomic_load_n(counter, __ATOMIC_RELAXED) & HANTAB_NESTING_MASK_;
 	rcu_register();
 	return own_late_sections > 0 ||
 	       (own_counter() &&
