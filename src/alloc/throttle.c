@@ -95,9 +95,7 @@ bool throttle_pause(hantab *table, uint64_t *deadline)
 		*deadline = now + longest_pause(table);
 	if (now >= *deadline)
 		return false;
-	/* A hurried worker would take over the destructors that inserts are meant to run. */
-	if (!table->inserts_per_turn)
-		wakeup_hurry(table->work.wakeup);
+	wakeup_hurry(table->work.wakeup);
 	os_sleep(PAUSE);
 	return true;
 }

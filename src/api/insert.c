@@ -60,8 +60,7 @@ static hantab_status alloc_or_reclaim(hantab *table, struct alloc_request *reque
 	request->may_reclaim = table->inserts_per_turn && stripe;
 	while ((status = alloc_slot_for(table, request, at)) == HANTAB_EAGAIN &&
 	       request->may_reclaim)
-		request->may_reclaim =
-			reclaim_take_turn(table, stripe, table->inserts_per_turn, GENERAL_PATH) > 0;
+		request->may_reclaim = reclaim_for_insert(table, stripe);
 	return status;
 }
 

@@ -89,8 +89,9 @@ static const char *check_parked(struct audit *audit, struct slot_ref at, uint64_
 {
 	const struct directory *directory = &audit->table->directory;
 	struct parked_lists *lists = directory_parked_lists(directory, at.index);
-	record_id id =
-		lists ? load_acquire(&lists->heads[directory_position(directory, at.index)]) : 0;
+	record_id id = lists ? (record_id)load_acquire(
+				       &lists->heads[directory_position(directory, at.index)])
+			     : 0;
 
 	for (; id; id = ((const struct record *)id)->next) {
 		uint64_t stamp =
@@ -329,9 +330,13 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 
 static const char *check_queue(struct audit *audit, const struct dead_queue *queue, bool has_slots)
 {
+	uint64_t newest = load_acquire(&queue->newest);
+
 	REQUIRE(!queue->spent, "a run of destructors is unfinished");
 	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
-	CHECK(check_dead_list(audit, (struct dead_list){ load_acquire(&queue->newest), 0 },
+	CHECK(check_dead_list(audit,
+			      has_slots ? dead_slots_of(newest)
+					: (struct dead_list){ (record_id)newest, 0 },
 			      has_slots, false));
 	CHECK(check_dead_list(audit, queue->waiting, has_slots, false));
 	return check_dead_list(audit, queue->ready, has_slots, false);

@@ -130,13 +130,6 @@ HOT_PATH void stack_push(struct stack *stack, struct links links, struct chain c
 	}
 }
 
-/* For an empty stack that no other thread pushes on. The slots end with a link of NO_INDEX. */
-HOT_PATH void stack_refill(struct stack *stack, uint32_t first)
-{
-	/* Release, for stack_head. */
-	store_release(&stack->head, head_make(head_tag(load_relaxed(&stack->head)), first));
-}
-
 enum pop {
 	POP_DONE,
 	POP_EMPTY,

@@ -30,12 +30,13 @@ enum counter {
 /* Linked from first to last, and ended by a zero. Empty when zeroed. */
 struct dead_list {
 	record_id first;
-	record_id last; /* zero until somebody has needed it */
+	record_id last;
 };
 
 /* Dead slots, or old values, on their way to the destructor. See reclaim/reclaim.c. */
 struct dead_queue {
-	_Atomic record_id newest; /* the top of a stack */
+	/* The top of a stack. If it has slots, their bottom is in the high half. */
+	_Alignas(8) _Atomic uint64_t newest;
 
 	/* Under the queue's lock. */
 	record_id spent; /* from here to the first ready one, the destructors have begun */
@@ -43,6 +44,11 @@ struct dead_queue {
 	struct dead_list waiting;
 	uint64_t target; /* the grace period that the waiting ones need */
 };
+
+static inline struct dead_list dead_slots_of(uint64_t newest)
+{
+	return (struct dead_list){ (uint32_t)newest, (uint32_t)(newest >> 32) };
+}
 
 /* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
 struct steal_hint {

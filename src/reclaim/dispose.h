@@ -49,14 +49,16 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 /* Returns whether the queue had no newly dead slot. The caller must then wake the worker. */
 HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
-	_Atomic record_id *newest = &mine.stripe->dead.newest;
-	record_id earlier = load_relaxed(newest);
+	_Atomic uint64_t *newest = &mine.stripe->dead.newest;
+	uint64_t earlier = load_relaxed(newest);
+	uint64_t id = (uint64_t)dead.index + 1;
 
 	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
 	/* The stack is only ever emptied whole, so it needs no tag. Release, for gather. */
 	do
-		set_dead_link(table, dead, earlier);
-	while (unlikely(!cas_release(newest, &earlier, (record_id)dead.index + 1)));
+		set_dead_link(table, dead, (uint32_t)earlier);
+	while (unlikely(
+		!cas_release(newest, &earlier, (likely(earlier) ? earlier >> 32 : id) << 32 | id)));
 	return unlikely(!earlier);
 }
 

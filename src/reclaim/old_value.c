@@ -30,23 +30,23 @@ static void records_prepend(const hantab *table, struct records *records, record
 }
 
 /* These stacks are only ever emptied whole, so they need no tag. Was it empty? */
-static bool push_records(const hantab *table, _Atomic record_id *stack, struct records records)
+static bool push_records(const hantab *table, _Atomic uint64_t *stack, struct records records)
 {
-	record_id earlier = load_relaxed(stack);
+	uint64_t earlier = load_relaxed(stack);
 
 	/*
 	 * For take_records. Release: the taker sees the records. Acquire: if the taker came first,
 	 * we see the flag that it had cleared.
 	 */
 	do
-		record_set_next(table, records.last, earlier);
+		record_set_next(table, records.last, (record_id)earlier);
 	while (!cas_acq_rel(stack, &earlier, records.first));
 	return !earlier;
 }
 
-static record_id take_records(_Atomic record_id *stack)
+static record_id take_records(_Atomic uint64_t *stack)
 {
-	return swap_acq_rel(stack, 0);
+	return (record_id)swap_acq_rel(stack, 0);
 }
 
 static void submit(hantab *table, struct records records)
@@ -69,7 +69,7 @@ static bool may_be_held(const hantab *table, struct record record, uint64_t stat
 /* ---- A parked list for each slot ---- */
 
 /* Inside a section. Null if no entry of this page has been replaced. */
-static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at)
+static _Atomic uint64_t *parked_list_of(const hantab *table, struct slot_ref at)
 {
 	struct parked_lists *lists = directory_parked_lists(&table->directory, at.index);
 
@@ -109,7 +109,7 @@ static bool park(hantab *table, struct slot_ref at, struct records records)
 
 static void empty_parked_list(hantab *table, struct slot_ref at)
 {
-	_Atomic record_id *list = parked_list_of(table, at);
+	_Atomic uint64_t *list = parked_list_of(table, at);
 
 	while (list) {
 		record_id id = take_records(list);

@@ -42,6 +42,7 @@
 #include "reclaim.h"
 
 #include "../alloc/free_list.h"
+#include "../alloc/grow.h"
 #include "../core/entry.h"
 #include "../core/page.h"
 #include "../core/progress.h"
@@ -133,19 +134,14 @@ static bool gather(hantab *table, struct stripe *stripe)
 		queue->waiting = old_value_gather_spare_slots(table);
 	} else if (load_relaxed(&queue->newest)) {
 		/* Acquire, for dispose_later and push_records. */
-		queue->waiting = (struct dead_list){ swap_acquire(&queue->newest, 0), 0 };
+		uint64_t newest = swap_acquire(&queue->newest, 0);
+
+		queue->waiting =
+			stripe ? dead_slots_of(newest) : (struct dead_list){ (record_id)newest, 0 };
 		if (!turns_of(table, stripe))
 			queue->waiting = reversed(table, stripe, queue->waiting.first);
 	}
 	return queue->waiting.first;
-}
-
-/* Inside a section. */
-static record_id last_of(const hantab *table, const struct stripe *stripe, struct dead_list list)
-{
-	for (record_id id = list.last ? 0 : list.first; id; id = next_of(table, stripe, id))
-		list.last = id;
-	return list.last;
 }
 
 /* Puts the waiting values after the ready ones. Forks are blocked. */
@@ -156,9 +152,9 @@ static void promote(hantab *table, struct stripe *stripe)
 
 	if (queue->ready.first) {
 		rcu_enter();
-		set_next(table, stripe, last_of(table, stripe, queue->ready), queue->waiting.first);
-		queue->ready.last = last_of(table, stripe, queue->waiting);
+		set_next(table, stripe, queue->ready.last, queue->waiting.first);
 		rcu_leave();
+		queue->ready.last = queue->waiting.last;
 	} else {
 		queue->ready = queue->waiting;
 		if (turns)
@@ -389,25 +385,26 @@ static SLOW_PATH void advance_in_insert(hantab *table, struct stripe *stripe, st
 }
 
 /*
- * Moves ready slots to the reusable stack: all of them if they have no destructor. What was left
- * there becomes spent. A fork in here loses a few slots in the child, as one in a remove does.
+ * Moves ready slots to the reusable stack: all of them if they have no destructor. Otherwise a fork
+ * in here loses a few slots in the child, as one in a remove loses one.
  */
 HOT_PATH void make_reusable(hantab *table, struct stripe *stripe, size_t limit)
 {
 	struct dead_queue *queue = &stripe->dead;
-	record_id first = queue->ready.first;
+	struct chain chain = { .first = (uint32_t)(queue->ready.first - 1), .length = 1 };
 
 	if (table->destructor) {
-		set_dead_link(table, run_destructors(table, stripe, limit, NULL), 0);
-	} else {
-		fork_block();
-		queue->ready = (struct dead_list){ 0 };
+		chain.last = run_destructors(table, stripe, limit, NULL);
+		queue->spent = 0;
+		light_fence();
+		stack_push(&stripe->reusable, dead_links(table), chain);
+		return;
 	}
-	queue->spent = take_reusable(table, stripe);
-	light_fence();
-	stack_refill(&stripe->reusable, (uint32_t)(first - 1));
-	if (!table->destructor)
-		fork_unblock();
+	chain.last = slot_at(table, (uint32_t)(queue->ready.last - 1));
+	fork_block();
+	queue->ready.first = 0;
+	stack_push(&stripe->reusable, dead_links(table), chain);
+	fork_unblock();
 }
 
 static bool is_lagging(const struct dead_queue *queue, const struct turns *turns)
@@ -433,13 +430,27 @@ __attribute__((nonnull)) size_t reclaim_take_turn(hantab *table, struct stripe *
 		advance_in_insert(table, stripe, turns);
 	cancel = os_defer_cancel();
 	/* One for one would never shorten a backlog, so a turn that lags does twice as much. */
-	if (path == GENERAL_PATH || unlikely(queue->spent || is_lagging(queue, turns)))
-		count = drain(table, stripe, wanted, NULL);
-	if (path == FAST_PATH && queue->ready.first && !queue->spent)
-		make_reusable(table, stripe, wanted);
+	if (path == GENERAL_PATH || unlikely(queue->spent))
+		count = drain(table, stripe, wanted << is_lagging(queue, turns), NULL);
+	else if (queue->ready.first)
+		make_reusable(table, stripe, wanted << is_lagging(queue, turns));
 	os_restore_cancel(cancel);
 	mutex_unlock(&turns->lock);
 	return count;
+}
+
+bool reclaim_for_insert(hantab *table, struct stripe *own)
+{
+	if (reclaim_take_turn(table, own, table->inserts_per_turn, GENERAL_PATH) > 0)
+		return true;
+	for (uint32_t i = 0; grow_is_finished(table) && i < stripes_count(&table->stripes); i++) {
+		struct stripe *other = &table->stripes.array[i];
+
+		if (has_reusable(table, other) &&
+		    reclaim_take_turn(table, other, table->inserts_per_turn, GENERAL_PATH) > 0)
+			return true;
+	}
+	return false;
 }
 
 void reclaim_before_inserts(hantab *table, size_t count)

@@ -24,6 +24,10 @@
 INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted,
 				  enum path path);
 
+/* For an insert that finds no free slot: frees its stripe's, or if the table is full any reusable.
+ */
+INTERNAL bool reclaim_for_insert(hantab *table, struct stripe *own);
+
 /* Counts inserts, unless they are due to take a turn. Sharers of a stripe may lose a count. */
 HOT_PATH bool reclaim_try_count(struct stripe *stripe, size_t count)
 {

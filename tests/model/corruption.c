@@ -92,13 +92,14 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
-	assert_noticed(*link_of(DEAD), DEAD + 1, "cycle");
+	assert_noticed(*link_of(DEAD), DEAD, "cycle");
 	assert_noticed(stripe->dead.newest, 0, "the queues do not hold");
 	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
 	assert_noticed(old_values->queue.newest, 0, "fewer replaced values");
-	assert_noticed(old_values->parked, old_values->queue.newest, "more replaced values");
+	assert_noticed(old_values->parked, (record_id)old_values->queue.newest,
+		       "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	*link_of(HELD_DEAD) = 0;
+	*link_of(HELD_DEAD) = NO_INDEX;
 	assert_noticed(stripe->dead.newest, HELD_DEAD + 1, "each unreferenced dead slot");
 	release_references();
 }
