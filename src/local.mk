@@ -54,11 +54,13 @@ library_parts = \
 	src/core/stripe.c src/core/stripe.h \
 	src/core/table.h \
 	src/core/wakeup.c src/core/wakeup.h \
+	src/reclaim/cursor.h \
 	src/reclaim/dispose.h \
 	src/reclaim/holders.c src/reclaim/holders.h \
 	src/reclaim/old_value.c src/reclaim/old_value.h \
 	src/reclaim/reclaim.c src/reclaim/reclaim.h \
 	src/reclaim/record.c src/reclaim/record.h \
+	src/reclaim/sorter.h \
 	src/reclaim/wait.c src/reclaim/wait.h \
 	src/reclaim/worker.c src/reclaim/worker.h \
 	src/sys/atomics.h \

@@ -20,6 +20,7 @@
 
 /* A value of once to twice this size is copied inline, as two halves that may overlap. */
 #define HALF_COPY ((size_t)16)
+#define SLOTS_AHEAD 16U
 
 HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref at, void *value,
 			hantab_handle *handle)
@@ -78,6 +79,23 @@ HOT_PATH bool pop_reusable(hantab *table, struct stripe_ref mine, bool has_copie
 	return likely(is_usable);
 }
 
+/*
+ * Inside a section. The worker frees slots as runs of neighbours, which it leaves in its own cache.
+ * Outside such a run the lines ahead most likely hold live entries, whose readers must keep them.
+ */
+HOT_PATH bool pop_and_prefetch(hantab *table, struct stripe *stripe, bool has_copies,
+			       struct slot_ref *at)
+{
+	if (fast_pop(table, stripe, at) != POP_DONE)
+		return false;
+	if (has_copies && slot_link(at->slot) == at->index + 1) {
+		prefetch_to_write((void *)((uintptr_t)at->slot + SLOTS_AHEAD * sizeof *at->slot));
+		prefetch_to_write((void *)((uintptr_t)storage_of(table, *at) +
+					   SLOTS_AHEAD * table->directory.format.stride));
+	}
+	return true;
+}
+
 /* Where the fast path looks for a slot. */
 enum source {
 	FREE_SLOTS,
@@ -101,7 +119,7 @@ HOT_PATH bool fast_alloc(hantab *table, enum source source, struct stripe_ref *m
 	else
 		is_done = reclaim_try_count(mine->stripe, 1) &&
 			  (pop_reusable(table, *mine, source == REUSABLE_COPIES, at) ||
-			   fast_pop(table, mine->stripe, at) == POP_DONE);
+			   pop_and_prefetch(table, mine->stripe, source == REUSABLE_COPIES, at));
 	rcu_leave_entered(section);
 	return likely(is_done);
 }

@@ -328,9 +328,10 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 	return NULL;
 }
 
-static const char *check_queue(struct audit *audit, const struct dead_queue *queue, bool has_slots)
+static const char *check_queue(struct audit *audit, const _Atomic uint64_t *stack,
+			       const struct dead_queue *queue, bool has_slots)
 {
-	uint64_t newest = load_acquire(&queue->newest);
+	uint64_t newest = load_acquire(stack);
 
 	REQUIRE(!queue->spent, "a run of destructors is unfinished");
 	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
@@ -353,7 +354,7 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 		audit,
 		(struct dead_list){ (uint32_t)(head_top(stack_head(&stripe->reusable)) + 1), 0 },
 		true, false));
-	return check_queue(audit, &stripe->dead, true);
+	return check_queue(audit, &stripe->newest, &stripe->dead, true);
 }
 
 static const char *check_lists(struct audit *audit)
@@ -365,7 +366,7 @@ static const char *check_lists(struct audit *audit)
 	CHECK(check_stack(audit, &table->reserve));
 	CHECK(check_dead_list(audit, (struct dead_list){ table->old_values.parked, 0 }, false,
 			      true));
-	CHECK(check_queue(audit, &table->old_values.queue, false));
+	CHECK(check_queue(audit, &table->old_values.newest, &table->old_values.queue, false));
 	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
 		"the free stacks and spare records do not hold each usable free slot once");
 	REQUIRE(is_same_set(audit->reclaimable, audit->queued),

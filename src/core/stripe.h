@@ -33,12 +33,9 @@ struct dead_list {
 	record_id last;
 };
 
-/* Dead slots, or old values, on their way to the destructor. See reclaim/reclaim.c. */
+/* Dead slots, or old values, on their way to the destructor. Under a lock: see reclaim/reclaim.c.
+ */
 struct dead_queue {
-	/* The top of a stack. If it has slots, their bottom is in the high half. */
-	_Alignas(8) _Atomic uint64_t newest;
-
-	/* Under the queue's lock. */
 	record_id spent; /* from here to the first ready one, the destructors have begun */
 	struct dead_list ready;
 	struct dead_list waiting;
@@ -63,12 +60,15 @@ struct stripe {
 	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
 	struct stack reusable; /* dead slots that are done with readers and destructors */
-	struct dead_queue dead;
-
-	_Atomic size_t shared_counts[COUNTERS];
+	/* A stack of the dead slots that have yet to join the queue: | bottom:32 | top:32 |. */
+	_Alignas(8) _Atomic uint64_t newest;
 	_Atomic bool has_waiters; /* see progress.h */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t freeing_steps;
+	_Atomic size_t shared_counts[COUNTERS];
+
+	/* The worker writes this at every destructor, so it shares no line with the words above. */
+	struct dead_queue dead;
 	struct slot_cache cache;
 };
 

@@ -55,12 +55,13 @@ enum path {
 
 /* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
-	struct dead_queue queue;
+	_Alignas(8) _Atomic uint64_t newest; /* the top of a stack */
 	_Atomic size_t displaced;
 	_Atomic size_t destroyed;
 	_Atomic size_t held;
 	_Atomic bool must_recheck; /* a hold on one of the parked has ended */
 	record_id parked;	   /* only in a heapless table, and under its reclaim lock */
+	struct dead_queue queue;
 };
 
 /* Grouped by who writes what. Lookups read only the first group. */

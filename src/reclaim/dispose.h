@@ -49,7 +49,7 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 /* Returns whether the queue had no newly dead slot. The caller must then wake the worker. */
 HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
-	_Atomic uint64_t *newest = &mine.stripe->dead.newest;
+	_Atomic uint64_t *newest = &mine.stripe->newest;
 	uint64_t earlier = load_relaxed(newest);
 	uint64_t id = (uint64_t)dead.index + 1;
 

@@ -51,7 +51,7 @@ static record_id take_records(_Atomic uint64_t *stack)
 
 static void submit(hantab *table, struct records records)
 {
-	if (records.count > 0 && push_records(table, &table->old_values.queue.newest, records))
+	if (records.count > 0 && push_records(table, &table->old_values.newest, records))
 		wakeup_request(table);
 }
 
@@ -204,7 +204,7 @@ struct dead_list old_value_gather_spare_slots(hantab *table)
 		held = (struct records){ 0 };
 		sort_out(table, reverse_records(table, lists->parked), &held, &released);
 	}
-	sort_out(table, take_records(&lists->queue.newest), &held, &released);
+	sort_out(table, take_records(&lists->newest), &held, &released);
 	lists->parked = held.first;
 	store_relaxed(&lists->held, held.count);
 	return (struct dead_list){ released.first, released.last };

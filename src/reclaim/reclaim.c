@@ -53,14 +53,18 @@
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
 #include "../sys/thread.h"
+#include "cursor.h"
 #include "dispose.h"
 #include "old_value.h"
 #include "record.h"
+#include "sorter.h"
 
-/* Values are fetched this many at a time before their destructors run, to overlap cache misses. */
-#define PREFETCHED 32U
-/* Slots are freed after at most this many destructors. */
+/* How far ahead values and links are fetched, to overlap cache misses. */
+#define VALUES_AHEAD 128U
+#define LINKS_AHEAD 512
+/* Slots that are not being sorted are freed after at most this many destructors. */
 #define LARGEST_DRAIN 512U
+#define DESTRUCTORS_PER_LOOK 1024U
 /* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
  */
 #ifndef INSERTS_PER_GATHER
@@ -86,41 +90,33 @@ HOT_PATH struct turns *turns_of(const hantab *table, const struct stripe *stripe
 		       : NULL;
 }
 
-/* Inside a section. */
-HOT_PATH struct slot_ref dead_slot(const hantab *table, record_id id)
+HOT_PATH record_id relink(const hantab *table, const struct stripe *stripe, struct cursor *cursor,
+			  record_id id, record_id next)
 {
-	uint32_t index = (uint32_t)(id - 1);
+	record_id earlier;
 
-	return (struct slot_ref){ directory_slot(&table->directory, index), index };
-}
-
-/* Inside a section. */
-HOT_PATH record_id next_of(const hantab *table, const struct stripe *stripe, record_id id)
-{
-	return stripe ? dead_link(table, dead_slot(table, id)) : record_read(table, id).next;
-}
-
-/* Inside a section. */
-HOT_PATH void set_next(const hantab *table, const struct stripe *stripe, record_id id,
-		       record_id next)
-{
-	if (stripe)
-		set_dead_link(table, dead_slot(table, id), next);
-	else
+	if (stripe) {
+		earlier = cursor_visit(table, cursor, id);
+		cursor_prefetch_link(cursor, -LINKS_AHEAD);
+		set_dead_link(table, cursor->at, next);
+	} else {
+		earlier = record_read(table, id).next;
 		record_set_next(table, id, next);
+	}
+	return earlier;
 }
 
 static struct dead_list reversed(const hantab *table, const struct stripe *stripe, record_id id)
 {
 	struct dead_list list = { .last = id };
+	struct cursor cursor = { 0 };
 
-	rcu_enter();
-	for (record_id next; id; id = next) {
-		next = next_of(table, stripe, id);
-		set_next(table, stripe, id, list.first);
+	while (id) {
+		record_id next = relink(table, stripe, &cursor, id, list.first);
+
 		list.first = id;
+		id = next;
 	}
-	rcu_leave();
 	return list;
 }
 
@@ -128,13 +124,14 @@ static struct dead_list reversed(const hantab *table, const struct stripe *strip
 static bool gather(hantab *table, struct stripe *stripe)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
+	_Atomic uint64_t *stack = stripe ? &stripe->newest : &table->old_values.newest;
 
 	ASSERT(!queue->waiting.first);
 	if (!stripe && uses_spare_slots(table)) {
 		queue->waiting = old_value_gather_spare_slots(table);
-	} else if (load_relaxed(&queue->newest)) {
+	} else if (load_relaxed(stack)) {
 		/* Acquire, for dispose_later and push_records. */
-		uint64_t newest = swap_acquire(&queue->newest, 0);
+		uint64_t newest = swap_acquire(stack, 0);
 
 		queue->waiting =
 			stripe ? dead_slots_of(newest) : (struct dead_list){ (record_id)newest, 0 };
@@ -151,9 +148,8 @@ static void promote(hantab *table, struct stripe *stripe)
 	struct turns *turns = turns_of(table, stripe);
 
 	if (queue->ready.first) {
-		rcu_enter();
-		set_next(table, stripe, queue->ready.last, queue->waiting.first);
-		rcu_leave();
+		relink(table, stripe, &(struct cursor){ 0 }, queue->ready.last,
+		       queue->waiting.first);
 		queue->ready.last = queue->waiting.last;
 	} else {
 		queue->ready = queue->waiting;
@@ -175,7 +171,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather || (stripe && !load_relaxed(&queue->newest)))
+	if (queue->waiting.first || !may_gather || (stripe && !load_relaxed(&stripe->newest)))
 		return;
 	fork_block();
 	if (gather(table, stripe))
@@ -185,49 +181,41 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		turns_of(table, stripe)->inserts = 0;
 }
 
-/*
- * The handle is zero if the value has no destructor to run. *dead is the list's previous slot, or
- * null, and becomes this one. A neighbour on the same page needs no section.
- */
-HOT_PATH struct record read_dead_slot(const hantab *table, record_id id, struct slot_ref *dead)
+/* The handle is zero if the value has no destructor to run. */
+HOT_PATH struct record read_dead_slot(const hantab *table, struct cursor *cursor, record_id id)
 {
-	uint32_t index = (uint32_t)(id - 1);
-	struct record record = { .handle = HANTAB_NONE };
-	uint64_t state;
+	struct record record = { .next = cursor_visit(table, cursor, id) };
+	struct slot_ref dead = cursor->at;
+	uint64_t state = slot_peek(dead.slot);
 
-	if (dead->slot && (index ^ dead->index) <= table->directory.format.position_mask)
-		*dead = (struct slot_ref){ dead->slot + (int32_t)(index - dead->index), index };
-	else
-		*dead = slot_at(table, index);
-	state = slot_peek(dead->slot);
 	ASSERT(state_is_reclaimable(state));
-	record.next = dead_link(table, *dead);
-	record.value = stores_copies(table) ? storage_of(table, *dead) : slot_value(dead->slot);
+	record.value = stores_copies(table) ? storage_of(table, dead) : slot_value(dead.slot);
 	if (likely(!state_has(state, STATE_NO_DESTRUCTOR)))
-		record.handle = layout_handle(&table->layout, index, state_stamp(state));
+		record.handle = layout_handle(&table->layout, dead.index, state_stamp(state));
 	return record;
 }
 
 /* The removers wrote these last, most likely on another processor. Most destructors free them. */
-static void prefetch_values(const hantab *table, const struct stripe *stripe, record_id id,
-			    size_t count)
+HOT_PATH record_id prefetch_value(const hantab *table, struct cursor *cursor, record_id id)
 {
-	rcu_enter();
-	for (; stripe && id && count > 0; count--) {
-		struct slot_ref dead = dead_slot(table, id);
+	record_id next = cursor_visit(table, cursor, id);
 
-		prefetch_to_write(dead.slot);
-		prefetch_to_write(stores_copies(table) ? storage_of(table, dead)
-						       : slot_value(dead.slot));
-		id = dead_link(table, dead);
-	}
-	rcu_leave();
+	cursor_prefetch_link(cursor, LINKS_AHEAD);
+	prefetch_to_write(cursor->at.slot);
+	if (stores_copies(table))
+		__builtin_prefetch(storage_of(table, cursor->at));
+	else
+		prefetch_to_write(slot_value(cursor->at.slot));
+	return next;
 }
 
-HOT_PATH bool slice_has_ended(struct slice *slice)
+/* Reading the clock costs as much as a cheap destructor, so it is rare unless somebody waits. */
+HOT_PATH bool slice_has_ended(struct slice *slice, size_t destroyed)
 {
+	bool is_due = (destroyed & (destroyed - 1)) == 0 || destroyed % DESTRUCTORS_PER_LOOK == 0;
+
 	if (!slice || slice->deadline == NO_DEADLINE ||
-	    (slice->event && likely(!event_has_changed(slice->event, slice->seen))))
+	    (slice->event && likely(!is_due && !event_has_changed(slice->event, slice->seen))))
 		return false;
 	return slice->is_over = os_now() >= slice->deadline;
 }
@@ -240,73 +228,98 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, s
 					 struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
-	struct slot_ref dead = { NULL, 0 };
+	struct sorter *sorter = slice && stripe ? slice->sorter : NULL;
+	struct cursor cursor = { 0 };
+	struct cursor scout = { 0 };
 	struct destructor_frame frame;
 	record_id id = queue->ready.first;
+	record_id ahead = slice && stripe ? id : 0;
 	size_t destroyed = 0;
 
 	queue->spent = id;
 	light_fence();
+	for (size_t count = 1; ahead && count < min_u64(limit, VALUES_AHEAD); count++)
+		ahead = prefetch_value(table, &scout, ahead);
 	thread_begin_destructors(&frame, table);
 	for (size_t count = 0; id && count < limit; count++) {
 		struct record record;
 
-		if (slice && count % PREFETCHED == 0)
-			prefetch_values(table, stripe, id,
-					(size_t)min_u64(limit - count, PREFETCHED));
-		record = stripe ? read_dead_slot(table, id, &dead) : record_read(table, id);
+		if (ahead)
+			ahead = prefetch_value(table, &scout, ahead);
+		if (sorter && !sorter_add(sorter, (uint32_t)id - 1))
+			break;
+		record = stripe ? read_dead_slot(table, &cursor, id) : record_read(table, id);
 		queue->ready.first = id = record.next;
 		if (unlikely(!record.handle))
 			continue;
 		msan_note_arguments();
 		table->destructor(record.value, record.handle, table->context);
-		destroyed++;
-		if (slice_has_ended(slice))
+		if (slice_has_ended(slice, ++destroyed))
 			break;
 	}
 	thread_end_destructors(&frame);
 	if (slice)
 		table->reclaim.destructors_run += destroyed;
-	return dead;
+	return cursor.at;
 }
 
-/* Frees the slots of a list from *id up to end, at most limit. Moves *id on, and chains the usable.
- */
-HOT_PATH size_t free_and_chain(hantab *table, record_id *id, record_id end, size_t limit,
-			       struct chain *chain, enum path path)
+HOT_PATH void free_and_append(hantab *table, struct slot_ref dead, struct chain *chain)
 {
-	struct directory_view view = directory_view(&table->directory);
-	struct links links = free_list_links(table, path);
+	if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH)))
+		chain_append(chain, links_of(&table->directory), dead);
+}
+
+/* Frees a list's slots from *id up to end, at most limit. Moves *id on, and chains the usable. */
+HOT_PATH size_t free_and_chain(hantab *table, record_id *id, record_id end, size_t limit,
+			       struct chain *chain)
+{
+	struct cursor cursor = { 0 };
 	size_t count = 0;
 
 	for (; *id && *id != end && count < limit; count++) {
-		struct slot_ref dead = { view_slot(view, (uint32_t)(*id - 1)),
-					 (uint32_t)(*id - 1) };
-
-		*id = dead_link(table, dead);
-		if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)), path)))
-			chain_append(chain, links, dead);
+		*id = cursor_visit(table, &cursor, *id);
+		free_and_append(table, cursor.at, chain);
 	}
 	return count;
 }
 
-/* As free_and_chain, onto the stripe's free stack. *first is left zero if it reaches end. */
+/* The same for the slots in a sorter, which this empties. */
+HOT_PATH size_t free_and_chain_sorted(hantab *table, struct sorter *sorter, struct chain *chain)
+{
+	struct cursor cursor = { 0 };
+	size_t count = 0;
+
+	for (uint32_t cell = sorter->first_cell; cell < sorter->end_cell; cell++) {
+		for (uint64_t bits = sorter->words[cell]; bits; bits &= bits - 1, count++) {
+			cursor_seek(table, &cursor,
+				    sorter->word_numbers[cell] * 64 +
+					    (uint32_t)__builtin_ctzll(bits));
+			free_and_append(table, cursor.at, chain);
+		}
+		sorter->words[cell] = 0;
+	}
+	sorter->end_cell = 0;
+	return count;
+}
+
+/*
+ * Frees a list's slots up to end onto the stripe's free stack, and leaves in *first what is over
+ * the limit. If there is a sorter, it has those same slots.
+ */
 HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *first, record_id end,
-			   size_t limit)
+			   size_t limit, struct sorter *sorter)
 {
 	uint32_t steps = load_relaxed(&stripe->freeing_steps) | 1;
 	struct chain chain = { 0 };
-	record_id id = *first;
+	record_id id = sorter ? end : *first;
 	size_t count;
 
 	*first = 0;
 	store_relaxed(&stripe->freeing_steps, steps);
-	rcu_enter();
-	if (likely(table->has_fast_path) && !tsan_is_blind())
-		count = free_and_chain(table, &id, end, limit, &chain, FAST_PATH);
+	if (sorter)
+		count = free_and_chain_sorted(table, sorter, &chain);
 	else
-		count = free_and_chain(table, &id, end, limit, &chain, GENERAL_PATH);
-	rcu_leave();
+		count = free_and_chain(table, &id, end, limit, &chain);
 	if (id != end)
 		*first = id;
 	free_list_push(table, stripe, chain);
@@ -344,12 +357,15 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 			      struct slice *slice)
 {
 	struct dead_queue *queue = queue_of(table, stripe);
+	struct sorter *sorter = NULL;
 	size_t count;
 
 	if (!has_ready(table, stripe) && !(stripe && load_relaxed(&stripe->freeing_steps) % 2))
 		return 0;
-	if (table->destructor && !queue->spent && !has_reusable(table, stripe))
+	if (table->destructor && !queue->spent && !has_reusable(table, stripe)) {
 		run_destructors(table, stripe, limit, slice);
+		sorter = slice ? slice->sorter : NULL;
+	}
 	if (!stripe) {
 		count = old_value_free_spent(table);
 	} else {
@@ -358,9 +374,9 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 			queue->spent = take_reusable(table, stripe);
 		if (table->destructor || queue->spent)
 			count = free_slots(table, stripe, &queue->spent, queue->ready.first,
-					   (size_t)max_u64(limit, LARGEST_DRAIN));
+					   (size_t)max_u64(limit, LARGEST_DRAIN), sorter);
 		else
-			count = free_slots(table, stripe, &queue->ready.first, 0, limit);
+			count = free_slots(table, stripe, &queue->ready.first, 0, limit, NULL);
 		fork_unblock();
 	}
 	progress_notify(table, stripe ? stripe : table->stripes.array);
@@ -560,8 +576,10 @@ static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t l
 
 	if (!lock_queue(turns, slice->sharing))
 		return 0;
+	if (!slice->sorter || !table->destructor)
+		limit = (size_t)min_u64(limit, LARGEST_DRAIN);
 	if (!is_left_to_inserts(turns, slice->sharing))
-		count = drain(table, stripe, (size_t)min_u64(limit, LARGEST_DRAIN), slice);
+		count = drain(table, stripe, limit, slice);
 	unlock_queue(turns);
 	return count;
 }
@@ -583,6 +601,8 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 
 		table->reclaim.next_queue = number + 1;
 		count += drained;
+		if (drained && slice->deadline != NO_DEADLINE && os_now() >= slice->deadline)
+			slice->is_over = true;
 		idle = drained ? 0 : idle + 1;
 	}
 	return count;
@@ -592,7 +612,7 @@ void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 
-	while (stripe && load_relaxed(&stripe->dead.newest)) {
+	while (stripe && load_relaxed(&stripe->newest)) {
 		fork_block();
 		gather(table, stripe);
 		promote(table, stripe);

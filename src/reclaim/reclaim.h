@@ -87,6 +87,7 @@ struct slice {
 	const struct event *event;
 	uint32_t seen;
 	enum sharing sharing;
+	struct sorter *sorter; /* the worker's */
 	bool is_over;
 };
 

@@ -23,11 +23,10 @@
 #include "../sys/spawn.h"
 #include "../sys/thread.h"
 #include "reclaim.h"
+#include "sorter.h"
 
 /* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
-/* Slots are freed after each step. Steps start small, so that slow destructors hold none back. */
-#define LARGEST_DRAIN_STEP 1024U
 /* A grace period interrupts every running thread, so under load they are spaced out. */
 #define ROUND_INTERVAL MILLISECOND
 /* After this many values in a round, a pause would only let inserts run out of slots. */
@@ -61,6 +60,7 @@ static struct worker *worker_of(const hantab *table)
 
 struct round {
 	struct worker *worker;
+	struct sorter *sorter;
 	uint32_t work_seen; /* the event, from before the requests were taken */
 	bool may_gather;
 	bool is_hurried;
@@ -80,31 +80,21 @@ static void accept_requests(struct worker *worker)
 	}
 }
 
-/*
- * Returns false if the time ran out first. Reading the clock costs as much as a cheap destructor,
- * so it is done after each only while somebody else wants the worker.
- */
+/* Returns false if the time ran out first. */
 static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing sharing)
 {
 	struct wakeup *wakeup = &round->worker->wakeup;
 	struct slice slice = { .deadline = os_now() + TIME_SLICE,
 			       .event = round->has_several_tables ? NULL : &wakeup->work,
 			       .seen = round->work_seen,
-			       .sharing = sharing };
-	bool is_finished;
+			       .sharing = sharing,
+			       .sorter = round->sorter };
 
 	this_thread()->has_left_work = false;
-	for (size_t step = 1;; step = (size_t)min_u64(2 * step, LARGEST_DRAIN_STEP)) {
-		size_t count = reclaim_drain(table, step, &slice);
-
-		round->drained += count;
-		is_finished = count < step && !slice.is_over;
-		if (count < step || os_now() >= slice.deadline)
-			break;
-	}
+	round->drained += reclaim_drain(table, SIZE_MAX, &slice);
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
 	round->is_urgent |= this_thread()->has_left_work;
-	return is_finished;
+	return !slice.is_over;
 }
 
 /* Does the table need another visit? */
@@ -203,12 +193,14 @@ static void *worker_main(void *arg)
 {
 	struct worker *worker = arg;
 	struct service_thread self;
+	struct sorter sorter = { 0 };
 	bool is_alone = false;
 	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
 	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
 	for (;;) {
 		struct round round = { .worker = worker,
+				       .sorter = &sorter,
 				       .work_seen = event_read(&worker->wakeup.work),
 				       .may_gather = pace.may_gather,
 				       .is_hurried = pace.is_hurried ||

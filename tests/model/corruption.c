@@ -93,14 +93,13 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
 	assert_noticed(*link_of(DEAD), DEAD, "cycle");
-	assert_noticed(stripe->dead.newest, 0, "the queues do not hold");
+	assert_noticed(stripe->newest, 0, "the queues do not hold");
 	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
-	assert_noticed(old_values->queue.newest, 0, "fewer replaced values");
-	assert_noticed(old_values->parked, (record_id)old_values->queue.newest,
-		       "more replaced values");
+	assert_noticed(old_values->newest, 0, "fewer replaced values");
+	assert_noticed(old_values->parked, (record_id)old_values->newest, "more replaced values");
 	/* The right number of slots, but the wrong one. */
 	*link_of(HELD_DEAD) = NO_INDEX;
-	assert_noticed(stripe->dead.newest, HELD_DEAD + 1, "each unreferenced dead slot");
+	assert_noticed(stripe->newest, HELD_DEAD + 1, "each unreferenced dead slot");
 	release_references();
 }
 END_TEST
@@ -158,7 +157,7 @@ START_TEST(lost_spare_record_is_noticed)
 	OPEN_TABLE(.destructor = count_destruction, .max_capacity = 2, .memory = memory,
 		   .memory_size = sizeof memory);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
-	assert_noticed(table->old_values.queue.newest, 0, "spare records");
+	assert_noticed(table->old_values.newest, 0, "spare records");
 }
 END_TEST
 

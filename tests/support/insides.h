@@ -11,7 +11,7 @@ static inline struct stripe *busy_stripe(void)
 {
 	struct stripe *stripe = table->stripes.array;
 
-	while (!stripe->dead.newest)
+	while (!stripe->newest)
 		stripe++;
 	return stripe;
 }
