@@ -89,9 +89,8 @@ static const char *check_parked(struct audit *audit, struct slot_ref at, uint64_
 {
 	const struct directory *directory = &audit->table->directory;
 	struct parked_lists *lists = directory_parked_lists(directory, at.index);
-	record_id id = lists ? (record_id)load_acquire(
-				       &lists->heads[directory_position(directory, at.index)])
-			     : 0;
+	record_id id =
+		lists ? load_acquire(&lists->heads[directory_position(directory, at.index)]) : 0;
 
 	for (; id; id = ((const struct record *)id)->next) {
 		uint64_t stamp =
@@ -328,17 +327,23 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 	return NULL;
 }
 
-static const char *check_queue(struct audit *audit, const _Atomic uint64_t *stack,
-			       const struct dead_queue *queue, bool has_slots)
+static const char *check_dead_stack(struct audit *audit, const struct dead_stack *stack)
 {
-	uint64_t newest = load_acquire(stack);
+	uint64_t head = load_acquire(&stack->head);
+	uint32_t index = head_top(head);
+	struct slot_ref at;
 
+	for (uint32_t left = dead_stack_depth(stack, head); left > 0; left--) {
+		CHECK(visit_slot(audit, &audit->queued, index, &at));
+		index = read_link(dead_links(audit->table), at);
+	}
+	return NULL;
+}
+
+static const char *check_queue(struct audit *audit, const struct dead_queue *queue, bool has_slots)
+{
 	REQUIRE(!queue->spent, "a run of destructors is unfinished");
 	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
-	CHECK(check_dead_list(audit,
-			      has_slots ? dead_slots_of(newest)
-					: (struct dead_list){ (record_id)newest, 0 },
-			      has_slots, false));
 	CHECK(check_dead_list(audit, queue->waiting, has_slots, false));
 	return check_dead_list(audit, queue->ready, has_slots, false);
 }
@@ -354,7 +359,9 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 		audit,
 		(struct dead_list){ (uint32_t)(head_top(stack_head(&stripe->reusable)) + 1), 0 },
 		true, false));
-	return check_queue(audit, &stripe->newest, &stripe->dead, true);
+	CHECK(check_dead_stack(audit, &stripe->newest[0]));
+	CHECK(check_dead_stack(audit, &stripe->newest[1]));
+	return check_queue(audit, &stripe->dead, true);
 }
 
 static const char *check_lists(struct audit *audit)
@@ -366,7 +373,10 @@ static const char *check_lists(struct audit *audit)
 	CHECK(check_stack(audit, &table->reserve));
 	CHECK(check_dead_list(audit, (struct dead_list){ table->old_values.parked, 0 }, false,
 			      true));
-	CHECK(check_queue(audit, &table->old_values.newest, &table->old_values.queue, false));
+	CHECK(check_dead_list(audit,
+			      (struct dead_list){ load_acquire(&table->old_values.newest), 0 },
+			      false, false));
+	CHECK(check_queue(audit, &table->old_values.queue, false));
 	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
 		"the free stacks and spare records do not hold each usable free slot once");
 	REQUIRE(is_same_set(audit->reclaimable, audit->queued),

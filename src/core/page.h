@@ -30,7 +30,7 @@ struct record {
 /* For each slot of a page, the old values that its holders may still be using. */
 struct parked_lists {
 	struct parked_lists *next_dropped;
-	_Alignas(8) _Atomic uint64_t heads[];
+	_Atomic record_id heads[];
 };
 
 /* The record in a table that counts holders. See reclaim/holders.h. */
@@ -86,7 +86,7 @@ INTERNAL void page_format_finish(const struct page_format *format);
 
 static inline size_t parked_lists_size(const struct page_format *format)
 {
-	return sizeof(struct parked_lists) + format->slots * sizeof(uint64_t);
+	return sizeof(struct parked_lists) + format->slots * sizeof(record_id);
 }
 
 /* Frees what replaces have allocated for the slots of a page that has no entry left. */

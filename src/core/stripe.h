@@ -4,7 +4,7 @@
  *
  * Thread number n uses stripe n. It alone writes that stripe's own_counts, so it needs no atomic
  * read-modify-write for them. Threads with higher numbers than there are stripes share the stripes
- * of others, and use shared_counts.
+ * of others, and use shared_counts. The same goes for the two stacks of dead slots.
  */
 #ifndef HANTAB_STRIPE_H
 #define HANTAB_STRIPE_H
@@ -42,9 +42,18 @@ struct dead_queue {
 	uint64_t target; /* the grace period that the waiting ones need */
 };
 
-static inline struct dead_list dead_slots_of(uint64_t newest)
+/*
+ * The dead slots that have yet to join a queue. A gather notes how many it has taken, and leaves
+ * the head alone, so a lone pusher needs no atomic read-modify-write. The count marks the bottom.
+ */
+struct dead_stack {
+	_Alignas(8) _Atomic uint64_t head; /* | pushes:32 | index of the top slot:32 | */
+	_Atomic uint32_t gathered;
+};
+
+HOT_PATH uint32_t dead_stack_depth(const struct dead_stack *stack, uint64_t head)
 {
-	return (struct dead_list){ (uint32_t)newest, (uint32_t)(newest >> 32) };
+	return head_tag(head) - load_relaxed(&stack->gathered);
 }
 
 /* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
@@ -59,10 +68,9 @@ struct stripe {
 	struct steal_hint steal;
 	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
-	struct stack reusable; /* dead slots that are done with readers and destructors */
-	/* A stack of the dead slots that have yet to join the queue: | bottom:32 | top:32 |. */
-	_Alignas(8) _Atomic uint64_t newest;
-	_Atomic bool has_waiters; /* see progress.h */
+	struct stack reusable;	     /* dead slots that are done with readers and destructors */
+	struct dead_stack newest[2]; /* from its own thread, and from those that share it */
+	_Atomic bool has_waiters;    /* see progress.h */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t freeing_steps;
 	_Atomic size_t shared_counts[COUNTERS];

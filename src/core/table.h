@@ -55,7 +55,7 @@ enum path {
 
 /* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
-	_Alignas(8) _Atomic uint64_t newest; /* the top of a stack */
+	_Atomic record_id newest; /* the top of a stack */
 	_Atomic size_t displaced;
 	_Atomic size_t destroyed;
 	_Atomic size_t held;

@@ -41,6 +41,14 @@ HOT_PATH record_id cursor_visit(const hantab *table, struct cursor *cursor, reco
 					     : slot_link(cursor->at.slot)));
 }
 
+HOT_PATH void cursor_set_link(const struct cursor *cursor, record_id next)
+{
+	if (cursor->links)
+		store_relaxed(&cursor->links[cursor->at.index - cursor->start], (uint32_t)next - 1);
+	else
+		slot_set_value(cursor->at.slot, (uint32_t)next - 1);
+}
+
 /* The walk cannot look ahead, but slots die roughly in the order of their addresses. */
 HOT_PATH void cursor_prefetch_link(const struct cursor *cursor, ptrdiff_t distance)
 {

@@ -46,20 +46,28 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
 		free_list_push_own(table, mine, dead, path);
 }
 
-/* Returns whether the queue had no newly dead slot. The caller must then wake the worker. */
+/*
+ * Returns whether the stack was empty. The caller must then wake the worker. It may miss a gather
+ * that has just emptied it. But that gather's grace period waits for our section, and the worker
+ * looks again after it.
+ */
 HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
-	_Atomic uint64_t *newest = &mine.stripe->newest;
-	uint64_t earlier = load_relaxed(newest);
-	uint64_t id = (uint64_t)dead.index + 1;
+	struct dead_stack *stack = &mine.stripe->newest[mine.is_shared];
+	uint64_t earlier = load_relaxed(&stack->head);
 
 	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
-	/* The stack is only ever emptied whole, so it needs no tag. Release, for gather. */
-	do
-		set_dead_link(table, dead, (uint32_t)earlier);
-	while (unlikely(
-		!cas_release(newest, &earlier, (likely(earlier) ? earlier >> 32 : id) << 32 | id)));
-	return unlikely(!earlier);
+	/* Release, for gather_slots. */
+	for (;;) {
+		uint64_t head = head_make(head_tag(earlier) + 1, dead.index);
+
+		set_link(dead_links(table), dead, head_top(earlier));
+		if (likely(!mine.is_shared))
+			store_release(&stack->head, head);
+		else if (!cas_release(&stack->head, &earlier, head))
+			continue;
+		return unlikely(dead_stack_depth(stack, earlier) == 0);
+	}
 }
 
 /* The caller has just become the slot's owner. May readers still be using the slot? */

@@ -30,23 +30,23 @@ static void records_prepend(const hantab *table, struct records *records, record
 }
 
 /* These stacks are only ever emptied whole, so they need no tag. Was it empty? */
-static bool push_records(const hantab *table, _Atomic uint64_t *stack, struct records records)
+static bool push_records(const hantab *table, _Atomic record_id *stack, struct records records)
 {
-	uint64_t earlier = load_relaxed(stack);
+	record_id earlier = load_relaxed(stack);
 
 	/*
 	 * For take_records. Release: the taker sees the records. Acquire: if the taker came first,
 	 * we see the flag that it had cleared.
 	 */
 	do
-		record_set_next(table, records.last, (record_id)earlier);
+		record_set_next(table, records.last, earlier);
 	while (!cas_acq_rel(stack, &earlier, records.first));
 	return !earlier;
 }
 
-static record_id take_records(_Atomic uint64_t *stack)
+static record_id take_records(_Atomic record_id *stack)
 {
-	return (record_id)swap_acq_rel(stack, 0);
+	return swap_acq_rel(stack, 0);
 }
 
 static void submit(hantab *table, struct records records)
@@ -69,7 +69,7 @@ static bool may_be_held(const hantab *table, struct record record, uint64_t stat
 /* ---- A parked list for each slot ---- */
 
 /* Inside a section. Null if no entry of this page has been replaced. */
-static _Atomic uint64_t *parked_list_of(const hantab *table, struct slot_ref at)
+static _Atomic record_id *parked_list_of(const hantab *table, struct slot_ref at)
 {
 	struct parked_lists *lists = directory_parked_lists(&table->directory, at.index);
 
@@ -109,7 +109,7 @@ static bool park(hantab *table, struct slot_ref at, struct records records)
 
 static void empty_parked_list(hantab *table, struct slot_ref at)
 {
-	_Atomic uint64_t *list = parked_list_of(table, at);
+	_Atomic record_id *list = parked_list_of(table, at);
 
 	while (list) {
 		record_id id = take_records(list);
@@ -160,14 +160,14 @@ SLOW_PATH void old_value_unpark(hantab *table, struct slot_ref at)
 		empty_parked_list(table, at);
 		return;
 	}
-	/* Release, for old_value_gather_spare_slots: it sees the flag clear. */
+	/* Release, for gather_spare_slots: it sees the flag clear. */
 	swap_release(&table->old_values.must_recheck, true);
 	wakeup_request(table);
 }
 
 /* ---- In the queue ---- */
 
-static record_id reverse_records(const hantab *table, record_id list)
+static struct dead_list reverse_records(const hantab *table, record_id list)
 {
 	struct records reversed = { 0 };
 
@@ -175,7 +175,7 @@ static record_id reverse_records(const hantab *table, record_id list)
 		next = record_read(table, list).next;
 		records_prepend(table, &reversed, list);
 	}
-	return reversed.first;
+	return (struct dead_list){ reversed.first, reversed.last };
 }
 
 /* Moves a list's records to the front of one of two others, which reverses their order. */
@@ -194,7 +194,7 @@ static void sort_out(const hantab *table, record_id id, struct records *held,
 }
 
 /* Both lists end up with the values of later gathers first, each gather's in order of age. */
-struct dead_list old_value_gather_spare_slots(hantab *table)
+static struct dead_list gather_spare_slots(hantab *table)
 {
 	struct old_values *lists = &table->old_values;
 	struct records held = { lists->parked, 0, load_relaxed(&lists->held) };
@@ -202,12 +202,19 @@ struct dead_list old_value_gather_spare_slots(hantab *table)
 
 	if (swap_acquire(&lists->must_recheck, false)) {
 		held = (struct records){ 0 };
-		sort_out(table, reverse_records(table, lists->parked), &held, &released);
+		sort_out(table, reverse_records(table, lists->parked).first, &held, &released);
 	}
 	sort_out(table, take_records(&lists->newest), &held, &released);
 	lists->parked = held.first;
 	store_relaxed(&lists->held, held.count);
 	return (struct dead_list){ released.first, released.last };
+}
+
+struct dead_list old_value_gather(hantab *table)
+{
+	return uses_spare_slots(table)
+		       ? gather_spare_slots(table)
+		       : reverse_records(table, take_records(&table->old_values.newest));
 }
 
 static void free_records(hantab *table, record_id id, record_id end)

@@ -41,8 +41,8 @@ INTERNAL void old_value_submit(hantab *table, record_id id);
 
 /* ---- Under the reclaim lock ---- */
 
-/* Takes the newest and the parked records of a heapless table, and returns those not held. */
-INTERNAL struct dead_list old_value_gather_spare_slots(hantab *table);
+/* Takes the newest records, and returns those that no hold keeps, with the oldest first. */
+INTERNAL struct dead_list old_value_gather(hantab *table);
 /* Frees the records whose destructors have run, and returns how many. */
 INTERNAL size_t old_value_free_spent(hantab *table);
 

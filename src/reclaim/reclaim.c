@@ -33,11 +33,10 @@
  *
  * Inserts take "turns" at their own stripe's queue where the table has no destructor, or has
  * HANTAB_COLLECT_IN_INSERT. Slots and memory are then reused on the processor that has them in its
- * cache. Each stripe's queue has a lock of its own there, which inserts only try. No order is
- * promised, so a gather saves itself the reversal. A turn on the fast path also leaves the last
- * step to the inserts: it puts its slots on the stripe's reusable stack, and each is freed by the
- * insert that pops it (api/insert.c). That saves a pass, and keeps other threads from stealing
- * them.
+ * cache. Each stripe's queue has a lock of its own there, which inserts only try. A turn on the
+ * fast path also leaves the last step to the inserts: it puts its slots on the stripe's reusable
+ * stack, and each is freed by the insert that pops it (api/insert.c). That saves a pass, and keeps
+ * other threads from stealing them.
  */
 #include "reclaim.h"
 
@@ -90,55 +89,58 @@ HOT_PATH struct turns *turns_of(const hantab *table, const struct stripe *stripe
 		       : NULL;
 }
 
-HOT_PATH record_id relink(const hantab *table, const struct stripe *stripe, struct cursor *cursor,
-			  record_id id, record_id next)
+static void append(const hantab *table, const struct stripe *stripe, struct dead_list *list,
+		   struct dead_list more)
 {
-	record_id earlier;
-
-	if (stripe) {
-		earlier = cursor_visit(table, cursor, id);
-		cursor_prefetch_link(cursor, -LINKS_AHEAD);
-		set_dead_link(table, cursor->at, next);
-	} else {
-		earlier = record_read(table, id).next;
-		record_set_next(table, id, next);
-	}
-	return earlier;
+	if (!more.first)
+		return;
+	if (!list->first)
+		list->first = more.first;
+	else if (stripe)
+		set_dead_link(table, slot_at(table, (uint32_t)list->last - 1), more.first);
+	else
+		record_set_next(table, list->last, more.first);
+	list->last = more.last;
 }
 
-static struct dead_list reversed(const hantab *table, const struct stripe *stripe, record_id id)
+static bool has_newest(const struct stripe *stripe)
 {
+	return dead_stack_depth(&stripe->newest[0], load_relaxed(&stripe->newest[0].head)) ||
+	       dead_stack_depth(&stripe->newest[1], load_relaxed(&stripe->newest[1].head));
+}
+
+/* Empties the stack, and returns its slots with the oldest first. */
+static struct dead_list gather_slots(const hantab *table, struct dead_stack *stack)
+{
+	/* Acquire, for dispose_later. */
+	uint64_t head = load_acquire(&stack->head);
+	record_id id = (record_id)head_top(head) + 1;
 	struct dead_list list = { .last = id };
 	struct cursor cursor = { 0 };
 
-	while (id) {
-		record_id next = relink(table, stripe, &cursor, id, list.first);
+	for (uint32_t left = dead_stack_depth(stack, head); left > 0; left--) {
+		record_id next = cursor_visit(table, &cursor, id);
 
+		cursor_prefetch_link(&cursor, -LINKS_AHEAD);
+		cursor_set_link(&cursor, list.first);
 		list.first = id;
 		id = next;
 	}
+	store_relaxed(&stack->gathered, head_tag(head));
 	return list;
 }
 
 /* Makes the newest values the waiting ones. Were there any? Forks are blocked. */
 static bool gather(hantab *table, struct stripe *stripe)
 {
-	struct dead_queue *queue = queue_of(table, stripe);
-	_Atomic uint64_t *stack = stripe ? &stripe->newest : &table->old_values.newest;
+	struct dead_list *waiting = &queue_of(table, stripe)->waiting;
 
-	ASSERT(!queue->waiting.first);
-	if (!stripe && uses_spare_slots(table)) {
-		queue->waiting = old_value_gather_spare_slots(table);
-	} else if (load_relaxed(stack)) {
-		/* Acquire, for dispose_later and push_records. */
-		uint64_t newest = swap_acquire(stack, 0);
-
-		queue->waiting =
-			stripe ? dead_slots_of(newest) : (struct dead_list){ (record_id)newest, 0 };
-		if (!turns_of(table, stripe))
-			queue->waiting = reversed(table, stripe, queue->waiting.first);
-	}
-	return queue->waiting.first;
+	ASSERT(!waiting->first);
+	for (size_t i = 0; stripe && i < 2; i++)
+		append(table, stripe, waiting, gather_slots(table, &stripe->newest[i]));
+	if (!stripe)
+		*waiting = old_value_gather(table);
+	return waiting->first;
 }
 
 /* Puts the waiting values after the ready ones. Forks are blocked. */
@@ -147,15 +149,9 @@ static void promote(hantab *table, struct stripe *stripe)
 	struct dead_queue *queue = queue_of(table, stripe);
 	struct turns *turns = turns_of(table, stripe);
 
-	if (queue->ready.first) {
-		relink(table, stripe, &(struct cursor){ 0 }, queue->ready.last,
-		       queue->waiting.first);
-		queue->ready.last = queue->waiting.last;
-	} else {
-		queue->ready = queue->waiting;
-		if (turns)
-			turns->promoted_at = os_now();
-	}
+	if (turns && !queue->ready.first)
+		turns->promoted_at = os_now();
+	append(table, stripe, &queue->ready, queue->waiting);
 	queue->waiting = (struct dead_list){ 0 };
 }
 
@@ -171,7 +167,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather || (stripe && !load_relaxed(&stripe->newest)))
+	if (queue->waiting.first || !may_gather || (stripe && !has_newest(stripe)))
 		return;
 	fork_block();
 	if (gather(table, stripe))
@@ -612,7 +608,7 @@ void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 
-	while (stripe && load_relaxed(&stripe->newest)) {
+	while (stripe && has_newest(stripe)) {
 		fork_block();
 		gather(table, stripe);
 		promote(table, stripe);

@@ -38,11 +38,6 @@ static struct slot *slot(uint32_t index)
 	return directory_slot(&table->directory, index);
 }
 
-static _Atomic uint32_t *link_of(uint32_t index)
-{
-	return link_beside(&table->directory, (struct slot_ref){ slot(index), index });
-}
-
 static void open_varied_table(void)
 {
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD, .tag_bits = 4);
@@ -92,14 +87,14 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
-	assert_noticed(*link_of(DEAD), DEAD, "cycle");
-	assert_noticed(stripe->newest, 0, "the queues do not hold");
+	assert_noticed(stripe->newest->gathered, head_tag(stripe->newest->head),
+		       "the queues do not hold");
 	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
 	assert_noticed(old_values->newest, 0, "fewer replaced values");
-	assert_noticed(old_values->parked, (record_id)old_values->newest, "more replaced values");
+	assert_noticed(old_values->parked, old_values->newest, "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	*link_of(HELD_DEAD) = NO_INDEX;
-	assert_noticed(stripe->newest, HELD_DEAD + 1, "each unreferenced dead slot");
+	assert_noticed(stripe->newest->head, head_make(head_tag(stripe->newest->head), HELD_DEAD),
+		       "each unreferenced dead slot");
 	release_references();
 }
 END_TEST
