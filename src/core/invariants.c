@@ -327,13 +327,14 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 	return NULL;
 }
 
-static const char *check_dead_stack(struct audit *audit, const struct dead_stack *stack)
+static const char *check_dead_stack(struct audit *audit, const struct dead_stacks *stacks,
+				    bool is_shared)
 {
-	uint64_t head = load_acquire(&stack->head);
+	uint64_t head = load_acquire(&stacks->heads[is_shared]);
 	uint32_t index = head_top(head);
 	struct slot_ref at;
 
-	for (uint32_t left = dead_stack_depth(stack, head); left > 0; left--) {
+	for (uint32_t left = dead_depth(stacks, is_shared, head); left > 0; left--) {
 		CHECK(visit_slot(audit, &audit->queued, index, &at));
 		index = read_link(dead_links(audit->table), at);
 	}
@@ -359,8 +360,8 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 		audit,
 		(struct dead_list){ (uint32_t)(head_top(stack_head(&stripe->reusable)) + 1), 0 },
 		true, false));
-	CHECK(check_dead_stack(audit, &stripe->newest[0]));
-	CHECK(check_dead_stack(audit, &stripe->newest[1]));
+	CHECK(check_dead_stack(audit, &stripe->newest, false));
+	CHECK(check_dead_stack(audit, &stripe->newest, true));
 	return check_queue(audit, &stripe->dead, true);
 }
 

@@ -4,7 +4,7 @@
  *
  * Thread number n uses stripe n. It alone writes that stripe's own_counts, so it needs no atomic
  * read-modify-write for them. Threads with higher numbers than there are stripes share the stripes
- * of others, and use shared_counts. The same goes for the two stacks of dead slots.
+ * of others, and use shared_counts.
  */
 #ifndef HANTAB_STRIPE_H
 #define HANTAB_STRIPE_H
@@ -43,17 +43,25 @@ struct dead_queue {
 };
 
 /*
- * The dead slots that have yet to join a queue. A gather notes how many it has taken, and leaves
- * the head alone, so a lone pusher needs no atomic read-modify-write. The count marks the bottom.
+ * The dead slots that have yet to join a queue: one stack for the stripe's own thread, and one for
+ * those that share it. A gather notes how many it has taken, and leaves the head alone. So the own
+ * thread needs no atomic read-modify-write, and it is the count that marks the bottom.
  */
-struct dead_stack {
-	_Alignas(8) _Atomic uint64_t head; /* | pushes:32 | index of the top slot:32 | */
-	_Atomic uint32_t gathered;
+struct dead_stacks {
+	_Alignas(8) _Atomic uint64_t heads[2]; /* | pushes:32 | index of the top slot:32 | */
+	_Atomic uint32_t gathered[2];
+	_Atomic uint64_t bottom; /* the own head, after the last push that found that stack empty */
 };
 
-HOT_PATH uint32_t dead_stack_depth(const struct dead_stack *stack, uint64_t head)
+HOT_PATH uint32_t dead_depth(const struct dead_stacks *stacks, bool is_shared, uint64_t head)
 {
-	return head_tag(head) - load_relaxed(&stack->gathered);
+	return head_tag(head) - load_relaxed(&stacks->gathered[is_shared]);
+}
+
+HOT_PATH bool has_dead(const struct dead_stacks *stacks)
+{
+	return dead_depth(stacks, false, load_relaxed(&stacks->heads[false])) > 0 ||
+	       dead_depth(stacks, true, load_relaxed(&stacks->heads[true])) > 0;
 }
 
 /* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
@@ -68,9 +76,9 @@ struct stripe {
 	struct steal_hint steal;
 	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
-	struct stack reusable;	     /* dead slots that are done with readers and destructors */
-	struct dead_stack newest[2]; /* from its own thread, and from those that share it */
-	_Atomic bool has_waiters;    /* see progress.h */
+	struct stack reusable; /* dead slots that are done with readers and destructors */
+	struct dead_stacks newest;
+	_Atomic bool has_waiters; /* see progress.h */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t freeing_steps;
 	_Atomic size_t shared_counts[COUNTERS];

@@ -53,21 +53,23 @@ HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref
  */
 HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_ref dead)
 {
-	struct dead_stack *stack = &mine.stripe->newest[mine.is_shared];
-	uint64_t earlier = load_relaxed(&stack->head);
+	struct dead_stacks *stacks = &mine.stripe->newest;
+	uint64_t earlier = load_relaxed(&stacks->heads[mine.is_shared]);
+	uint64_t head;
 
 	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
 	/* Release, for gather_slots. */
-	for (;;) {
-		uint64_t head = head_make(head_tag(earlier) + 1, dead.index);
-
+	do {
+		head = head_make(head_tag(earlier) + 1, dead.index);
 		set_link(dead_links(table), dead, head_top(earlier));
-		if (likely(!mine.is_shared))
-			store_release(&stack->head, head);
-		else if (!cas_release(&stack->head, &earlier, head))
-			continue;
-		return unlikely(dead_stack_depth(stack, earlier) == 0);
-	}
+	} while (unlikely(mine.is_shared) && !cas_release(&stacks->heads[true], &earlier, head));
+	if (likely(!mine.is_shared))
+		store_release(&stacks->heads[false], head);
+	if (likely(dead_depth(stacks, mine.is_shared, earlier) > 0))
+		return false;
+	if (!mine.is_shared)
+		store_relaxed(&stacks->bottom, head);
+	return true;
 }
 
 /* The caller has just become the slot's owner. May readers still be using the slot? */

@@ -33,7 +33,8 @@
  *
  * Inserts take "turns" at their own stripe's queue where the table has no destructor, or has
  * HANTAB_COLLECT_IN_INSERT. Slots and memory are then reused on the processor that has them in its
- * cache. Each stripe's queue has a lock of its own there, which inserts only try. A turn on the
+ * cache. Each stripe's queue has a lock of its own there, which inserts only try. No order is
+ * promised there. A turn on the
  * fast path also leaves the last step to the inserts: it puts its slots on the stripe's reusable
  * stack, and each is freed by the insert that pops it (api/insert.c). That saves a pass, and keeps
  * other threads from stealing them.
@@ -103,22 +104,13 @@ static void append(const hantab *table, const struct stripe *stripe, struct dead
 	list->last = more.last;
 }
 
-static bool has_newest(const struct stripe *stripe)
+/* The slots from this one down, turned round. */
+static struct dead_list reversed(const hantab *table, record_id id, uint32_t count)
 {
-	return dead_stack_depth(&stripe->newest[0], load_relaxed(&stripe->newest[0].head)) ||
-	       dead_stack_depth(&stripe->newest[1], load_relaxed(&stripe->newest[1].head));
-}
-
-/* Empties the stack, and returns its slots with the oldest first. */
-static struct dead_list gather_slots(const hantab *table, struct dead_stack *stack)
-{
-	/* Acquire, for dispose_later. */
-	uint64_t head = load_acquire(&stack->head);
-	record_id id = (record_id)head_top(head) + 1;
 	struct dead_list list = { .last = id };
 	struct cursor cursor = { 0 };
 
-	for (uint32_t left = dead_stack_depth(stack, head); left > 0; left--) {
+	for (; count > 0; count--) {
 		record_id next = cursor_visit(table, &cursor, id);
 
 		cursor_prefetch_link(&cursor, -LINKS_AHEAD);
@@ -126,7 +118,25 @@ static struct dead_list gather_slots(const hantab *table, struct dead_stack *sta
 		list.first = id;
 		id = next;
 	}
-	store_relaxed(&stack->gathered, head_tag(head));
+	return list;
+}
+
+/* Empties one stack. If order does not matter and its bottom is known, that needs no walk. */
+static struct dead_list gather_slots(const hantab *table, struct dead_stacks *stacks,
+				     bool is_shared)
+{
+	/* Acquire, for dispose_later. */
+	uint64_t head = load_acquire(&stacks->heads[is_shared]);
+	uint64_t bottom = load_relaxed(&stacks->bottom);
+	uint32_t depth = dead_depth(stacks, is_shared, head);
+	struct dead_list list = { (record_id)head_top(head) + 1, (record_id)head_top(bottom) + 1 };
+
+	if (depth > 0 && table->inserts_per_turn && !is_shared &&
+	    dead_depth(stacks, false, bottom) == 1)
+		set_dead_link(table, slot_at(table, head_top(bottom)), 0);
+	else
+		list = reversed(table, list.first, depth);
+	store_relaxed(&stacks->gathered[is_shared], head_tag(head));
 	return list;
 }
 
@@ -136,10 +146,12 @@ static bool gather(hantab *table, struct stripe *stripe)
 	struct dead_list *waiting = &queue_of(table, stripe)->waiting;
 
 	ASSERT(!waiting->first);
-	for (size_t i = 0; stripe && i < 2; i++)
-		append(table, stripe, waiting, gather_slots(table, &stripe->newest[i]));
-	if (!stripe)
+	if (stripe) {
+		append(table, stripe, waiting, gather_slots(table, &stripe->newest, false));
+		append(table, stripe, waiting, gather_slots(table, &stripe->newest, true));
+	} else {
 		*waiting = old_value_gather(table);
+	}
 	return waiting->first;
 }
 
@@ -167,7 +179,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather || (stripe && !has_newest(stripe)))
+	if (queue->waiting.first || !may_gather || (stripe && !has_dead(&stripe->newest)))
 		return;
 	fork_block();
 	if (gather(table, stripe))
@@ -608,7 +620,7 @@ void reclaim_without_readers(hantab *table)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 
-	while (stripe && has_newest(stripe)) {
+	while (stripe && has_dead(&stripe->newest)) {
 		fork_block();
 		gather(table, stripe);
 		promote(table, stripe);

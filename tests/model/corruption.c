@@ -87,13 +87,14 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(slot(FIRST_FREE)->value, NOT_YET_IN_USE, "does not exist");
 	assert_noticed(table->reserve.head, capacity() - 1, "each usable free slot");
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
-	assert_noticed(stripe->newest->gathered, head_tag(stripe->newest->head),
+	assert_noticed(stripe->newest.gathered[0], head_tag(stripe->newest.heads[0]),
 		       "the queues do not hold");
 	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
 	assert_noticed(old_values->newest, 0, "fewer replaced values");
 	assert_noticed(old_values->parked, old_values->newest, "more replaced values");
 	/* The right number of slots, but the wrong one. */
-	assert_noticed(stripe->newest->head, head_make(head_tag(stripe->newest->head), HELD_DEAD),
+	assert_noticed(stripe->newest.heads[0],
+		       head_make(head_tag(stripe->newest.heads[0]), HELD_DEAD),
 		       "each unreferenced dead slot");
 	release_references();
 }

@@ -11,7 +11,7 @@ static inline struct stripe *busy_stripe(void)
 {
 	struct stripe *stripe = table->stripes.array;
 
-	while (!dead_stack_depth(stripe->newest, stripe->newest->head))
+	while (!has_dead(&stripe->newest))
 		stripe++;
 	return stripe;
 }
