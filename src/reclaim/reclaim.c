@@ -600,18 +600,19 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	ASSERT(!rcu_in_section());
 	/*
 	 * Serve the queues one after another, resuming where the last call stopped, so that none is
-	 * starved. Stop once all of them have nothing.
+	 * starved. Stop once all of them have nothing; the next call then begins with the old
+	 * values.
 	 */
 	for (uint32_t idle = 0; idle <= stripes && count < limit && !slice->is_over;) {
 		uint32_t number = table->reclaim.next_queue % (stripes + 1);
 		size_t drained = drain_unless_served(table, stripe_numbered(table, number, stripes),
 						     limit - count, slice);
 
-		table->reclaim.next_queue = number + 1;
 		count += drained;
 		if (drained && slice->deadline != NO_DEADLINE && os_now() >= slice->deadline)
 			slice->is_over = true;
 		idle = drained ? 0 : idle + 1;
+		table->reclaim.next_queue = idle > stripes ? stripes : number + 1;
 	}
 	return count;
 }

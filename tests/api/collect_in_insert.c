@@ -6,8 +6,6 @@
 
 enum {
 	REMOVED = 40,
-	/* Of 64 neighbouring slots, the dead ones all go to the first thread that removes one. */
-	FAR_APART = 128,
 	/* Far more than a turn's worth, and still too few to destroy all that was removed. */
 	SOME_INSERTS = 20
 };
@@ -201,7 +199,7 @@ static void remove_then_insert(unsigned thread)
 {
 	is_inserter = true;
 	for (size_t i = 0; i < REMOVED; i++)
-		assert_ok(hantab_remove(table, values[(size_t)thread * FAR_APART + i].handle));
+		assert_ok(hantab_remove(table, values[(size_t)thread * REMOVED + i].handle));
 	pthread_barrier_wait(&both_inserters);
 	if (thread == 0)
 		make_ready();
@@ -212,7 +210,7 @@ static void remove_then_insert(unsigned thread)
 START_TEST(destructors_of_two_inserters_overlap)
 {
 	open_with_thread_held((hantab_options){ .destructor = meet_the_other_inserter });
-	insert_values(FAR_APART + REMOVED);
+	insert_values(REMOVED + REMOVED);
 	pthread_barrier_init(&both_inserters, NULL, 2);
 	run_threads(2, remove_then_insert);
 	pthread_barrier_destroy(&both_inserters);

@@ -1,4 +1,5 @@
 /* The invariant checker notices damage. Each test repairs its table for the fixture. */
+#include "../../src/core/entry.h"
 #include "../../src/core/invariants.h"
 
 #include "../support/insides.h"
@@ -89,7 +90,7 @@ START_TEST(damaged_lists_are_noticed)
 	assert_noticed(stripe->free[1].head, FIRST_FREE, "does not rotate");
 	assert_noticed(stripe->newest.gathered[0], head_tag(stripe->newest.heads[0]),
 		       "the queues do not hold");
-	assert_noticed(stripe->dead.ready.first, DEAD + 1, "the queues do not hold");
+	assert_noticed(stripe->dead.ready.first, DEAD + 1, "shares slots");
 	assert_noticed(old_values->newest, 0, "fewer replaced values");
 	assert_noticed(old_values->parked, old_values->newest, "more replaced values");
 	/* The right number of slots, but the wrong one. */
@@ -108,6 +109,8 @@ START_TEST(misended_queue_is_noticed)
 
 	/* As a gather would leave it. */
 	stripe->dead = (struct dead_queue){ .waiting = { 1, 1 }, .target = 2 };
+	stripe->newest.gathered[0] = 1;
+	set_dead_link(table, (struct slot_ref){ slot(0), 0 }, 0);
 	assert_noticed(stripe->dead.waiting.last, 2, "last value");
 	assert_noticed(stripe->dead.target, 0, "no grace period");
 }

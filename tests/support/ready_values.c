@@ -18,7 +18,8 @@ static void stop_or_destroy(void *value, hantab_handle handle, void *context)
 	}
 }
 
-/* All that was removed while the thread was held is gathered together with this old value. */
+/* All that was removed while the thread was held is gathered with this old value, whose queue is
+ * drained first. */
 void make_ready(void)
 {
 	static char pointers[2];
