@@ -241,10 +241,64 @@ START_TEST(values_of_one_thread_are_destroyed_in_the_order_of_their_removal)
 }
 END_TEST
 
+/* The thread may split any one batch, so this tries until it has not. */
+START_TEST(library_thread_frees_slots_in_the_order_of_their_indexes)
+{
+	enum {
+		BATCH = 64
+	};
+	hantab_handle handles[BATCH];
+	static void *nulls[BATCH];
+	size_t ascending = 0;
+
+	OPEN_TABLE(.destructor = count_call, .max_capacity = BATCH);
+	assert_ok(hantab_insert_many(table, nulls, sizeof *nulls, BATCH, handles));
+	while (ascending < BATCH - 2) {
+		hantab_read_lock();
+		for (size_t i = 0; i < BATCH; i++)
+			assert_ok(hantab_remove(table, hantab_at(table, i * STRIDE % BATCH)));
+		hantab_read_unlock();
+		assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
+		assert_ok(hantab_insert_many(table, nulls, sizeof *nulls, BATCH, handles));
+		ascending = 0;
+		for (size_t i = 1; i < BATCH; i++)
+			ascending += index_of(handles[i]) > index_of(handles[i - 1]);
+	}
+}
+END_TEST
+
+/* Indexes this far apart compete for a place in the thread's sorter. */
+START_TEST(distant_slots_of_one_batch_are_all_freed)
+{
+	enum {
+		DISTANCE = 64 * 4096,
+		PAIRS = 4
+	};
+	hantab_handle handle;
+
+	OPEN_TABLE(.destructor = count_call, .max_capacity = DISTANCE + PAIRS);
+	while (hantab_insert(table, NULL, &handle) == HANTAB_OK)
+		continue;
+	hantab_read_lock();
+	for (size_t i = 0; i < PAIRS; i++) {
+		assert_ok(hantab_remove(table, hantab_at(table, i)));
+		assert_ok(hantab_remove(table, hantab_at(table, i + DISTANCE)));
+	}
+	hantab_read_unlock();
+	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
+	ck_assert_uint_eq(destructions, PAIRS + PAIRS);
+	for (size_t i = 0; i < PAIRS + PAIRS; i++)
+		assert_ok(hantab_insert(table, NULL, &handle));
+	assert_status(hantab_insert(table, NULL, &handle), HANTAB_EFULL);
+}
+END_TEST
+
 Suite *destructors_suite(void)
 {
 	return SUITE_OF("destructors",
 			values_of_one_thread_are_destroyed_in_the_order_of_their_removal,
+			library_thread_frees_slots_in_the_order_of_their_indexes,
+			distant_slots_of_one_batch_are_all_freed,
 			destructor_runs_on_another_thread_with_no_further_call,
 			destroy_passes_the_same_arguments, every_remove_wakes_the_library_thread,
 			collect_finishes_every_earlier_remove,

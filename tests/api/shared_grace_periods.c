@@ -66,24 +66,27 @@ START_TEST(takes_share_two_grace_periods)
 }
 END_TEST
 
-/* A collect may need a second wait of its own, for removes that were under way at its first. */
-START_TEST(collects_share_three_grace_periods)
+/*
+ * A collect may need a second wait of its own, for removes that were under way at its first. That
+ * too may come just after a grace period has begun.
+ */
+START_TEST(collects_share_four_grace_periods)
 {
 	OPEN_TABLE(.destructor = count_destruction);
-	ck_assert_uint_le(count_grace_periods_of(remove_and_collect), 3);
+	ck_assert_uint_le(count_grace_periods_of(remove_and_collect), 4);
 }
 END_TEST
 
-START_TEST(waits_with_no_library_thread_share_three_grace_periods)
+START_TEST(waits_with_no_library_thread_share_four_grace_periods)
 {
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
-	ck_assert_uint_le(count_grace_periods_of(remove_and_wait), 3);
+	ck_assert_uint_le(count_grace_periods_of(remove_and_wait), 4);
 }
 END_TEST
 
 Suite *shared_grace_periods_suite(void)
 {
 	return SUITE_OF("shared_grace_periods", takes_share_two_grace_periods,
-			collects_share_three_grace_periods,
-			waits_with_no_library_thread_share_three_grace_periods);
+			collects_share_four_grace_periods,
+			waits_with_no_library_thread_share_four_grace_periods);
 }

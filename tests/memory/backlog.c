@@ -98,26 +98,27 @@ static void insert_or_remove(unsigned thread)
 	}
 }
 
-static void assert_handover_reuses_slots(atomic_uint *counter)
+static void assert_handover_reuses_slots(atomic_uint *counter, unsigned in_transit)
 {
 	inserted = 0;
 	removed = 0;
 	finished = counter;
 	run_threads(2, insert_or_remove);
-	ck_assert_uint_le(capacity(), WINDOW + LARGEST_STEP);
+	ck_assert_uint_le(capacity(), WINDOW + in_transit + LARGEST_STEP);
 }
 
 START_TEST(inserting_thread_reuses_what_another_removes)
 {
 	open_table(NULL);
-	assert_handover_reuses_slots(&removed);
+	assert_handover_reuses_slots(&removed, 0);
 }
 END_TEST
 
 START_TEST(inserting_thread_reuses_what_the_library_thread_frees)
 {
 	OPEN_TABLE(.destructor = count_call);
-	assert_handover_reuses_slots(&destructions);
+	/* A batch's slots are freed after its last destructor. */
+	assert_handover_reuses_slots(&destructions, WINDOW);
 }
 END_TEST
 

@@ -44,7 +44,6 @@ def quick(name: str) -> Scenario:
 
 WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
 CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
-LATE_TURN = Survives("the bounds: a turn must run between a collect's grace period and its drain")
 REGISTRATION = Survives("liburcu's registration, where ThreadSanitizer sees the race")
 FORK = Survives("fork: only a child renews a mutex")
 
@@ -68,20 +67,17 @@ ORDERINGS: dict[str, Check] = {
     "directory:directory_limit:load-limit:acquire": Scenario("get-grow-exported"),
     "directory:view_up_to:load-page_bases:acquire": Scenario("get-grow-exported"),
     "directory:view_slot:load-page_bases:acquire": Scenario("get-regrow-exported"),
-    "dead_list:dead_list_gather:swap-dead:acquire": Scenario("collect-remove"),
-    "dead_list:take_dead:swap-dead:acquire": Scenario("bitmap-joined-get"),
-    "dead_list:take_dead:swap-dead:release": Scenario("bitmap-restacked"),
-    "dead_list:dead_list_push:add-dead:acquire": Scenario("bitmap-restacked"),
-    "dead_list:dead_list_push:add-dead:release": Scenario("bitmap-joined-get"),
-    "dead_list:dead_list_push:cas-dead:release": quick("collect-remove"),
+    "dispose:dispose_later:store-heads:release": quick("collect-remove"),
+    "dispose:dispose_later:cas-heads:release": Scenario("sharer-remove-collect"),
+    "reclaim:gather_slots:load-heads:acquire": Scenario("collect-remove"),
     "grow:growth_unlock:store-finished:release": Scenario("grow-reserve"),
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
     "lock:mutex_init:store-initialised_in:release": FORK,
     "lock:renewed:load-initialised_in:acquire": FORK,
-    "readers:readers_add:cas-counter:release": REGISTRATION,
+    "readers:take_place:cas-counter:release": REGISTRATION,
     "readers:readers_visit:load-counter:acquire": REGISTRATION,
-    "rcu:rcu_leave_slowly:add-late_sections:release": Scenario("exiting-get-take"),
-    "rcu:wait_for_late_sections:load-late_sections:acquire": Scenario("exiting-get-take"),
+    "rcu:rcu_leave_slowly:add-all_readers:release": Scenario("exiting-get-take"),
+    "grace:late_sections_have_ended:load-late_sections:acquire": Scenario("exiting-get-take"),
     "wakeup:wakeup_request:swap-is_requested:acquire": Scenario("lost-wakeup-after-collect"),
     "wakeup:wakeup_request:swap-is_requested:release": Scenario("lost-wakeup-after-collect"),
     "wakeup:wakeup_request:cas-requests:release": Scenario("lost-wakeup"),
@@ -120,7 +116,7 @@ ORDERINGS: dict[str, Check] = {
     "thread:on_thread_exit:store-number_taken:release": Scenario("thread-number-handover"),
     "thread:take_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
     "counts:count_reclaimed:load-destroyed:acquire": Scenario("wait-all-replace"),
-    "old_value:old_value_destroyed:add-destroyed:release": Scenario("wait-all-replace"),
+    "old_value:old_value_free_spent:add-destroyed:release": Scenario("wait-all-replace"),
     "progress:progress_watch:swap-has_waiters:acquire": Scenario("wait-all-release"),
     "progress:progress_watch:swap-has_waiters:release": WAITER,
     "progress:progress_notify:swap-has_waiters:acquire": WAITER,
@@ -140,22 +136,23 @@ ORDERINGS: dict[str, Check] = {
     "old_value:push_records:cas-stack:release": Scenario("replace-collect"),
     "old_value:take_records:swap-stack:acquire": Scenario("replace-collect"),
     "old_value:take_records:swap-stack:release": Scenario("replace-park-release"),
-    "old_value:allocate_parked_lists:cas-parked:release": Scenario("replace-neighbours"),
-    "old_value:parked_list_of:load-parked:acquire": Scenario("replace-neighbours"),
+    "directory:directory_add_parked_lists:store-parked:release": Scenario("replace-neighbours"),
+    "directory:directory_parked_lists:load-published_array:acquire":
+        Scenario("replace-neighbours"),
     "old_value:old_value_unpark:swap-must_recheck:release": Scenario("heapless-replace-release"),
     "old_value:gather_spare_slots:swap-must_recheck:acquire": Scenario("heapless-replace-release"),
-    "stripe:end_freeing:store-batch_steps:release": Scenario("wait-thread"),
-    "wait:wait_for_batches:load-steps:acquire": Scenario("wait-thread"),
-    "wait:wait_for_batches:load-steps-2:acquire": Scenario("wait-thread"),
+    "reclaim:free_slots:store-freeing_steps:release": Scenario("wait-thread"),
+    "wait:wait_for_freeing:load-steps:acquire": Scenario("wait-thread"),
+    "wait:wait_for_freeing:load-steps-2:acquire": Scenario("wait-thread"),
     "event:event_read:load-word:acquire": Scenario("shared-grace-period"),
     "event:event_signal:cas-word:release": Scenario("shared-grace-period"),
-    "grace:grace_target:add-sequence:release": Scenario("shared-grace-period"),
-    "grace:grace_has_passed:load-sequence:acquire": Scenario("shared-grace-period"),
-    "grace:run_grace_period:cas-sequence:acquire": Scenario("shared-grace-period"),
-    "grace:run_grace_period:add-sequence:release": Scenario("shared-grace-period"),
+    "grace:grace_target:add-all_readers:release": Scenario("shared-grace-period"),
+    "grace:grace_has_passed:load-all_readers:acquire": Scenario("shared-grace-period"),
+    "grace:advance:cas-sequence:acquire": Scenario("shared-grace-period"),
+    "grace:advance:add-sequence:release": Scenario("shared-grace-period"),
     "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
     "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
-    "slot_cache:cache_refuse:cas-guard:acquire": Scenario("cache-spill-steal"),
+    "slot_cache:cache_accepts:cas-guard:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-shrink-insert"),
     "slot_cache:cache_steal:add-guard:acquire": Scenario("cache-two-thieves"),
@@ -165,8 +162,8 @@ ORDERINGS: dict[str, Check] = {
     "slot_cache:cache_take:store-ring:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_take:swap-cells:release": Scenario("cache-spill-steal"),
     "slot_cache:cache_push:store-ring:release": CACHED_SLOT,
-    "collector:refill:store-has_work:release": LATE_TURN,
-    "collector:collector_has_work:load-has_work:acquire": LATE_TURN,
+    "wait:target_of_forgotten:load-count:acquire": Scenario("polled-wait-all-twice"),
+    "wait:target_of_forgotten:store-count:release": Scenario("polled-wait-all-twice"),
 }
 
 
@@ -194,17 +191,16 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
                "__atomic_load_n(&slot->state, __ATOMIC_RELAXED) == state"),
         quick("get-reuse")),
     "no-grace-period": (
-        Edit("src/sys/grace.c", "run_grace_period", "rcu_synchronize();", ""),
+        Edit("src/sys/grace.c", "synchronize", "rcu_synchronize();", ""),
         quick("get-collect")),
     "no-second-gather": (
-        Edit("src/reclaim/reclaim.c", "reclaim_catch_up", "gathers + 1", "gathers"),
-        quick("collect-unstacked-bitmap")),
+        Edit("src/reclaim/reclaim.c", "reclaim_catch_up", "true).target", "false).target"),
+        quick("collect-two-removers")),
     "promotes-before-grace-period": (
-        always("src/reclaim/reclaim.c", "reclaim_promote",
-               "grace_has_passed(table->reclaim.target)"),
+        always("src/reclaim/reclaim.c", "advance_queue", "grace_has_passed(queue->target)"),
         Scenario("collect-collect-get")),
     "stale-grace-target": (
-        Edit("src/reclaim/reclaim.c", "reclaim_gather", "grace_target()", "2"),
+        Edit("src/reclaim/reclaim.c", "advance_queue", "grace_target()", "ONE_PERIOD"),
         quick("thread-get")),
     "no-grace-in-take": (no_grace("src/api/remove.c", "take"), quick("get-take")),
     "no-grace-in-shrink": (no_grace("src/api/capacity.c", "hantab_shrink"), quick("walk-shrink")),
@@ -235,7 +231,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("src/reclaim/old_value.c", "old_value_add", "slot_mark_replaced(at.slot)"),
         Scenario("replace-release-collect")),
     "joins-running-grace-period": (
-        Edit("src/sys/grace.c", "grace_target", "+ 3", "+ 2"),
+        Edit("src/sys/grace.c", "grace_target", " + UNDER_WAY", ""),
         Scenario("shared-grace-period")),
     "sleeper-keeps-the-wakeup": (
         never("src/api/modify.c", "pass_wakeup_on", "state_references(slot_peek(slot)) > 1"),
@@ -264,14 +260,15 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("src/core/slot.h", "slot_kill", "state_is_held(state)"),
         Scenario("wait-all-counts")),
     "wait-ends-before-slot-is-listed": (
-        Edit("src/reclaim/wait.c", "wait_until_done", "wait_for_batches(table, deadline)", ""),
+        Edit("src/reclaim/wait.c", "wait_until_done", "wait_for_freeing(table, deadline)", ""),
         Scenario("wait-thread")),
     "release-wakes-no-waiter": (
         Edit("src/reclaim/dispose.h", "dispose_released", "progress_notify(table, mine.stripe);",
              ""),
         Scenario("wait-cancel")),
     "detach-wakes-no-waiter": (
-        Edit("src/reclaim/dispose.h", "dispose_killed", "progress_notify(table, mine.stripe)", ""),
+        Edit("src/reclaim/dispose.h", "dispose_killed_quietly",
+             "progress_notify(table, mine.stripe)", ""),
         Scenario("wait-detach")),
     "thief-runs-no-fence": (
         Edit("src/core/slot_cache.c", "cache_steal", "heavy_fence()", "true"),
@@ -283,7 +280,8 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         always("src/core/slot_cache.h", "cache_take", "load_relaxed(&cache->guard) == 0"),
         Scenario("cache-pop-steal")),
     "cache-reopens-under-a-thief": (
-        Edit("src/core/slot_cache.c", "cache_refuse", "= FENCED", "= load_relaxed(&cache->guard)"),
+        Edit("src/core/slot_cache.h", "cache_accepts", "= FENCED",
+             "= load_relaxed(&cache->guard)"),
         Scenario("cache-spill-steal")),
     "snapshot-ignores-caches": (
         never("src/alloc/free_list.c", "free_list_snapshot", "table->caches_slots"),
@@ -292,11 +290,63 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/capacity.c", "mark_cache", "cache_steal(cache)", "NO_INDEX"),
         Suite("rare_states")),
     "collect-passes-a-busy-stripe": (
-        never("src/reclaim/collector.c", "collector_drain", "slice->sharing == WAIT_FOR_INSERTS"),
+        always("src/reclaim/reclaim.c", "lock_queue", "sharing != WAIT_FOR_INSERTS"),
         Scenario("turn-collect")),
     "worker-forgets-what-inserts-leave": (
-        never("src/reclaim/worker.c", "visit", "reclaim_has_ready(table)"),
+        never("src/reclaim/worker.c", "visit", "progress.is_left_to_inserts"),
         Scenario("turn-worker")),
+    "poll-runs-no-first-fence": (
+        always("src/sys/grace.c", "start", "heavy_fence()"),
+        quick("polled-get-take-listed")),
+    "poll-runs-no-second-fence": (
+        always("src/sys/grace.c", "sections_have_ended", "heavy_fence()"),
+        Scenario("polled-get-take")),
+    "poll-looks-at-nobody": (
+        always("src/sys/grace.c", "sections_have_ended", "readers_visit(has_left, NULL)"),
+        Scenario("polled-get-take-x86")),
+    "poll-ignores-unlisted-threads": (
+        always("src/sys/grace.c", "start", "!load_relaxed(&readers->is_incomplete)"),
+        Scenario("get-take")),
+    "poll-takes-nesting-for-a-later-section": (
+        Edit("src/sys/grace.c", "is_awaited", "(count ^ awaited) < HANTAB_ONE_SECTION_",
+             "count == awaited"),
+        Scenario("polled-nested-section")),
+    "nested-section-counts-as-later": (
+        Edit("include/hantab_inline.h", "hantab_inline_enter", "count++",
+             "count += 1 + HANTAB_ONE_SECTION_"),
+        Scenario("polled-nested-section")),
+    "section-begins-without-a-fence": (
+        Edit("include/hantab_inline.h", "hantab_inline_enter",
+             "__atomic_signal_fence(__ATOMIC_SEQ_CST);", ""),
+        Scenario("polled-get-take-listed")),
+    "section-ends-without-a-fence": (
+        Edit("include/hantab_inline.h", "hantab_inline_leave",
+             "__atomic_signal_fence(__ATOMIC_SEQ_CST);", ""),
+        Scenario("polled-get-take-listed")),
+    "gathers-newest-first": (
+        always("src/reclaim/reclaim.c", "gather_slots", "table->inserts_per_turn"),
+        Scenario("queue-order-collect")),
+    "gather-trusts-an-old-bottom": (
+        always("src/reclaim/reclaim.c", "gather_slots", "dead_depth(stacks, false, bottom) == 1"),
+        Scenario("turn-two-removes")),
+    "sharer-pushes-as-the-own-thread": (
+        Edit("src/reclaim/dispose.h", "dispose_later", "struct dead_stacks *stacks =",
+             "mine.is_shared = false; struct dead_stacks *stacks ="),
+        Scenario("sharer-remove-collect")),
+    "sorter-mixes-distant-slots": (
+        never("src/reclaim/sorter.h", "sorter_add", "sorter->word_numbers[cell] != index / 64"),
+        Suite("destructors")),
+    "turn-reuses-under-readers": (
+        Edit("src/reclaim/reclaim.c", "advance_in_insert",
+             "advance_queue(table, stripe, false, true);",
+             "advance_queue(table, stripe, false, true), stripe->dead.target = ONE_PERIOD;"),
+        Scenario("turn-copies-get")),
+    "reuse-wakes-no-waiter": (
+        never("src/api/insert.c", "finish_reuse", "progress_is_watched(stripe)"),
+        Scenario("turn-copies-wait")),
+    "waiter-runs-no-fence": (
+        always("src/reclaim/wait.c", "sleep_until_done", "heavy_fence()"),
+        Scenario("turn-copies-wait")),
 
     "claims-with-a-plain-store": (
         Edit("src/core/slot.h", "slot_try_claim", "return cas_acquire(",
@@ -370,25 +420,24 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/alloc/grow.c", "add_step", "min_u64(step, LARGEST_BATCH)", "step"),
         Suite("stealing")),
     "fast-path-ignores-lost-pop": (
-        Edit("src/alloc/fast_path.h", "fast_alloc", "== POP_DONE", "!= POP_EMPTY"),
+        Edit("src/api/insert.c", "fast_alloc", "== POP_DONE", "!= POP_EMPTY"),
         quick("pop-aba-fast")),
     "fast-path-pops-outside-section": (
-        Edit("src/alloc/fast_path.h", "fast_alloc", "is_done = ",
-             "rcu_leave_entered(section); is_done = "),
+        Edit("src/api/insert.c", "fast_alloc", "is_done = fast_pop",
+             "rcu_leave_entered(section), is_done = fast_pop"),
         Scenario("pop-shrink-fast")),
     "fast-path-truncates-stamp": (
         always("src/alloc/fast_path.h", "fast_locate", "entry->stamp <= UINT32_MAX"),
         Scenario("forged-high-bit")),
-    "fast-path-reuses-last-generation": (
-        never("src/api/remove.c", "fast_kill",
-              "layout_is_last(&table->layout, (uint32_t)entry->stamp)"),
+    "reuses-last-generation": (
+        never("src/reclaim/dispose.h", "free_slot", "layout_is_last(&table->layout, stamp)"),
         Scenario("retire-last-slot")),
     "fast-path-kills-held-entry": (
         Edit("src/core/slot.h", "slot_try_kill_idle", "slot_peek(slot) == idle",
              "state_is_live(idle = slot_peek(slot), stamp)"),
         quick("acquire-remove-fast")),
-    "fast-path-frees-under-readers": (
-        never("src/api/remove.c", "hantab_remove", "table->defers_reuse"),
+    "frees-under-readers": (
+        never("src/reclaim/dispose.h", "must_wait_for_readers", "table->defers_reuse"),
         Scenario("get-collect")),
     "fast-path-wakes-no-worker": (
         Edit("src/api/remove.c", "wake_worker", "wakeup_request(table);", ""),

@@ -1,4 +1,4 @@
-/* HANTAB_COLLECT_IN_INSERT, where here every insert takes a turn. */
+/* Inserts that reclaim. Here every one of them takes a turn. */
 #include <stdatomic.h>
 
 #include "steps.h"
@@ -47,32 +47,80 @@ static void insert_remove_and_insert(void)
 	insert_if_room();
 }
 
-const struct scenario collector_races[] = { { "turn-worker",
-					      { COLLECTING(2) },
-					      1,
-					      .racers = { insert_remove_and_insert },
-					      all_are_destroyed },
-					    { "turn-full-table",
-					      { COLLECTING(1) },
-					      1,
-					      .racers = { remove_and_insert_twice },
-					      all_are_destroyed,
-					      .extent = LARGE },
-					    { "turn-wait",
-					      { COLLECTING(2) },
-					      1,
-					      .racers = { remove_insert_and_wait },
-					      .extent = LARGE },
-					    { "turn-collect",
-					      { COLLECTING(3) },
-					      1,
-					      .racers = { announce_remove_and_insert,
-							  collect_destroys_first },
-					      .extent = LARGE },
-					    { "turn-get",
-					      { COLLECTING(2) },
-					      1,
-					      .racers = { remove_and_reuse, get_first },
-					      all_are_destroyed,
-					      .extent = VAST },
-					    { 0 } };
+static void remove_both(void)
+{
+	remove_first();
+	remove_second();
+}
+
+static void wait_for_first(void)
+{
+	wait_for_entry(FIRST, HANTAB_FOREVER);
+}
+
+static void nothing_is_uncollected(void)
+{
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) == 0);
+}
+
+#define THREADED_COPIES(capacity) .max_capacity = (capacity), .value_size = sizeof(struct payload)
+
+const struct scenario collector_races[] = {
+	{ "turn-worker",
+	  { COLLECTING(2) },
+	  1,
+	  .racers = { insert_remove_and_insert },
+	  all_are_destroyed,
+	  .extent = LARGE },
+	{ "turn-full-table",
+	  { COLLECTING(1) },
+	  1,
+	  .racers = { remove_and_insert_twice },
+	  all_are_destroyed,
+	  .extent = LARGE },
+	{ "turn-wait",
+	  { COLLECTING(2) },
+	  1,
+	  .racers = { remove_insert_and_wait },
+	  .extent = LARGE },
+	{ "turn-collect",
+	  { COLLECTING(3) },
+	  1,
+	  .racers = { announce_remove_and_insert, collect_destroys_first },
+	  .extent = VAST },
+	{ "turn-get",
+	  { COLLECTING(2) },
+	  1,
+	  .racers = { remove_and_reuse, get_first },
+	  all_are_destroyed,
+	  .extent = VAST },
+	{ "turn-copies",
+	  { THREADED_COPIES(2) },
+	  1,
+	  .racers = { remove_and_insert_twice },
+	  nothing_is_uncollected,
+	  .grace = BY_POLL,
+	  .extent = LARGE },
+	{ "turn-copies-get",
+	  { THREADED_COPIES(2) },
+	  1,
+	  .racers = { remove_and_insert_twice, get_first },
+	  nothing_is_uncollected,
+	  .grace = BY_POLL,
+	  .extent = VAST },
+	{ "turn-copies-wait",
+	  { THREADED_COPIES(2) },
+	  1,
+	  .racers = { remove_and_insert_twice, wait_for_first },
+	  .grace = BY_POLL,
+	  .extent = VAST },
+	{ "turn-two-removes", { COLLECTING(2) }, 2, .racers = { remove_both }, all_are_destroyed },
+	{ "turn-polled",
+	  { COLLECTING(2) },
+	  1,
+	  .racers = { remove_and_insert_twice },
+	  all_are_destroyed,
+	  .grace = BY_POLL,
+	  .extent = LARGE },
+	{ 0 },
+};

@@ -124,6 +124,12 @@ static void both_tables_were_served(void)
 	EXPECT(hantab_destroy(other_table) == HANTAB_OK);
 }
 
+static void destroy_in_order(void *value, hantab_handle handle, void *context)
+{
+	EXPECT(handle != FIRST || run.destroyed == 0);
+	destroy_payload(value, handle, context);
+}
+
 #define POLLED(capacity) THREADED(capacity), .flags = HANTAB_MANUAL_COLLECT
 
 DEFINE_FAST(remove_second)
@@ -159,6 +165,22 @@ const struct scenario reclaim_races[] = {
 	  2,
 	  remove_first,
 	  .racers = { collect_once, remove_second, get_second } },
+	{ "queue-order-collect",
+	  { PLAIN(2), .destructor = destroy_in_order },
+	  2,
+	  .racers = { remove_both, collect_once } },
+	{ "queue-order-thread",
+	  { .max_capacity = 2, .destructor = destroy_in_order },
+	  2,
+	  .racers = { remove_both },
+	  all_are_destroyed },
+	{ "lost-wakeup-polled",
+	  { THREADED(2) },
+	  2,
+	  .racers = { remove_both },
+	  all_are_destroyed,
+	  .grace = BY_POLL,
+	  .extent = LARGE },
 	{ "destructor-chain",
 	  { .max_capacity = 2, .destructor = destroy_and_remove_second },
 	  2,
