@@ -92,9 +92,9 @@ enum {
 	/*
 	 * Calls that add an entry run the destructors of values whose readers have left, a few
 	 * each, on the calling thread, so destructors scale with the writers. Those calls are then
-	 * not lock-free; destructors may run at the same time, and must not need a lock that is
-	 * held around an insert. A call inside a section or a callback runs none. The library's
-	 * thread runs what is left. EINVAL with MANUAL_COLLECT or NO_THREAD.
+	 * not lock-free; destructors may run at the same time and in any order, and must not need a
+	 * lock that is held around an insert. A call inside a section or a callback runs none. The
+	 * library's thread runs what is left. EINVAL with MANUAL_COLLECT or NO_THREAD.
 	 */
 	HANTAB_COLLECT_IN_INSERT = 1 << 3,
 	/*
@@ -251,7 +251,8 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  *
  * The destructor runs once, after the last reader and reference: on the library's thread, with no
  * further call needed, or in collect, poll, wait or destroy. Destructors of one table never run at
- * the same time. With HANTAB_COLLECT_IN_INSERT they may overlap, and also run inside inserts.
+ * the same time, and the unreferenced values that one thread removes are destroyed in that order.
+ * With HANTAB_COLLECT_IN_INSERT they may overlap, run in any order, and also run inside inserts.
  * Destructors may insert, remove and look up, in their own table too. The library's thread gives
  * them at least 1 MiB of stack.
  *

@@ -23,7 +23,7 @@
  * finds the entry DEAD. Destroy alone skips that grace period, once the last reader has left.
  *
  * One thread's values are destroyed in the order of their removal, because it always has the same
- * stripe. The newest are a stack, so that a push is one atomic step which no fork can cut short. A
+ * stripe. The newest are a stack, so that a push is one step which no fork can cut short. A
  * gather reverses them, and the later steps keep that order.
  *
  * A queue's lock is the table's reclaim lock, so the table's destructors never overlap. Each step

@@ -28,7 +28,7 @@ void soak_footprint(const struct sizes *sizes, const struct variant *variant)
 		refill(table, entries);
 		show("entries", (double)entries);
 		show_at_most("resident bytes per entry", resident_since(before) / (double)entries,
-			     variant->options.destructor ? 21 : 17);
+			     variant->options.destructor ? 20.5 : 16.5);
 	}
 	require_ok(hantab_destroy(table));
 }
