@@ -49,8 +49,10 @@ size_t hantab_poll(hantab *table, size_t limit)
 	cancel = os_defer_cancel();
 	before = table->reclaim.destructors_run;
 	/* A detached copy has no destructor, and so does not count. */
-	while (count < limit && reclaim_drain(table, limit - count, &slice) > 0)
+	for (bool has_more = true; has_more && count < limit;) {
+		has_more = reclaim_drain(table, limit - count, &slice) >= limit - count;
 		count = table->reclaim.destructors_run - before;
+	}
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);
 	return count;

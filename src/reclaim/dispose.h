@@ -56,16 +56,19 @@ HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_r
 	struct dead_stacks *stacks = &mine.stripe->newest;
 	uint64_t earlier = load_relaxed(&stacks->heads[mine.is_shared]);
 	uint64_t head;
+	bool was_empty;
 
 	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
 	/* Release, for gather_slots. */
 	do {
 		head = head_make(head_tag(earlier) + 1, dead.index);
 		set_link(dead_links(table), dead, head_top(earlier));
+		/* Before the push, which a gather may take at once. */
+		was_empty = dead_depth(stacks, mine.is_shared, earlier) == 0;
 	} while (unlikely(mine.is_shared) && !cas_release(&stacks->heads[true], &earlier, head));
 	if (likely(!mine.is_shared))
 		store_release(&stacks->heads[false], head);
-	if (likely(dead_depth(stacks, mine.is_shared, earlier) > 0))
+	if (likely(!was_empty))
 		return false;
 	if (!mine.is_shared)
 		store_relaxed(&stacks->bottom, head);

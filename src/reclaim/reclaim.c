@@ -62,7 +62,7 @@
 /* How far ahead values and links are fetched, to overlap cache misses. */
 #define VALUES_AHEAD 128U
 #define LINKS_AHEAD 512
-/* Slots that are not being sorted are freed after at most this many destructors. */
+/* Unless it sorts them, a long drain frees its slots after each run of this many. */
 #define LARGEST_DRAIN 512U
 #define DESTRUCTORS_PER_LOOK 1024U
 /* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
@@ -147,8 +147,11 @@ static bool gather(hantab *table, struct stripe *stripe)
 
 	ASSERT(!waiting->first);
 	if (stripe) {
-		append(table, stripe, waiting, gather_slots(table, &stripe->newest, false));
-		append(table, stripe, waiting, gather_slots(table, &stripe->newest, true));
+		/* In this order, because a thread that exits goes on as a sharer of its stripe. */
+		struct dead_list shared = gather_slots(table, &stripe->newest, true);
+
+		*waiting = gather_slots(table, &stripe->newest, false);
+		append(table, stripe, waiting, shared);
 	} else {
 		*waiting = old_value_gather(table);
 	}
@@ -317,7 +320,7 @@ HOT_PATH size_t free_and_chain_sorted(hantab *table, struct sorter *sorter, stru
 HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *first, record_id end,
 			   size_t limit, struct sorter *sorter)
 {
-	uint32_t steps = load_relaxed(&stripe->freeing_steps) | 1;
+	uint32_t steps = load_relaxed(&stripe->freeing_steps) + 1;
 	struct chain chain = { 0 };
 	record_id id = sorter ? end : *first;
 	size_t count;
@@ -342,11 +345,6 @@ static bool has_reusable(const hantab *table, const struct stripe *stripe)
 	return turns_of(table, stripe) && head_top(stack_head(&stripe->reusable)) != NO_INDEX;
 }
 
-HOT_PATH record_id take_reusable(const hantab *table, struct stripe *stripe)
-{
-	return table->inserts_per_turn ? (uint32_t)(stack_pop_all(&stripe->reusable) + 1) : 0;
-}
-
 static bool has_ready(hantab *table, struct stripe *stripe)
 {
 	const struct dead_queue *queue = queue_of(table, stripe);
@@ -355,8 +353,8 @@ static bool has_ready(hantab *table, struct stripe *stripe)
 }
 
 /*
- * The one routine that drains a queue, with its lock held. The slice is null in an insert. Returns
- * how many values it reclaimed.
+ * Drains a queue, with its lock held. The slice is null in an insert. Returns how many values it
+ * reclaimed, which is zero only if none is ready.
  *
  * Values that are spent already are freed first. That is all the recovery that a forked child
  * needs.
@@ -368,9 +366,16 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 	struct sorter *sorter = NULL;
 	size_t count;
 
-	if (!has_ready(table, stripe) && !(stripe && load_relaxed(&stripe->freeing_steps) % 2))
+	if (queue->spent == queue->ready.first)
+		queue->spent = 0;
+	if (!queue->spent && has_reusable(table, stripe)) {
+		fork_block();
+		queue->spent = (uint32_t)(stack_pop_all(&stripe->reusable) + 1);
+		fork_unblock();
+	}
+	if (!queue->spent && !queue->ready.first)
 		return 0;
-	if (table->destructor && !queue->spent && !has_reusable(table, stripe)) {
+	if (table->destructor && !queue->spent) {
 		run_destructors(table, stripe, limit, slice);
 		sorter = slice ? slice->sorter : NULL;
 	}
@@ -378,9 +383,7 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 		count = old_value_free_spent(table);
 	} else {
 		fork_block();
-		if (!queue->spent)
-			queue->spent = take_reusable(table, stripe);
-		if (table->destructor || queue->spent)
+		if (queue->spent)
 			count = free_slots(table, stripe, &queue->spent, queue->ready.first,
 					   (size_t)max_u64(limit, LARGEST_DRAIN), sorter);
 		else
@@ -576,18 +579,22 @@ void reclaim_catch_up(hantab *table, enum lock_use use)
 	reclaim_advance(table, WAIT_FOR_INSERTS, false);
 }
 
+/* It keeps the queue's lock throughout, so that no turn can add to its work. */
 static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t limit,
 				  struct slice *slice)
 {
+	size_t most = slice->sorter && table->destructor ? SIZE_MAX : LARGEST_DRAIN;
 	struct turns *turns = turns_of(table, stripe);
 	size_t count = 0;
+	size_t drained;
 
 	if (!lock_queue(turns, slice->sharing))
 		return 0;
-	if (!slice->sorter || !table->destructor)
-		limit = (size_t)min_u64(limit, LARGEST_DRAIN);
-	if (!is_left_to_inserts(turns, slice->sharing))
-		count = drain(table, stripe, limit, slice);
+	while (count < limit && !slice->is_over && !is_left_to_inserts(turns, slice->sharing) &&
+	       (drained = drain(table, stripe, (size_t)min_u64(limit - count, most), slice)) > 0) {
+		count += drained;
+		slice->is_over = slice->deadline != NO_DEADLINE && os_now() >= slice->deadline;
+	}
 	unlock_queue(turns);
 	return count;
 }
@@ -598,22 +605,17 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	size_t count = 0;
 
 	ASSERT(!rcu_in_section());
-	/*
-	 * Serve the queues one after another, resuming where the last call stopped, so that none is
-	 * starved. Stop once all of them have nothing; the next call then begins with the old
-	 * values.
-	 */
-	for (uint32_t idle = 0; idle <= stripes && count < limit && !slice->is_over;) {
+	/* Resuming where the last call was cut short starves no queue. */
+	for (uint32_t served = 0; served <= stripes; served++) {
 		uint32_t number = table->reclaim.next_queue % (stripes + 1);
-		size_t drained = drain_unless_served(table, stripe_numbered(table, number, stripes),
-						     limit - count, slice);
 
-		count += drained;
-		if (drained && slice->deadline != NO_DEADLINE && os_now() >= slice->deadline)
-			slice->is_over = true;
-		idle = drained ? 0 : idle + 1;
-		table->reclaim.next_queue = idle > stripes ? stripes : number + 1;
+		table->reclaim.next_queue = number + 1;
+		count += drain_unless_served(table, stripe_numbered(table, number, stripes),
+					     limit - count, slice);
+		if (count >= limit || slice->is_over)
+			return count;
 	}
+	table->reclaim.next_queue = stripes;
 	return count;
 }
 
@@ -626,7 +628,6 @@ void reclaim_without_readers(hantab *table)
 		gather(table, stripe);
 		promote(table, stripe);
 		fork_unblock();
-		while (drain_unless_served(table, stripe, SIZE_MAX, UNLIMITED_SLICE) > 0)
-			continue;
+		drain_unless_served(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
 	}
 }

@@ -65,6 +65,7 @@ struct round {
 	bool may_gather;
 	bool is_hurried;
 	bool has_several_tables;
+	bool has_ready;	 /* a slice has run out */
 	bool is_urgent;	 /* work is left, and a pause would not make its batch larger */
 	uint64_t target; /* the grace period that the round's tables need, or zero */
 	size_t drained;
@@ -102,12 +103,12 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 {
 	enum sharing sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED;
 	struct progress progress;
+	bool is_behind;
 
 	reclaim_advance(table, sharing, false);
-	if (!table->is_polled && !drain_for_a_slice(table, round, sharing)) {
-		round->is_urgent = true;
-		return true;
-	}
+	is_behind = !table->is_polled && !drain_for_a_slice(table, round, sharing);
+	round->has_ready |= is_behind;
+	round->is_urgent |= is_behind;
 	if (!round->may_gather && !round->is_urgent)
 		return true;
 	if (*is_owed_answer)
@@ -115,7 +116,7 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	*is_owed_answer = false;
 	progress = reclaim_advance(table, sharing, true);
 	round->target = max_u64(round->target, progress.target);
-	return progress.target || progress.is_left_to_inserts;
+	return is_behind || progress.target || progress.is_left_to_inserts;
 }
 
 /* Call with the workers' lock held. It is dropped during each visit. */
@@ -169,7 +170,9 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 {
 	struct event *hurry = &round->worker->wakeup.hurry;
 
-	if (round->target) {
+	if (round->has_ready) {
+		grace_poll(round->target, os_now());
+	} else if (round->target) {
 		grace_wait_until(round->target, round->is_hurried ? AT_ONCE : SPACED_OUT,
 				 NO_DEADLINE);
 	} else if (!round->is_urgent && round->drained < LARGE_ROUND) {

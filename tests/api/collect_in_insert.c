@@ -304,6 +304,88 @@ START_TEST(destroy_waits_for_a_destructor_in_an_insert)
 }
 END_TEST
 
+/* ---- Beside inserters that never stop ---- */
+
+static atomic_bool churn_is_over;
+static atomic_uint churned;
+static char marker;
+static atomic_uint markers_destroyed;
+static uint64_t destructor_nanoseconds;
+
+static void spin_and_count(void *value, hantab_handle handle, void *context)
+{
+	uint64_t end =
+		destructor_nanoseconds ? nanoseconds(CLOCK_MONOTONIC) + destructor_nanoseconds : 0;
+
+	while (end && !churn_is_over && nanoseconds(CLOCK_MONOTONIC) < end)
+		continue;
+	markers_destroyed += value == &marker;
+	count_call(value, handle, context);
+}
+
+static void *churn(void *unused)
+{
+	for (; !churn_is_over; churned++)
+		expect(hantab_remove(table, add_pointer()) == HANTAB_OK);
+	return unused;
+}
+
+static void beside_churn(size_t threads, uint64_t microseconds, void (*step)(void), unsigned steps)
+{
+	pthread_t churners[4];
+
+	destructor_nanoseconds = microseconds * NS_PER_US;
+	churn_is_over = false;
+	OPEN_TABLE(.destructor = spin_and_count, .flags = HANTAB_COLLECT_IN_INSERT);
+	for (size_t i = 0; i < threads; i++)
+		churners[i] = start_thread(churn, NULL);
+	for (unsigned i = 0; i < steps; i++) {
+		wait_for(&churned, churned + 3000);
+		step();
+	}
+	churn_is_over = true;
+	for (size_t i = 0; i < threads; i++)
+		join_thread(churners[i]);
+}
+
+static void collect_what_was_churned(void)
+{
+	unsigned removed = churned;
+
+	ck_assert_uint_ge(destructions_after_collect(), removed);
+}
+
+START_TEST(collect_finishes_what_an_inserter_has_left)
+{
+	beside_churn(1, 0, collect_what_was_churned, 300);
+}
+END_TEST
+
+START_TEST(collect_does_not_chase_inserters)
+{
+	beside_churn(3, 5, collect_what_was_churned, 5);
+}
+END_TEST
+
+static void remove_a_marker(void)
+{
+	unsigned before = markers_destroyed;
+	hantab_handle handle;
+	unsigned others;
+
+	assert_ok(hantab_insert(table, &marker, &handle));
+	others = destructions;
+	assert_ok(hantab_remove(table, handle));
+	wait_for(&markers_destroyed, before + 1);
+	ck_assert_uint_lt(destructions - others, 50000);
+}
+
+START_TEST(inserters_do_not_keep_the_library_thread_from_other_values)
+{
+	beside_churn(4, 20, remove_a_marker, 5);
+}
+END_TEST
+
 static hantab_status create_with_flag(hantab_options options)
 {
 	close_table();
@@ -348,6 +430,8 @@ Suite *collect_in_insert_suite(void)
 		collect_waits_for_a_destructor_in_an_insert,
 		wait_waits_for_a_destructor_in_an_insert,
 		wait_all_waits_for_a_destructor_in_an_insert,
-		destroy_waits_for_a_destructor_in_an_insert, flag_excludes_collecting_by_hand,
-		flag_means_nothing_without_a_destructor);
+		destroy_waits_for_a_destructor_in_an_insert,
+		collect_finishes_what_an_inserter_has_left, collect_does_not_chase_inserters,
+		inserters_do_not_keep_the_library_thread_from_other_values,
+		flag_excludes_collecting_by_hand, flag_means_nothing_without_a_destructor);
 }

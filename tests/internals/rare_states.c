@@ -156,10 +156,24 @@ START_TEST(abandoned_claim_blocks_its_slot_only_until_the_table_issues)
 }
 END_TEST
 
+START_TEST(run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing)
+{
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_MANUAL_COLLECT);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for_library_to_catch_up();
+	struct dead_queue *queue = &table->stripes.array->dead;
+
+	ck_assert(queue->ready.first);
+	queue->spent = queue->ready.first;
+	ck_assert_uint_eq(destructions_after_collect(), 1);
+}
+END_TEST
+
 Suite *rare_states_suite(void)
 {
 	return SUITE_OF("rare_states", abandoned_claim_blocks_its_slot_only_until_the_table_issues,
 			shrink_takes_the_slots_of_a_cache,
+			run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing,
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,
 			mark_of_a_shrink_does_not_hold_back_a_replaced_value,

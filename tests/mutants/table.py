@@ -150,8 +150,10 @@ ORDERINGS: dict[str, Check] = {
     "grace:grace_has_passed:load-all_readers:acquire": Scenario("shared-grace-period"),
     "grace:advance:cas-sequence:acquire": Scenario("shared-grace-period"),
     "grace:advance:add-sequence:release": Scenario("shared-grace-period"),
-    "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire": Scenario("walk-grow"),
-    "directory:directory_raise_limit:store-any_layout_limit:release": Scenario("walk-grow"),
+    "hantab_inline:hantab_inline_locate_any:load-any_layout_limit:acquire":
+        Scenario("get-grow-narrow"),
+    "directory:directory_raise_limit:store-any_layout_limit:release":
+        Scenario("get-grow-narrow"),
     "slot_cache:cache_accepts:cas-guard:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_ring:load-ring:acquire": Scenario("cache-spill-steal"),
     "slot_cache:cache_has_slot:load-cells:acquire": Scenario("cache-shrink-insert"),
@@ -336,6 +338,14 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "sorter-mixes-distant-slots": (
         never("src/reclaim/sorter.h", "sorter_add", "sorter->word_numbers[cell] != index / 64"),
         Suite("destructors")),
+    "looks-for-a-gather-after-the-push": (
+        Edit("src/reclaim/dispose.h", "dispose_later", "!was_empty",
+             "dead_depth(stacks, mine.is_shared, earlier)"),
+        Scenario("sharer-remove-turn")),
+    "worker-gathers-nothing-while-behind": (
+        Edit("src/reclaim/worker.c", "visit", "if (!round->may_gather",
+             "if (is_behind || !round->may_gather"),
+        Suite("collect_in_insert")),
     "turn-reuses-under-readers": (
         Edit("src/reclaim/reclaim.c", "advance_in_insert",
              "advance_queue(table, stripe, false, true);",

@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "waits.h"
+
 _Thread_local unsigned destroyed_here;
 
 static void (*destructor)(void *value, hantab_handle handle, void *context);
@@ -18,15 +20,20 @@ static void stop_or_destroy(void *value, hantab_handle handle, void *context)
 	}
 }
 
-/* All that was removed while the thread was held is gathered with this old value, whose queue is
- * drained first. */
+/*
+ * All that was removed while the thread was held is gathered with this old value. After a pass that
+ * finds nothing, which the section makes sure of, old values are drained first.
+ */
 void make_ready(void)
 {
 	static char pointers[2];
 	unsigned stop = stops + 1;
 
+	hantab_read_lock();
 	expect(hantab_replace(table, brake, &pointers[stop % 2]) == HANTAB_OK);
 	passes = stop - 1;
+	wait_until(grace_period_is_stalled());
+	hantab_read_unlock();
 	wait_for(&stops, stop);
 }
 

@@ -112,6 +112,12 @@ static void end_the_crowding(void)
 	run.signal = true;
 }
 
+static void end_the_crowding_with_all_destroyed(void)
+{
+	all_are_destroyed();
+	end_the_crowding();
+}
+
 #define WRAP .reuse = HANTAB_REUSE_WRAP
 
 /* At every moment, one slot is free or uncollected. */
@@ -168,6 +174,13 @@ const struct scenario allocation_races[] = {
 	  crowd_the_stripes,
 	  .racers = { remove_and_collect, remove_second },
 	  end_the_crowding },
+	{ "sharer-remove-turn",
+	  { THREADED(1), .flags = HANTAB_COLLECT_IN_INSERT },
+	  1,
+	  crowd_the_stripes,
+	  .racers = { insert_if_room, remove_first },
+	  end_the_crowding_with_all_destroyed,
+	  .extent = VAST },
 	{ "insert-many-rollback",
 	  { PLAIN(3), .initial_capacity = 3 },
 	  .racers = { insert_pair_then_one, insert_a_pair },

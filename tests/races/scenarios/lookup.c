@@ -34,6 +34,17 @@ static void grow_and_collect(void)
 	collect_once();
 }
 
+static void insert_two_narrow(void)
+{
+	insert(1);
+	insert(2);
+}
+
+static void get_third_narrow(void)
+{
+	get(1 << 8 | 2);
+}
+
 static void get_across_pages(void)
 {
 	EXPECT(get(FIRST) == 1);
@@ -121,6 +132,11 @@ const struct scenario lookup_races[] = {
 	{ "walk-reuse", { PLAIN(2) }, 2, .racers = { remove_and_reuse, walk } },
 	{ "scan-reuse", { PLAIN(2) }, 2, .racers = { reuse_second, scan_all } },
 	{ "walk-grow", { PLAIN(3) }, 2, .racers = { grow_and_collect, walk } },
+	{ "get-grow-narrow",
+	  { PLAIN(3), .index_bits = 8, .generation_bits = 8 },
+	  0,
+	  insert_two_narrow,
+	  .racers = { grow_and_collect, get_third_narrow } },
 	{ "get-collect", { COLLECTED(1) }, 1, .racers = { remove_and_collect, get_first } },
 	{ "get-take", { COLLECTED(1) }, 1, .racers = { take_first, get_first } },
 	{ "get-refcount-churn", { PLAIN(1) }, 1, .racers = { churn_holds, always_find_first } },
