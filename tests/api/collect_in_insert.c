@@ -339,8 +339,9 @@ static void beside_churn(size_t threads, uint64_t microseconds, void (*step)(voi
 	OPEN_TABLE(.destructor = spin_and_count, .flags = HANTAB_COLLECT_IN_INSERT);
 	for (size_t i = 0; i < threads; i++)
 		churners[i] = start_thread(churn, NULL);
+	wait_for(&churned, 10000);
 	for (unsigned i = 0; i < steps; i++) {
-		wait_for(&churned, churned + 3000);
+		sleep_nanoseconds(NS_PER_MS / 10);
 		step();
 	}
 	churn_is_over = true;
@@ -376,13 +377,14 @@ static void remove_a_marker(void)
 	assert_ok(hantab_insert(table, &marker, &handle));
 	others = destructions;
 	assert_ok(hantab_remove(table, handle));
-	wait_for(&markers_destroyed, before + 1);
-	ck_assert_uint_lt(destructions - others, 50000);
+	while (markers_destroyed == before)
+		sleep_nanoseconds(NS_PER_MS);
+	ck_assert_uint_lt(destructions - others, 30000);
 }
 
 START_TEST(inserters_do_not_keep_the_library_thread_from_other_values)
 {
-	beside_churn(4, 20, remove_a_marker, 5);
+	beside_churn(4, 20, remove_a_marker, 400);
 }
 END_TEST
 

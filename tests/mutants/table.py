@@ -44,6 +44,7 @@ def quick(name: str) -> Scenario:
 
 WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
 CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
+LAST_HOLDER = Survives("load buffering: an earlier holder could read the slot's next value")
 REGISTRATION = Survives("liburcu's registration, where ThreadSanitizer sees the race")
 FORK = Survives("fork: only a child renews a mutex")
 
@@ -68,7 +69,7 @@ ORDERINGS: dict[str, Check] = {
     "directory:view_up_to:load-page_bases:acquire": Scenario("get-grow-exported"),
     "directory:view_slot:load-page_bases:acquire": Scenario("get-regrow-exported"),
     "dispose:dispose_later:store-heads:release": quick("collect-remove"),
-    "dispose:dispose_later:cas-heads:release": Scenario("sharer-remove-collect"),
+    "dispose:dispose_later:cas-heads:release": Scenario("sharer-removes-collect"),
     "reclaim:gather_slots:load-heads:acquire": Scenario("collect-remove"),
     "grow:growth_unlock:store-finished:release": Scenario("grow-reserve"),
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
@@ -91,7 +92,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_free:store-state:release": Scenario("retire-shrink-collect"),
     "slot:slot_publish:cas-state:release": Scenario("publish-get"),
     "slot:slot_hold:cas-state:acquire": quick("insert-acquire"),
-    "slot:slot_drop_hold:cas-state:acquire": Scenario("wait-all-two-releases"),
+    "slot:slot_drop_hold:cas-state:acquire": LAST_HOLDER,
     "slot:slot_drop_hold:cas-state:release": quick("acquire-detach-general"),
     "slot:slot_kill:cas-state:acquire": Scenario("insert-remove"),
     "slot:slot_kill:cas-state:release": Scenario("removes-in-order-general"),
@@ -197,7 +198,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         quick("get-collect")),
     "no-second-gather": (
         Edit("src/reclaim/reclaim.c", "reclaim_catch_up", "true).target", "false).target"),
-        quick("collect-two-removers")),
+        quick("collect-behind-a-gather")),
     "promotes-before-grace-period": (
         always("src/reclaim/reclaim.c", "advance_queue", "grace_has_passed(queue->target)"),
         Scenario("collect-collect-get")),
@@ -205,7 +206,9 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/reclaim/reclaim.c", "advance_queue", "grace_target()", "ONE_PERIOD"),
         quick("thread-get")),
     "no-grace-in-take": (no_grace("src/api/remove.c", "take"), quick("get-take")),
-    "no-grace-in-shrink": (no_grace("src/api/capacity.c", "hantab_shrink"), quick("walk-shrink")),
+    "no-grace-in-shrink": (
+        no_grace("src/api/capacity.c", "hantab_shrink"),
+        Scenario("exiting-get-shrink")),
     "no-grace-in-destroy": (
         Edit("src/api/lifecycle.c", "destroy_values", "reclaim_all(table);", ""),
         quick("destroy-release-tail")),

@@ -13,16 +13,12 @@
 #define MOST_SCENARIOS 512
 
 /* Preemptions, and stale reads. */
-static const struct bounds quick[] = { [SMALL] = { 3, 2 },
-				       [STALE] = { 3, 4 },
-				       [LARGE] = { 2, 1 },
-				       [DEEP] = { 2, 2 },
-				       [VAST] = { 1, 1 } };
-static const struct bounds thorough[] = { [SMALL] = { 5, 4 },
-					  [STALE] = { 5, 8 },
-					  [LARGE] = { 3, 3 },
-					  [DEEP] = { 3, 2 },
-					  [VAST] = { 3, 1 } };
+static const struct bounds quick[] = { [SMALL] = { 3, 2 }, [STALE] = { 3, 4 }, [LARGE] = { 2, 1 },
+				       [DEEP] = { 2, 2 },  [VAST] = { 1, 1 },  [BRIEF] = { 1, 3 } };
+static const struct bounds thorough[] = {
+	[SMALL] = { 5, 4 }, [STALE] = { 5, 8 }, [LARGE] = { 3, 3 },
+	[DEEP] = { 3, 2 },  [VAST] = { 3, 1 },	[BRIEF] = { 2, 3 }
+};
 
 static const char usage[] =
 	"Usage: races [OPTION]... [SCENARIO]...\n"

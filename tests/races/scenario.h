@@ -17,7 +17,8 @@ enum extent {
 	STALE, /* small, and about several stale reads in a row */
 	LARGE,
 	DEEP, /* large, and about two stale reads */
-	VAST
+	VAST,
+	BRIEF /* vast, and about stale reads in a row more than about preemptions */
 };
 
 /*

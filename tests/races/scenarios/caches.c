@@ -1,12 +1,6 @@
 /* A cached slot has one taker, and is never hidden. Here a cache keeps one slot between calls. */
 #include "steps.h"
 
-static void remove_both(void)
-{
-	remove_first();
-	remove_second();
-}
-
 static void reuse_twice(void)
 {
 	hantab_handle handle;

@@ -47,12 +47,6 @@ static void insert_remove_and_insert(void)
 	insert_if_room();
 }
 
-static void remove_both(void)
-{
-	remove_first();
-	remove_second();
-}
-
 static void wait_for_first(void)
 {
 	wait_for_entry(FIRST, HANTAB_FOREVER);
@@ -104,6 +98,7 @@ const struct scenario collector_races[] = {
 	{ "turn-copies-get",
 	  { THREADED_COPIES(2) },
 	  1,
+	  collect_once,
 	  .racers = { remove_and_insert_twice, get_first },
 	  nothing_is_uncollected,
 	  .grace = BY_POLL,
@@ -113,7 +108,7 @@ const struct scenario collector_races[] = {
 	  1,
 	  .racers = { remove_and_insert_twice, wait_for_first },
 	  .grace = BY_POLL,
-	  .extent = VAST },
+	  .extent = BRIEF },
 	{ "turn-two-removes", { COLLECTING(2) }, 2, .racers = { remove_both }, all_are_destroyed },
 	{ "turn-polled",
 	  { COLLECTING(2) },

@@ -1,4 +1,6 @@
 /* The polled grace period. Other scenarios end theirs with liburcu's wait. */
+#include <stdatomic.h>
+
 #include "steps.h"
 
 static void get_first_twice(void)
@@ -44,22 +46,31 @@ static void note_first_value(void)
 	read_unlock();
 }
 
-static void remove_and_ask(void)
+static _Atomic uint32_t is_removed;
+
+static void remove_and_tell(void)
 {
 	remove_first();
+	atomic_store_explicit(&is_removed, 1, memory_order_release);
+}
+
+static void remove_and_ask(void)
+{
+	remove_and_tell();
 	hantab_wait_all(run.table, 0);
 }
 
 /* As a program that frees the value itself, once it is told that no reader is left. */
 static void ask_and_free(void)
 {
-	if (hantab_count(run.table) == 0 && hantab_wait_all(run.table, 0) == HANTAB_OK)
-		((struct payload *)first_value)->changes++;
+	if (atomic_load_explicit(&is_removed, memory_order_acquire) &&
+	    hantab_wait_all(run.table, 0) == HANTAB_OK)
+		((volatile struct payload *)first_value)->value = 1;
 }
 
 static void remove_ask_and_free(void)
 {
-	remove_first();
+	remove_and_tell();
 	ask_and_free();
 }
 

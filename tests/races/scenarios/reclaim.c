@@ -52,12 +52,6 @@ static void get_second(void)
 	get(SECOND);
 }
 
-static void remove_both(void)
-{
-	remove_first();
-	remove_second();
-}
-
 /* The thread's visit can then find nothing but the second entry, for which nobody called it. */
 static void remove_collect_and_remove(void)
 {
@@ -69,6 +63,13 @@ static void remove_second_and_see_destroyed(void)
 {
 	remove_second();
 	collect_destroys_first();
+}
+
+static void remove_second_and_see_both_destroyed(void)
+{
+	remove_second();
+	collect_once();
+	EXPECT(run.destroyed == 2);
 }
 
 static void replace_and_release(void)
@@ -155,6 +156,11 @@ const struct scenario reclaim_races[] = {
 	  { COLLECTED(1) },
 	  1,
 	  .racers = { collect_once, remove_first, get_first } },
+	{ "collect-behind-a-gather",
+	  { COLLECTED(2) },
+	  2,
+	  remove_first,
+	  .racers = { remove_second_and_see_both_destroyed, collect_once } },
 	{ "queue-pushed-again",
 	  { COLLECTED(2) },
 	  2,

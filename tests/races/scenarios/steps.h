@@ -83,6 +83,12 @@ static inline void remove_second(void)
 	remove_entry(SECOND);
 }
 
+static inline void remove_both(void)
+{
+	remove_first();
+	remove_second();
+}
+
 static inline void clear_all(void)
 {
 	clear();

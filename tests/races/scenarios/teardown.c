@@ -117,6 +117,14 @@ static void get_while_exiting(void)
 	run.signal = true;
 }
 
+static void shrink_after_late_section(void)
+{
+	wait_until(is_signalled, NULL);
+	atomic_fetch_add_explicit(&late_section_began, 1, memory_order_acquire);
+	remove_first();
+	shrink_once();
+}
+
 static void take_after_late_section(void)
 {
 	wait_until(is_signalled, NULL);
@@ -165,5 +173,9 @@ const struct scenario teardown_races[] = {
 	  { COLLECTED(1) },
 	  1,
 	  .racers = { take_after_late_section, get_while_exiting } },
+	{ "exiting-get-shrink",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { shrink_after_late_section, get_while_exiting } },
 	{ 0 }
 };

@@ -109,7 +109,7 @@ static void release_second(void)
 static void ask_and_write(void)
 {
 	if (wait_for_all(0) == HANTAB_OK)
-		first_value->changes++;
+		((volatile struct payload *)first_value)->value = 1;
 }
 
 const struct scenario wait_races[] = {
