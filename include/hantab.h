@@ -99,7 +99,7 @@ enum {
 	HANTAB_COLLECT_IN_INSERT = 1 << 3,
 	/*
 	 * A library thread for this table alone, scheduled as its creator is: for destructors that
-	 * block, or must not wait for another table's. EINVAL with NO_THREAD.
+	 * must never wait for another table's. EINVAL with NO_THREAD.
 	 */
 	HANTAB_OWN_THREAD = 1 << 4,
 	/*
@@ -146,9 +146,9 @@ typedef struct hantab_options {
 	void (*deallocate)(void *block, size_t size, void *context);
 	void (*report)(const char *message, void *context); /* HANTAB_DEBUG; default: stderr */
 	/*
-	 * Inserts that would grow the table, and replaces, pause for destructors to catch up once
-	 * this many values wait for them. Lower it for pointers to big objects. The default is
-	 * 65,536 or an eighth of the capacity, whichever is more, but at most 32 MiB of copies.
+	 * Inserts and replaces pause while destructors are behind. Outside sections they also do
+	 * once this many values wait for readers or destructors. The default is 65,536 or an eighth
+	 * of the capacity, whichever is more, but at most 32 MiB of copies.
 	 */
 	uint64_t backlog_limit;
 } hantab_options;
@@ -224,11 +224,12 @@ hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 /* ---- Insert and remove: in or out of a read section ---- */
 
 /*
- * Lock-free, except that an insert which finds no free slot grows the table: it allocates, and
- * may wait for another grower or a shrink, or pause for destructors to catch up. Behind a stalled
- * reader, such pauses go on for 40 ms. What the caller wrote before an insert is visible to whoever
- * resolves the handle. None of these calls runs a destructor, except inserts with
- * HANTAB_COLLECT_IN_INSERT, which are then not lock-free.
+ * Lock-free, with two exceptions. An insert that finds no free slot grows the table: it allocates,
+ * and may wait for another grower or a shrink. And while destructors are behind, an insert pauses
+ * for about as long as two of them take; in a table with a max_capacity and no backlog_limit, only
+ * if it finds no free slot. What the caller wrote before an insert is visible to whoever resolves
+ * the handle. None of these calls runs a destructor, except inserts with HANTAB_COLLECT_IN_INSERT,
+ * which are then not lock-free.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
@@ -467,7 +468,7 @@ typedef enum hantab_statistic {
 /* 0 for a statistic that this release does not know. */
 uint64_t hantab_stat(const hantab *table, hantab_statistic which);
 
-/* As snprintf. One line on the table, never its values. */
+/* As snprintf. One line on the table and what is holding up its destructors; never its values. */
 int hantab_describe(const hantab *table, char *buffer, size_t size);
 /* As snprintf. One line on a handle, and why it does not resolve. */
 int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);

@@ -32,6 +32,7 @@
 #include "core/entry.c"
 #include "core/layout.c"
 #include "core/page.c"
+#include "core/progress.c"
 #include "core/saved_generations.c"
 #include "core/slot_cache.c"
 #include "core/stripe.c"

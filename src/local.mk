@@ -46,7 +46,7 @@ library_parts = \
 	src/core/invariants.c src/core/invariants.h \
 	src/core/layout.c src/core/layout.h \
 	src/core/page.c src/core/page.h \
-	src/core/progress.h \
+	src/core/progress.c src/core/progress.h \
 	src/core/saved_generations.c src/core/saved_generations.h \
 	src/core/slot.h \
 	src/core/slot_cache.c src/core/slot_cache.h \

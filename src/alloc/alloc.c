@@ -4,8 +4,8 @@
  * An insert pops a slot from its own stripe's cache or stack. If those are empty it steals one from
  * another stripe's stack, then from its cache, and then tries the reserve (free_list.h).
  * fast_path.h does the common case of this without a call. All of that is lock-free. Only if no
- * slot is free does the insert take a lock and grow the table (grow.c). A table that is far behind
- * with its destructors pauses before it grows (throttle.h).
+ * slot is free does the insert take a lock and grow the table (grow.c). Inserts may pause while the
+ * table is behind with its destructors (throttle.h).
  *
  * No slot is given to two inserts. A free slot is in exactly one place. It leaves a stack by a
  * compare-and-swap on a head that counts its pops (core/stack.h), and a cache as core/slot_cache.h
@@ -71,32 +71,18 @@ static hantab_status confirm_full(const hantab *table, const struct snapshot *fi
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
-static hantab_status pause_or_grow(hantab *table, const struct snapshot *snapshot,
-				   struct alloc_request *request, bool must_pause)
+static hantab_status pause_or_grow(hantab *table, const struct snapshot *snapshot, size_t slots)
 {
-	if (must_pause && throttle_pause(table, &request->end_of_pause))
-		return HANTAB_OK;
-	return grow_if_still_empty(table, snapshot->pops, must_pause ? request->slots : SIZE_MAX);
-}
+	size_t most = throttle_growth(table, slots, !snapshot->any_resting);
 
-/*
- * With HANTAB_REUSE_WRAP, a rotation that begins with few slots must grow the table to become long,
- * which a table that is far behind should not do. So it lets a whole rotation's worth of slots come
- * back first. From then on, a pause would gain nothing.
- */
-static bool has_slots_for_a_rotation(const hantab *table, const struct snapshot *snapshot)
-{
-	return snapshot->any_resting && load_relaxed(&table->growth.capacity) >=
-						count_live(table) + count_uncollected_slots(table) +
-							(uint64_t)SHORTEST_ROTATION;
+	return most > 0 ? grow_if_still_empty(table, snapshot->pops, most) : HANTAB_OK;
 }
 
 /* Called when no slot was found. OK means that the caller should look again. */
-static hantab_status make_room(hantab *table, struct alloc_request *request)
+static hantab_status make_room(hantab *table, const struct alloc_request *request)
 {
 	struct snapshot snapshot = free_list_snapshot(table);
 	hantab_status status = HANTAB_EFULL;
-	bool must_pause;
 
 	/* Such a table has no free list, so every call that would pick a slot gets here. */
 	if (table->handles_are_chosen)
@@ -105,14 +91,12 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 		return HANTAB_OK;
 	if (request->may_reclaim)
 		return HANTAB_EAGAIN;
-	must_pause = !grow_is_finished(table) && throttle_is_far_behind(table) &&
-		     !has_slots_for_a_rotation(table, &snapshot);
-	if (!must_pause && snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {
+	if (snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {
 		free_list_end_rotation(table, &snapshot);
 		return HANTAB_OK;
 	}
 	if (!grow_is_finished(table))
-		status = pause_or_grow(table, &snapshot, request, must_pause);
+		status = pause_or_grow(table, &snapshot, request->slots);
 	/* Ending a rotation early is better than failing. */
 	if (status != HANTAB_OK && snapshot.any_resting) {
 		free_list_end_rotation(table, &snapshot);
@@ -121,7 +105,8 @@ static hantab_status make_room(hantab *table, struct alloc_request *request)
 	return status == HANTAB_EFULL ? confirm_full(table, &snapshot, request->slots) : status;
 }
 
-hantab_status alloc_slot_for(hantab *table, struct alloc_request *request, struct slot_ref *at)
+hantab_status alloc_slot_for(hantab *table, const struct alloc_request *request,
+			     struct slot_ref *at)
 {
 	hantab_status status = HANTAB_OK;
 

@@ -9,14 +9,13 @@
 
 /* The state of one call that needs slots. Set slots, and leave the rest zero. */
 struct alloc_request {
-	size_t slots;	       /* how many it still needs, which decides between EAGAIN and EFULL */
-	uint64_t end_of_pause; /* for throttle_pause */
+	size_t slots; /* how many it still needs, which decides between EAGAIN and EFULL */
 	/* If set, the request gets EAGAIN when no slot is free, and neither pauses nor grows. */
 	bool may_reclaim;
 };
 
 /* Allocates one of the slots that the request needs. */
-INTERNAL hantab_status alloc_slot_for(hantab *table, struct alloc_request *request,
+INTERNAL hantab_status alloc_slot_for(hantab *table, const struct alloc_request *request,
 				      struct slot_ref *at);
 
 /* The stamp of the entry that a newly allocated slot is about to get. */

@@ -4,7 +4,8 @@
  * A fast path takes the same atomic steps as the general path. It either finishes, or changes no
  * entry and leaves the call to the general path. It always does the latter under ThreadSanitizer,
  * and in a thread's first section. Insert and remove also leave to it debug mode,
- * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot.
+ * HANTAB_REUSE_WRAP, poisoned copies, shared stripes, and a lost race for a slot. Insert leaves it
+ * backpressure too.
  */
 #ifndef HANTAB_FAST_PATH_H
 #define HANTAB_FAST_PATH_H
@@ -34,12 +35,15 @@ HOT_PATH bool fast_locate(const hantab *table, hantab_handle handle, struct entr
 	return true;
 }
 
-/* The thread's stripe, if the table has a fast path and the thread has a stripe to itself. */
-HOT_PATH bool fast_stripe(const hantab *table, struct stripe_ref *mine)
+#define ANY_DETOUR UINT32_MAX
+
+/* The thread's stripe, if it has one to itself, and the table has none of these detours. */
+HOT_PATH bool fast_stripe(const hantab *table, uint32_t detours, struct stripe_ref *mine)
 {
 	uint32_t number = this_thread()->number;
 
-	if (unlikely(!table->has_fast_path || number >= stripes_count(&table->stripes)))
+	if (unlikely(load_relaxed(&table->detours) & detours ||
+		     number >= stripes_count(&table->stripes)))
 		return false;
 	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
 	return true;

@@ -1,35 +1,26 @@
 #include "throttle.h"
 
 #include "../core/counts.h"
-#include "../core/table.h"
+#include "../core/page.h"
 #include "../core/wakeup.h"
-#include "../sys/atomics.h"
-#include "../sys/grace.h"
 #include "../sys/os.h"
+#include "../sys/rcu.h"
 #include "../sys/thread.h"
 
 /* By default the limit is this long, or this share of the capacity, but never this much memory. */
 #define LONG_BACKLOG 65536U
 #define BACKLOG_SHARE 8U
 #define MOST_BYTES_OF_COPIES (UINT64_C(32) << 20)
-
-#define PAUSE (MILLISECOND / 10)
-/*
- * A call that has paused this long goes ahead, which lengthens the backlog. So that a flood still
- * levels off, the time doubles for each further eighth of the limit.
- */
-#define LONGEST_PAUSE (10 * MILLISECOND)
-#define DOUBLINGS_PER_LIMIT 8U
-#define MOST_DOUBLINGS 8U
-/*
- * Writers stop pausing once nothing has been reclaimed for this long, so that a stalled reader or
- * destructor blocks none of them. The first limit must outlast an ordinary grace period on a busy
- * machine, which liburcu waits for in steps of 10 ms.
- */
-#define PATIENCE_WITH_READERS (40 * MILLISECOND)
-#define PATIENCE_WITH_A_DESTRUCTOR (2 * SECOND)
-
 #define REPLACES_PER_FULL_COUNT 64U
+
+#define PACED (DETOUR_BEHIND | DETOUR_OVER_LIMIT)
+#define DESTRUCTORS_OWED 2U
+#define SHORTEST_PAUSE (MILLISECOND / 20)
+#define LEAST_PATIENCE (10 * MILLISECOND)
+/* A destructor that finishes sooner in a pause may have got the writer's lock just before it. */
+#define TELLING_SILENCE MILLISECOND
+#define MOST_PASSES (UINT32_C(1) << 20)
+#define STALLS_OF_A_LOCK 3U
 
 void throttle_init(hantab *table, const hantab_options *options)
 {
@@ -40,64 +31,162 @@ void throttle_init(hantab *table, const hantab_options *options)
 		highest = max_u64(MOST_BYTES_OF_COPIES / table->directory.format.stride, 1);
 	table->throttle.lowest_limit = limit ? limit : min_u64(LONG_BACKLOG, highest);
 	table->throttle.highest_limit = limit ? limit : highest;
+	table->throttle.is_bounded = !limit && !(options->flags & OPTION_NO_MAX_CAPACITY);
 }
 
-static uint64_t backlog_limit(const hantab *table)
+/* A pause helps only if a worker runs the destructors. */
+static bool is_over_limit(const hantab *table)
 {
+	const struct throttle *throttle = &table->throttle;
 	uint64_t share = load_relaxed(&table->growth.capacity) / BACKLOG_SHARE;
 
-	return min_u64(max_u64(share, table->throttle.lowest_limit), table->throttle.highest_limit);
+	return table->uses_worker && !table->is_polled &&
+	       count_backlog(table) >=
+		       min_u64(max_u64(share, throttle->lowest_limit), throttle->highest_limit);
 }
 
-static uint64_t patience(uint64_t now)
+static size_t count_finished(const hantab *table)
 {
-	uint64_t start = grace_started_at();
-
-	return start != 0 && now >= start + PATIENCE_WITH_READERS ? PATIENCE_WITH_READERS
-								  : PATIENCE_WITH_A_DESTRUCTOR;
+	return load_relaxed(&table->reclaim.destructors_run);
 }
 
-/* Racing writers can overwrite each other's updates here, which only moves the end of a pause. */
-static bool is_catching_up(hantab *table)
+static void forgive(hantab *table)
 {
-	size_t reclaimed = count_reclaimed(table);
-	uint64_t moved_at = load_relaxed(&table->throttle.moved_at);
-	uint64_t now = os_now();
-
-	if (moved_at != 0 && reclaimed == load_relaxed(&table->throttle.reclaimed))
-		return now < moved_at + patience(now);
-	store_relaxed(&table->throttle.moved_at, now);
-	store_relaxed(&table->throttle.reclaimed, reclaimed);
-	return true;
+	store_relaxed(&table->throttle.owed, count_finished(table));
+	store_relaxed(&table->throttle.paid, count_finished(table));
 }
 
-bool throttle_is_far_behind(hantab *table)
+static void begin_pacing(hantab *table)
 {
-	/* A pause helps only if a worker runs the destructors, and that is not the caller. */
-	if (!table->uses_worker || table->is_polled || thread_in_callback())
+	struct throttle *throttle = &table->throttle;
+
+	forgive(table);
+	store_relaxed(&throttle->passes, 0);
+	store_relaxed(&throttle->patience, LEAST_PATIENCE);
+	if (os_now() >= load_relaxed(&throttle->gave_up_at) + SECOND) {
+		store_relaxed(&throttle->next_passes, 0);
+		store_relaxed(&throttle->stalls, 0);
+	}
+}
+
+static bool set_reason(hantab *table, enum detour reason, bool holds)
+{
+	uint32_t detours = load_relaxed(&table->detours);
+
+	if (holds && !(detours & PACED))
+		begin_pacing(table);
+	if (holds && !(detours & reason))
+		or_relaxed(&table->detours, reason);
+	else if (!holds && (detours & reason))
+		and_relaxed(&table->detours, ~(uint32_t)reason);
+	return holds;
+}
+
+static bool is_paced_for(hantab *table, uint32_t reasons)
+{
+	if (load_relaxed(&table->detours) & DETOUR_OVER_LIMIT)
+		set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table));
+	return load_relaxed(&table->detours) & reasons;
+}
+
+void throttle_note_drain(hantab *table, bool is_behind)
+{
+	set_reason(table, DETOUR_BEHIND, is_behind && table->destructor);
+	is_paced_for(table, PACED);
+}
+
+static bool has_reached(size_t count, size_t goal)
+{
+	return count - goal <= PTRDIFF_MAX;
+}
+
+/* A pause has seen progress, after this long with none. */
+static void note_progress(struct throttle *throttle, uint64_t silence, bool is_paid)
+{
+	if (silence >= TELLING_SILENCE) {
+		store_relaxed(&throttle->patience,
+			      max_u64(load_relaxed(&throttle->patience), 4 * silence));
+		store_relaxed(&throttle->next_passes, 0);
+		store_relaxed(&throttle->stalls, 0);
+	} else if (is_paid) {
+		store_relaxed(&throttle->next_passes, load_relaxed(&throttle->next_passes) / 2);
+		store_relaxed(&throttle->stalls, load_relaxed(&throttle->stalls) / 2);
+	}
+}
+
+static void give_up(hantab *table, uint64_t now)
+{
+	struct throttle *throttle = &table->throttle;
+	uint32_t passes = load_relaxed(&throttle->next_passes);
+
+	store_relaxed(&throttle->gave_up_at, now);
+	store_relaxed(&throttle->passes, (int32_t)passes);
+	store_relaxed(&throttle->next_passes, (uint32_t)min_u64(4 * passes + 3, MOST_PASSES));
+	if (load_relaxed(&table->reclaim.running) &&
+	    count_finished(table) != load_relaxed(&throttle->stalled_at))
+		add_relaxed(&throttle->stalls, 1);
+	store_relaxed(&throttle->stalled_at, count_finished(table));
+	forgive(table);
+}
+
+/* False if this thread or another gave up. */
+static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
+{
+	struct throttle *throttle = &table->throttle;
+	const uint64_t gave_up_at = load_relaxed(&throttle->gave_up_at);
+	const uint64_t began = os_now();
+	uint64_t silent_since = began;
+	uint64_t silence = 0;
+	size_t seen = count_finished(table);
+
+	for (uint64_t now = began;; now = os_now()) {
+		size_t finished = count_finished(table);
+		bool is_paid = has_reached(finished, goal) || !is_paced_for(table, reasons);
+		uint64_t patience = load_relaxed(&throttle->patience);
+
+		if (now != began && (is_paid || finished != seen)) {
+			note_progress(throttle, silence, is_paid);
+			silent_since = now;
+		}
+		seen = finished;
+		silence = now - silent_since;
+		store_relaxed(&throttle->paid, finished);
+		if (is_paid || load_relaxed(&throttle->gave_up_at) != gave_up_at)
+			return is_paid;
+		/* Varied, or a slow destructor could finish between two pauses every time. */
+		if (silence >= patience + began % (patience / 2 + 1)) {
+			give_up(table, now);
+			return false;
+		}
+		if (!(load_relaxed(&table->detours) & DETOUR_BEHIND))
+			wakeup_hurry(table->work.wakeup);
+		os_sleep(max_u64(min_u64((now - began) / 2, patience / 8), SHORTEST_PAUSE));
+	}
+}
+
+/* Pays for this many new values, if the table is paced. False if the call got through unpaid. */
+static SLOW_PATH bool pay(hantab *table, size_t values)
+{
+	struct throttle *throttle = &table->throttle;
+	uint32_t reasons = rcu_in_section() ? DETOUR_BEHIND : PACED;
+	size_t debt = (size_t)min_u64(values, MOST_PASSES) * DESTRUCTORS_OWED;
+	size_t goal;
+
+	if (!(load_relaxed(&table->detours) & reasons) || thread_in_callback())
 		return false;
-	return count_backlog(table) >= backlog_limit(table) && is_catching_up(table);
-}
-
-static uint64_t longest_pause(const hantab *table)
-{
-	uint64_t limit = backlog_limit(table);
-	uint64_t excess = max_u64(count_backlog(table), limit) - limit;
-
-	return LONGEST_PAUSE << min_u64(excess / (limit / DOUBLINGS_PER_LIMIT + 1), MOST_DOUBLINGS);
-}
-
-bool throttle_pause(hantab *table, uint64_t *deadline)
-{
-	uint64_t now = os_now();
-
-	if (*deadline == 0)
-		*deadline = now + longest_pause(table);
-	if (now >= *deadline)
+	if (load_relaxed(&throttle->passes) > 0) {
+		add_relaxed(&throttle->passes, -(int32_t)(debt / DESTRUCTORS_OWED));
 		return false;
-	wakeup_hurry(table->work.wakeup);
-	os_sleep(PAUSE);
-	return true;
+	}
+	goal = add_relaxed(&throttle->owed, debt) + debt;
+	return has_reached(load_relaxed(&throttle->paid), goal) ||
+	       pause_until(table, goal, reasons);
+}
+
+void throttle_inserts(hantab *table, size_t count)
+{
+	if (unlikely(load_relaxed(&table->detours) & PACED) && !table->throttle.is_bounded)
+		pay(table, count);
 }
 
 /*
@@ -109,10 +198,25 @@ void throttle_replace(hantab *table)
 	const struct old_values *old = &table->old_values;
 	size_t displaced = load_relaxed(&old->displaced);
 	size_t waiting = displaced - load_relaxed(&old->destroyed) - load_relaxed(&old->held);
-	uint64_t deadline = 0;
 
-	if (waiting < table->throttle.lowest_limit && displaced % REPLACES_PER_FULL_COUNT != 0)
-		return;
-	while (throttle_is_far_behind(table) && throttle_pause(table, &deadline))
-		continue;
+	if (waiting >= table->throttle.lowest_limit || displaced % REPLACES_PER_FULL_COUNT == 0)
+		set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table));
+	if (unlikely(load_relaxed(&table->detours) & PACED))
+		pay(table, 1);
+}
+
+size_t throttle_growth(hantab *table, size_t slots, bool may_pause)
+{
+	if (!set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table)))
+		return SIZE_MAX;
+	if (may_pause && pay(table, 1))
+		return 0;
+	/* A bounded table's inserts pause only here, so each of them must come here. */
+	return table->throttle.is_bounded ? slots : SIZE_MAX;
+}
+
+bool throttle_suspects_a_lock(const hantab *table)
+{
+	return (load_relaxed(&table->detours) & PACED) &&
+	       load_relaxed(&table->throttle.stalls) >= STALLS_OF_A_LOCK;
 }

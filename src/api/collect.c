@@ -47,11 +47,11 @@ size_t hantab_poll(hantab *table, size_t limit)
 	    !mutex_try_lock(&table->reclaim.lock))
 		return 0;
 	cancel = os_defer_cancel();
-	before = table->reclaim.destructors_run;
+	before = load_relaxed(&table->reclaim.destructors_run);
 	/* A detached copy has no destructor, and so does not count. */
 	for (bool has_more = true; has_more && count < limit;) {
 		has_more = reclaim_drain(table, limit - count, &slice) >= limit - count;
-		count = table->reclaim.destructors_run - before;
+		count = load_relaxed(&table->reclaim.destructors_run) - before;
 	}
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);

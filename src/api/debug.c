@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "../alloc/throttle.h"
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
@@ -233,6 +234,23 @@ void debug_report_stall(const hantab *table)
 		text_add(&text, "no thread that this library knows is to blame; ");
 	report(table, "a read section has stalled reclaiming: %suntil it ends, no destructor runs",
 	       threads);
+}
+
+void debug_report_trouble(hantab *table)
+{
+	char blocked[MESSAGE_SIZE];
+	struct text text = text_begin(blocked, sizeof blocked);
+	uint64_t start = load_relaxed(&table->reclaim.running_since);
+
+	if (start != table->debug.reported_stall &&
+	    text_add_blocked_destructor(&text, "", table, SECOND)) {
+		table->debug.reported_stall = start;
+		report(table, "%s; until it returns, the table's other values wait", blocked);
+	}
+	if (!table->debug.has_reported_lock && throttle_suspects_a_lock(table)) {
+		table->debug.has_reported_lock = true;
+		report(table, TEXT_OF_HOGGED_LOCK);
+	}
 }
 
 static struct place place_of_insert(hantab *table, uint32_t index)

@@ -36,6 +36,8 @@ INTERNAL void debug_report_double_remove(hantab *table, hantab_handle handle, co
 INTERNAL void debug_expect_section(const hantab *table, const char *call, const void *caller);
 INTERNAL void debug_report_live_entries(const hantab *table);
 INTERNAL void debug_report_stall(const hantab *table);
+/* For the watchdog. Each blocked destructor is reported once, and a hogged lock once for all. */
+INTERNAL void debug_report_trouble(hantab *table);
 /* For a destroy that gets EBUSY, with the reclaim lock held. Only the first one reports. */
 INTERNAL void debug_report_holds(hantab *table);
 

@@ -4,6 +4,7 @@
 #include "../alloc/alloc.h"
 #include "../alloc/fast_path.h"
 #include "../alloc/free_list.h"
+#include "../alloc/throttle.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/progress.h"
@@ -112,7 +113,7 @@ HOT_PATH bool fast_alloc(hantab *table, enum source source, struct stripe_ref *m
 
 	if (unlikely(!rcu_try_enter(&section)))
 		return false;
-	if (unlikely(!fast_stripe(table, mine)))
+	if (unlikely(!fast_stripe(table, ANY_DETOUR, mine)))
 		is_done = false;
 	else if (source == FREE_SLOTS)
 		is_done = fast_pop(table, mine->stripe, at) == POP_DONE;
@@ -143,7 +144,7 @@ HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
 	struct stripe_ref mine;
 	unsigned long *counter;
 
-	if (fast_stripe(table, &mine) && hantab_inline_counter(&counter)) {
+	if (fast_stripe(table, ANY_DETOUR, &mine) && hantab_inline_counter(&counter)) {
 		bool is_done;
 
 		reclaim_before_fast_insert(table, mine.stripe);
@@ -153,6 +154,7 @@ HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
 			return HANTAB_OK;
 	} else {
 		reclaim_before_inserts(table, 1);
+		throttle_inserts(table, 1);
 	}
 	return alloc_or_reclaim(table, &(struct alloc_request){ .slots = 1 }, at);
 }
@@ -259,6 +261,7 @@ static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t c
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
 	reclaim_before_inserts(table, count);
+	throttle_inserts(table, count);
 	for (size_t i = 0; i < count; i++, request.slots--) {
 		struct slot_ref at;
 		hantab_status status = alloc_or_reclaim(table, &request, &at);

@@ -76,18 +76,21 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which)
 
 int hantab_describe(const hantab *table, char *buffer, size_t size)
 {
-	if (!buffer)
-		size = 0;
-	if (!table)
-		return snprintf(buffer, size, "no table");
-	return snprintf(buffer, size,
-			"%s table \"%s\": %" PRIu64 " live, %" PRIu64 " uncollected, %" PRIu64
-			" retired, capacity %" PRIu64 " of %" PRIu32 ", %" PRIu64 " bytes",
-			stores_copies(table) ? "value" : "pointer", table->name,
-			hantab_count(table), hantab_stat(table, HANTAB_STAT_UNCOLLECTED),
-			hantab_stat(table, HANTAB_STAT_RETIRED),
-			hantab_stat(table, HANTAB_STAT_CAPACITY), table->directory.max_slots,
-			hantab_stat(table, HANTAB_STAT_BYTES));
+	struct text text = text_begin(buffer, size);
+
+	if (!table) {
+		text_add(&text, "no table");
+		return text_length(&text);
+	}
+	text_add(&text,
+		 "%s table \"%s\": %" PRIu64 " live, %" PRIu64 " uncollected, %" PRIu64
+		 " retired, capacity %" PRIu64 " of %" PRIu32 ", %" PRIu64 " bytes",
+		 stores_copies(table) ? "value" : "pointer", table->name, hantab_count(table),
+		 hantab_stat(table, HANTAB_STAT_UNCOLLECTED),
+		 hantab_stat(table, HANTAB_STAT_RETIRED), hantab_stat(table, HANTAB_STAT_CAPACITY),
+		 table->directory.max_slots, hantab_stat(table, HANTAB_STAT_BYTES));
+	text_add_trouble(&text, table);
+	return text_length(&text);
 }
 
 static const char *explain_own_state(uint64_t state)

@@ -71,7 +71,8 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
 	table->counts_holders = options_count_holders(options);
-	table->has_fast_path = !debugging(table) && !table->rotates && !table->poisons;
+	if (debugging(table) || table->rotates || table->poisons)
+		store_relaxed(&table->detours, DETOUR_ALWAYS);
 	table->inserts_per_turn = choose_inserts_per_turn(options);
 	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
 	throttle_init(table, options);
@@ -182,7 +183,7 @@ static bool settle_holds(hantab *table)
 /* Destroys the values of a table that has no holds. Did it run any destructor? */
 static bool destroy_values(hantab *table)
 {
-	size_t before = table->reclaim.destructors_run;
+	size_t before = load_relaxed(&table->reclaim.destructors_run);
 	/* Up to the very end, to meet what its destructors insert. */
 	struct walk walk = { 0, NO_INDEX };
 
@@ -192,7 +193,7 @@ static bool destroy_values(hantab *table)
 	do
 		reclaim_without_readers(table);
 	while (table->destructor && remove_next(table, &walk, ACCESS_ANY, NULL));
-	return table->reclaim.destructors_run != before;
+	return load_relaxed(&table->reclaim.destructors_run) != before;
 }
 
 /*

@@ -118,8 +118,10 @@ static const char *resolve_capacity(hantab_options *options)
 		return "max_capacity: a heapless table needs one";
 	if (options->max_capacity > addressable)
 		return "max_capacity: more than index_bits can address";
-	if (!options->max_capacity)
+	if (!options->max_capacity) {
 		options->max_capacity = addressable;
+		options->flags |= OPTION_NO_MAX_CAPACITY;
+	}
 	if (options->initial_capacity > options->max_capacity)
 		return "initial_capacity: more than the table can hold";
 	return NULL;

@@ -106,7 +106,8 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 
 	if (unlikely(!table || !rcu_try_enter(&section)))
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
-	if (unlikely(!fast_stripe(table, &mine) || !fast_locate(table, handle, &entry) ||
+	if (unlikely(!fast_stripe(table, DETOUR_ALWAYS, &mine) ||
+		     !fast_locate(table, handle, &entry) ||
 		     !slot_try_kill_idle(entry.at.slot, (uint32_t)entry.stamp, &change))) {
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);

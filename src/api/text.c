@@ -5,7 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "../alloc/throttle.h"
+#include "../core/counts.h"
 #include "../core/slot.h"
+#include "../core/table.h"
 #include "../sys/grace.h"
 #include "../sys/os.h"
 #include "../sys/sanitizer.h"
@@ -71,6 +74,36 @@ void text_add_stalled_readers(struct text *text, const char *ending)
 
 	if (start != 0 && now >= start + SHORTEST_STALL)
 		grace_list_awaited(add_reader, &(struct stall){ text, ending, now - start });
+}
+
+bool text_add_blocked_destructor(struct text *text, const char *beginning, const hantab *table,
+				 uint64_t shortest)
+{
+	/* In this order, as above. */
+	uint64_t now = os_now();
+	hantab_handle handle = load_relaxed(&table->reclaim.running);
+	uint64_t start = load_relaxed(&table->reclaim.running_since);
+
+	if (!handle || now < start + shortest)
+		return false;
+	text_add(text,
+		 "%sthe destructor of handle 0x%" PRIx64 " has been running for %" PRIu64 " ms",
+		 beginning, handle, (now - start) / MILLISECOND);
+	return true;
+}
+
+void text_add_trouble(struct text *text, const hantab *table)
+{
+	uint64_t now = os_now();
+	uint64_t start = count_backlog(table) > 0 ? grace_started_at() : 0;
+
+	if (text_add_blocked_destructor(text, "; ", table, SHORTEST_STALL))
+		return;
+	if (start != 0 && now >= start + SHORTEST_STALL)
+		text_add(text, "; a reader has stalled reclaiming for %" PRIu64 " ms",
+			 (now - start) / MILLISECOND);
+	else if (throttle_suspects_a_lock(table))
+		text_add(text, "; " TEXT_OF_HOGGED_LOCK);
 }
 
 void text_add_holds(struct text *text, hantab_handle handle, uint64_t state)

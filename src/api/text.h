@@ -7,6 +7,9 @@
 
 #include "../sys/base.h"
 
+#define TEXT_OF_HOGGED_LOCK \
+	"its destructors stop whenever a writer pauses: does that writer hold a lock that they need?"
+
 struct text {
 	char *buffer;
 	size_t size;
@@ -25,6 +28,11 @@ INTERNAL void text_make_printable(char *name);
 
 /* Adds each thread that has held up a grace period for 100 ms, with the ending after it. */
 INTERNAL void text_add_stalled_readers(struct text *text, const char *ending);
+/* Adds the table's destructor that has been running for this long, if any, after the beginning. */
+INTERNAL bool text_add_blocked_destructor(struct text *text, const char *beginning,
+					  const hantab *table, uint64_t shortest);
+/* Adds why no pause can help the table, if that is so. */
+INTERNAL void text_add_trouble(struct text *text, const hantab *table);
 /* Adds "handle 0x...: 2 references, removed" for the entry in this state. */
 INTERNAL void text_add_holds(struct text *text, hantab_handle handle, uint64_t state);
 

@@ -57,6 +57,9 @@ static void *watchdog_main(void *unused)
 			debug_report_stall(choose_table());
 			reported = start;
 		}
+		for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
+		     node = node->next)
+			debug_report_trouble(CONTAINER_OF(node, hantab, debug.node));
 		mutex_unlock(&watchdog.lock);
 		/* No grace period that starts after this moment can be stalled before then. */
 		is_alone = !service_sleep(&self, seen, (is_new ? start : now) + STALL);

@@ -16,7 +16,7 @@ size_t count_live(const hantab *table)
 	return at_least_zero(counter_sum(&table->stripes, COUNTER_LIVE));
 }
 
-size_t count_reclaimed(const hantab *table)
+static size_t count_reclaimed(const hantab *table)
 {
 	/* Acquire, for old_value_free_spent. */
 	return counter_sum(&table->stripes, COUNTER_RECLAIMED) +

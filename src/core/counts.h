@@ -15,7 +15,4 @@ INTERNAL size_t count_held(const hantab *table);
 /* The other uncollected values, which wait only for readers or for their destructors. */
 INTERNAL size_t count_backlog(const hantab *table);
 
-/* All the values that have been reclaimed so far. It wraps around. */
-INTERNAL size_t count_reclaimed(const hantab *table);
-
 #endif

@@ -108,7 +108,10 @@ static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t
 	const hantab *table = audit->table;
 	uint32_t stamp = state_stamp(state);
 
-	REQUIRE(!state_has(state, STATE_LOCKED | STATE_WAITERS), "an entry is locked");
+	REQUIRE(!state_has(state, STATE_LOCKED), "an entry is locked");
+	REQUIRE(!state_has(state, STATE_WAITERS) ||
+			(state_phase(state) == PHASE_DEAD && state_is_held(state)),
+		"an entry has waiters, and nothing to wait for");
 	REQUIRE(!state_has(state, STATE_PINNED), "an entry is pinned");
 	REQUIRE(!state_has(state, STATE_REPLACED) || state_is_held(state),
 		"an entry is marked as replaced, with no hold");

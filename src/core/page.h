@@ -109,6 +109,9 @@ static inline bool options_defer_reuse(const hantab_options *options)
 	return options->destructor || options->value_size;
 }
 
+/* A flag that options_resolve sets, and callers may not. */
+#define OPTION_NO_MAX_CAPACITY (UINT32_C(1) << 31)
+
 static inline bool options_use_worker(const hantab_options *options)
 {
 	return options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);

@@ -7,6 +7,9 @@
  *
  * Both sides swap the flag, so one of them comes first. Either the waiter then sees the progress,
  * or the other thread sees the flag.
+ *
+ * A wait for one entry's holds may be long, and is not woken by any of that. It sets STATE_WAITERS
+ * in the slot, and sleeps on an event of its own, which few other entries share.
  */
 #ifndef HANTAB_PROGRESS_H
 #define HANTAB_PROGRESS_H
@@ -47,5 +50,7 @@ HOT_PATH bool progress_is_watched(const struct stripe *stripe)
 	light_fence();
 	return unlikely(load_relaxed(&stripe->has_waiters));
 }
+
+INTERNAL struct event *progress_of_release(const hantab *table, uint32_t index);
 
 #endif

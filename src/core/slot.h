@@ -58,6 +58,7 @@ enum phase {
 /* In a FREE slot, the same bit says that a call has claimed it for a chosen handle. */
 #define STATE_CLAIMED STATE_KEYED
 #define STATE_LOCKED (UINT64_C(1) << 28)
+/* Threads sleep until the entry is unlocked or, if it is DEAD, until it has no hold. */
 #define STATE_WAITERS (UINT64_C(1) << 27)
 /* A holder may have an older value than the slot's. Cleared once no hold keeps a value. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
@@ -477,6 +478,8 @@ HOT_PATH bool slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold hold,
 		next = state_without_hold(state, hold);
 		if (!state_keeps_value(next))
 			next &= ~STATE_REPLACED;
+		if (!state_is_held(next))
+			next &= ~STATE_WAITERS;
 		if (unlikely(state_phase(next) == PHASE_PENDING))
 			next = state_without_destructor(next);
 		/* Release and acquire: every holder's use of the value comes before the owner's. */
@@ -637,6 +640,21 @@ static inline uint64_t slot_request_wakeup(struct slot *slot)
 			return 0;
 	} while (!cas_relaxed(&slot->state, &state, state | STATE_WAITERS));
 	return state | STATE_WAITERS;
+}
+
+/* Asks the last holder of a DEAD entry for a signal. False if the entry has no hold. */
+static inline bool slot_request_release_signal(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		if (state_stamp(state) != stamp || state_phase(state) != PHASE_DEAD ||
+		    !state_is_held(state))
+			return false;
+		/* Release, for slot_drop_hold: the signal comes after the caller has read its
+		 * event. */
+	} while (!cas_release(&slot->state, &state, state | STATE_WAITERS));
+	return true;
 }
 
 /* The low half of the state, on which threads sleep while they wait for the lock. */

@@ -53,6 +53,29 @@ enum path {
 	FAST_PATH
 };
 
+/* Why calls must leave the fast path. The last two concern only inserts: see alloc/throttle.h. */
+enum detour {
+	DETOUR_ALWAYS = 1,
+	DETOUR_BEHIND = 2,
+	DETOUR_OVER_LIMIT = 4
+};
+
+/* See alloc/throttle.h. The sizes count the table's destructors, and wrap around. */
+struct throttle {
+	/* The range within which the limit on the backlog follows the capacity. */
+	uint64_t lowest_limit;
+	uint64_t highest_limit;
+	_Alignas(8) _Atomic uint64_t patience;
+	_Atomic uint64_t gave_up_at;
+	_Atomic size_t owed;
+	_Atomic size_t paid; /* a copy, which spares writers the worker's cache line */
+	_Atomic size_t stalled_at;
+	_Atomic int32_t passes;
+	_Atomic uint32_t next_passes;
+	_Atomic uint32_t stalls; /* the different destructors on which pauses have given up */
+	bool is_bounded;	 /* by max_capacity alone */
+};
+
 /* The values that replaces have displaced. See reclaim/old_value.h. */
 struct old_values {
 	_Atomic record_id newest; /* the top of a stack */
@@ -77,7 +100,7 @@ struct hantab {
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
 	uint32_t inserts_per_turn; /* zero unless inserts reclaim: see reclaim/reclaim.c */
-	bool has_fast_path;	   /* see alloc/fast_path.h */
+	_Atomic uint32_t detours;  /* see alloc/fast_path.h */
 	bool caches_slots;	   /* see slot_cache.h */
 	bool rotates;		   /* HANTAB_REUSE_WRAP */
 	bool defers_reuse;	   /* dead slots wait for a grace period */
@@ -104,26 +127,25 @@ struct hantab {
 	_Atomic uint32_t retired;
 	struct memory memory;
 
-	struct {
-		/* The range within which the limit on the backlog follows the capacity. */
-		uint64_t lowest_limit;
-		uint64_t highest_limit;
-		/* When a writer last saw count_reclaimed change, and to what. */
-		_Alignas(8) _Atomic uint64_t moved_at;
-		_Atomic size_t reclaimed;
-	} throttle;
+	struct throttle throttle;
 
 	struct {
 		struct mutex lock;
 		_Atomic(const void *) latest_misuse;
 		struct list node;	 /* among the tables of api/watchdog.c, under its lock */
 		bool has_reported_holds; /* under the reclaim lock */
+		/* Under the watchdog's lock. */
+		bool has_reported_lock;
+		uint64_t reported_stall;
 	} debug;
 
 	_Alignas(CACHE_LINE) struct {
 		struct mutex lock;   /* held while the table's destructors run */
 		uint32_t next_queue; /* to be drained */
-		size_t destructors_run;
+		/* These leave out the destructors that inserts run. */
+		_Atomic size_t destructors_run;
+		_Alignas(8) _Atomic hantab_handle running;
+		_Atomic uint64_t running_since; /* or since a few destructors before it */
 	} reclaim;
 	/* How many values had been forgotten when a wait last looked, and their grace period. */
 	struct {
@@ -139,6 +161,7 @@ struct hantab {
 		/* See wakeup.h. */
 		struct wakeup *wakeup; /* null unless it uses a worker */
 		_Atomic bool is_requested;
+		_Atomic bool keeps_its_thread; /* see reclaim/worker.c */
 		struct hantab *next_request;
 		/* Under the workers' lock. */
 		bool is_owed_answer;

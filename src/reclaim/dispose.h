@@ -135,6 +135,9 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 	ASSERT(rcu_in_section());
 	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
 		old_value_unpark(table, at);
+	if (unlikely(state_has(change.before & ~change.after, STATE_WAITERS)) &&
+	    state_phase(change.before) == PHASE_DEAD)
+		event_signal(progress_of_release(table, at.index));
 	if (likely(!state_is_reclaimable(change.after)))
 		return;
 	mine = own_stripe(&table->stripes);

@@ -43,6 +43,7 @@
 
 #include "../alloc/free_list.h"
 #include "../alloc/grow.h"
+#include "../alloc/throttle.h"
 #include "../core/entry.h"
 #include "../core/page.h"
 #include "../core/progress.h"
@@ -64,7 +65,7 @@
 #define LINKS_AHEAD 512
 /* Unless it sorts them, a long drain frees its slots after each run of this many. */
 #define LARGEST_DRAIN 512U
-#define DESTRUCTORS_PER_LOOK 1024U
+#define DESTRUCTORS_PER_LOOK 32U
 /* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
  */
 #ifndef INSERTS_PER_GATHER
@@ -220,15 +221,23 @@ HOT_PATH record_id prefetch_value(const hantab *table, struct cursor *cursor, re
 	return next;
 }
 
-/* Reading the clock costs as much as a cheap destructor, so it is rare unless somebody waits. */
-HOT_PATH bool slice_has_ended(struct slice *slice, size_t destroyed)
+/*
+ * Counts a destructor, and returns whether the slice has ended. Reading the clock costs as much as
+ * a cheap destructor, so that is rare unless somebody waits for the deadline.
+ */
+HOT_PATH bool count_destructor(hantab *table, struct slice *slice, size_t destroyed)
 {
 	bool is_due = (destroyed & (destroyed - 1)) == 0 || destroyed % DESTRUCTORS_PER_LOOK == 0;
+	uint64_t now;
 
-	if (!slice || slice->deadline == NO_DEADLINE ||
-	    (slice->event && likely(!is_due && !event_has_changed(slice->event, slice->seen))))
+	store_relaxed(&table->reclaim.destructors_run,
+		      load_relaxed(&table->reclaim.destructors_run) + 1);
+	if (likely(!is_due) && (slice->event ? !event_has_changed(slice->event, slice->seen)
+					     : slice->deadline == NO_DEADLINE))
 		return false;
-	return slice->is_over = os_now() >= slice->deadline;
+	now = os_now();
+	store_relaxed(&table->reclaim.running_since, now);
+	return slice->is_over = now >= slice->deadline;
 }
 
 /*
@@ -251,6 +260,8 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, s
 	light_fence();
 	for (size_t count = 1; ahead && count < min_u64(limit, VALUES_AHEAD); count++)
 		ahead = prefetch_value(table, &scout, ahead);
+	if (slice)
+		store_relaxed(&table->reclaim.running_since, os_now());
 	thread_begin_destructors(&frame, table);
 	for (size_t count = 0; id && count < limit; count++) {
 		struct record record;
@@ -263,14 +274,16 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, s
 		queue->ready.first = id = record.next;
 		if (unlikely(!record.handle))
 			continue;
+		if (slice)
+			store_relaxed(&table->reclaim.running, record.handle);
 		msan_note_arguments();
 		table->destructor(record.value, record.handle, table->context);
-		if (slice_has_ended(slice, ++destroyed))
+		if (slice && count_destructor(table, slice, ++destroyed))
 			break;
 	}
 	thread_end_destructors(&frame);
 	if (slice)
-		table->reclaim.destructors_run += destroyed;
+		store_relaxed(&table->reclaim.running, HANTAB_NONE);
 	return cursor.at;
 }
 
@@ -616,6 +629,7 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 			return count;
 	}
 	table->reclaim.next_queue = stripes;
+	throttle_note_drain(table, false);
 	return count;
 }
 

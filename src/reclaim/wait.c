@@ -71,19 +71,27 @@ uint64_t deadline_after(uint64_t timeout)
 	return now + min_u64(timeout, NO_DEADLINE - now);
 }
 
+static bool has_worker(const hantab *table)
+{
+	return table->uses_worker && !load_relaxed(&table->work.wakeup->has_no_thread);
+}
+
+static bool falls_to_waiters(const hantab *table)
+{
+	return has_worker(table) ? table->is_polled : table->defers_reuse;
+}
+
 /*
  * For a table whose destructors no worker runs. Returns whether it reclaimed anything. It tries
  * even while the wait is for a hold, since the destructor of a ready value may release that hold.
  */
 static bool reclaim_by_hand(hantab *table, uint64_t deadline)
 {
-	bool has_worker = table->uses_worker && !load_relaxed(&table->work.wakeup->has_no_thread);
-	bool falls_to_caller = has_worker ? table->is_polled : table->defers_reuse;
 	size_t count;
 
-	if (!falls_to_caller || !mutex_lock_until(&table->reclaim.lock, deadline))
+	if (!falls_to_waiters(table) || !mutex_lock_until(&table->reclaim.lock, deadline))
 		return false;
-	if (!has_worker)
+	if (!has_worker(table))
 		reclaim_catch_up(table, DROP_LOCK);
 	count = reclaim_drain(table, SIZE_MAX, &(struct slice){ .deadline = deadline });
 	mutex_unlock(&table->reclaim.lock);
@@ -111,6 +119,21 @@ static void wait_for_freeing(hantab *table, uint64_t deadline)
 	}
 }
 
+static void wait_for_release(const hantab *table, hantab_handle handle, uint64_t deadline)
+{
+	struct event *release = progress_of_release(table, layout_index(&table->layout, handle));
+	uint32_t seen = event_read(release);
+	struct entry entry;
+	bool is_held;
+
+	rcu_enter();
+	is_held = entry_locate(table, handle, &entry) &&
+		  slot_request_release_signal(entry.at.slot, entry.stamp);
+	rcu_leave();
+	if (is_held)
+		event_wait(release, seen, deadline);
+}
+
 static bool sleep_until_done(hantab *table, look_function *look, hantab_handle handle,
 			     uint64_t deadline)
 {
@@ -129,6 +152,8 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 			wakeup_hurry(table->work.wakeup);
 		if (outlook == OUTLOOK_IMMINENT)
 			os_sleep(POLL_INTERVAL);
+		else if (outlook == OUTLOOK_HELD && handle && !falls_to_waiters(table))
+			wait_for_release(table, handle, deadline);
 		else if (!reclaim_by_hand(table, deadline))
 			progress_wait(table, seen, deadline);
 	}

@@ -7,9 +7,15 @@
  * The worker must not use a table that is being destroyed. So it takes the table's reclaim lock
  * while it still holds the workers' lock, which keeps the table listed. Destroy takes the two in
  * the other order, so the worker only tries the reclaim lock, and comes back later if it is taken.
+ *
+ * A destructor that blocks must hold up no other table. So a worker with several tables has a
+ * second thread, the standby. If a visit lasts long while other tables wait, the standby takes
+ * over, and starts another. The old thread stays with its table until that has no ready value, and
+ * then ends.
  */
 #include "worker.h"
 
+#include "../alloc/throttle.h"
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../sys/atomics.h"
@@ -27,6 +33,7 @@
 
 /* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
+#define LONGEST_VISIT (10 * MILLISECOND)
 /* A grace period interrupts every running thread, so under load they are spaced out. */
 #define ROUND_INTERVAL MILLISECOND
 /* After this many values in a round, a pause would only let inserts run out of slots. */
@@ -38,8 +45,12 @@
 
 struct worker {
 	struct wakeup wakeup;
+	struct event dismissal; /* of the standby */
 	/* Under the workers' lock. */
 	struct service service;
+	struct service standby;
+	hantab *visited;
+	uint64_t visited_since;
 	struct list due; /* tables for the next round */
 	struct list visiting;
 	size_t table_count;
@@ -95,6 +106,8 @@ static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing s
 	round->drained += reclaim_drain(table, SIZE_MAX, &slice);
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
 	round->is_urgent |= this_thread()->has_left_work;
+	if (slice.is_over)
+		throttle_note_drain(table, true);
 	return !slice.is_over;
 }
 
@@ -106,7 +119,10 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	bool is_behind;
 
 	reclaim_advance(table, sharing, false);
-	is_behind = !table->is_polled && !drain_for_a_slice(table, round, sharing);
+	do
+		is_behind = !table->is_polled && !drain_for_a_slice(table, round, sharing);
+	while (is_behind && load_relaxed(&table->work.keeps_its_thread) &&
+	       !table->inserts_per_turn);
 	round->has_ready |= is_behind;
 	round->is_urgent |= is_behind;
 	if (!round->may_gather && !round->is_urgent)
@@ -119,34 +135,52 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	return is_behind || progress.target || progress.is_left_to_inserts;
 }
 
-/* Call with the workers' lock held. It is dropped during each visit. */
-static void run_round(struct round *round)
+/* Call with the workers' lock held, which it drops meanwhile, and with the table's reclaim lock. */
+static void visit_unlisted(hantab *table, struct round *round)
+{
+	struct worker *worker = round->worker;
+	bool is_owed_answer = table->work.is_owed_answer;
+	bool unfinished;
+
+	table->work.is_owed_answer = false;
+	worker->visited = table;
+	worker->visited_since = os_now();
+	mutex_unlock(&workers_lock);
+	unfinished = visit(table, round, &is_owed_answer);
+	mutex_lock(&workers_lock);
+	table->work.is_owed_answer |= is_owed_answer;
+	if (service_continues(&worker->service)) {
+		worker->visited = NULL;
+	} else {
+		store_relaxed(&table->work.keeps_its_thread, false);
+		unfinished = true;
+		event_signal(&worker->wakeup.work);
+	}
+	if (unfinished)
+		list_move_to_end(&worker->due, &table->work.node);
+}
+
+/* Call with the workers' lock held. False if the standby has taken over. */
+static bool run_round(struct round *round)
 {
 	struct worker *worker = round->worker;
 
 	while (!list_is_alone(&worker->due))
 		list_move_to_end(&worker->visiting, worker->due.next);
 	round->has_several_tables = worker->visiting.next != worker->visiting.previous;
-	while (!list_is_alone(&worker->visiting)) {
+	while (service_continues(&worker->service) && !list_is_alone(&worker->visiting)) {
 		hantab *table = CONTAINER_OF(worker->visiting.next, hantab, work.node);
-		bool is_owed_answer = table->work.is_owed_answer;
-		bool unfinished;
 
-		if (!mutex_try_lock(&table->reclaim.lock)) {
-			list_move_to_end(&worker->due, &table->work.node);
-			continue;
-		}
 		/* Unlisted meanwhile, so that a request that is accepted lists it again. */
 		list_remove(&table->work.node);
-		table->work.is_owed_answer = false;
-		mutex_unlock(&workers_lock);
-		unfinished = visit(table, round, &is_owed_answer);
-		mutex_lock(&workers_lock);
-		table->work.is_owed_answer |= is_owed_answer;
-		if (unfinished)
+		if (mutex_try_lock(&table->reclaim.lock)) {
+			visit_unlisted(table, round);
+			mutex_unlock(&table->reclaim.lock);
+		} else if (!load_relaxed(&table->work.keeps_its_thread)) {
 			list_move_to_end(&worker->due, &table->work.node);
-		mutex_unlock(&table->reclaim.lock);
+		}
 	}
+	return service_continues(&worker->service);
 }
 
 struct pace {
@@ -192,15 +226,12 @@ static enum scheduling scheduling_of(const struct worker *worker)
 	return worker == &shared_worker ? SCHEDULED_AS_PROCESS : SCHEDULED_AS_CREATOR;
 }
 
-static void *worker_main(void *arg)
+static void run_rounds(struct worker *worker, struct service_thread *self)
 {
-	struct worker *worker = arg;
-	struct service_thread self;
 	struct sorter sorter = { 0 };
 	bool is_alone = false;
 	struct pace pace = { .may_gather = true, .hurry_seen = event_read(&worker->wakeup.hurry) };
 
-	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
 	for (;;) {
 		struct round round = { .worker = worker,
 				       .sorter = &sorter,
@@ -220,28 +251,101 @@ static void *worker_main(void *arg)
 			break;
 		}
 		accept_requests(worker);
-		run_round(&round);
+		if (!run_round(&round))
+			break;
 		is_idle = list_is_alone(&worker->due);
 		mutex_unlock(&workers_lock);
 
 		if (is_idle)
-			is_alone = !service_sleep(&self, round.work_seen, NO_DEADLINE);
+			is_alone = !service_sleep(self, round.work_seen, NO_DEADLINE);
 		else
 			wait_for_next_round(&round, &pace);
 	}
 	mutex_unlock(&workers_lock);
+}
+
+/* ---- The standby ---- */
+
+static void *worker_main(void *arg);
+
+static bool start_worker(struct worker *worker, size_t tables)
+{
+	enum scheduling scheduling = scheduling_of(worker);
+	bool is_running = service_start(&worker->service, scheduling, worker_main, worker);
+
+	store_relaxed(&worker->wakeup.has_no_thread, !is_running);
+	/* Without it the worker still works. The next table tries again. */
+	if (is_running && tables > 1)
+		service_start(&worker->standby, scheduling, worker_main, worker);
+	return is_running;
+}
+
+/* Could one table be holding up another? If not, only a request can change that. */
+static bool has_rivals(const struct worker *worker)
+{
+	const struct list *lists[] = { &worker->due, &worker->visiting };
+	size_t count = worker->visited != NULL;
+
+	for (size_t i = 0; i < 2; i++) {
+		for (struct list *node = lists[i]->next; node != lists[i] && count < 2;
+		     node = node->next)
+			count += CONTAINER_OF(node, hantab, work.node) != worker->visited;
+	}
+	return count >= 2;
+}
+
+static void take_over(struct worker *worker)
+{
+	store_relaxed(&worker->visited->work.keeps_its_thread, true);
+	worker->visited = NULL;
+	service_replace(&worker->service, &worker->standby);
+	start_worker(worker, worker->table_count);
+}
+
+/* Returns once the thread is not the standby. */
+static void stand_by(struct worker *worker, struct service_thread *self)
+{
+	for (bool is_alone = false;;) {
+		uint32_t work_seen = event_read(&worker->wakeup.work);
+		uint32_t dismissal_seen = event_read(&worker->dismissal);
+		bool must_watch;
+
+		mutex_lock(&workers_lock);
+		if (!service_continues(&worker->standby))
+			break;
+		if (is_alone) {
+			service_quit(&worker->standby);
+			break;
+		}
+		accept_requests(worker);
+		must_watch = has_rivals(worker);
+		if (must_watch && worker->visited &&
+		    os_now() >= worker->visited_since + LONGEST_VISIT) {
+			take_over(worker);
+			break;
+		}
+		mutex_unlock(&workers_lock);
+
+		is_alone = !must_watch && !service_sleep(self, work_seen, NO_DEADLINE);
+		/* Also after a request, so that few of those have to wake this thread. */
+		event_wait(&worker->dismissal, dismissal_seen, os_now() + LONGEST_VISIT);
+	}
+	mutex_unlock(&workers_lock);
+}
+
+static void *worker_main(void *arg)
+{
+	struct worker *worker = arg;
+	struct service_thread self;
+
+	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
+	stand_by(worker, &self);
+	run_rounds(worker, &self);
 	service_end(&self);
 	return NULL;
 }
 
-static bool start_worker(struct worker *worker)
-{
-	bool is_running =
-		service_start(&worker->service, scheduling_of(worker), worker_main, worker);
-
-	store_relaxed(&worker->wakeup.has_no_thread, !is_running);
-	return is_running;
-}
+/* ---- A table's worker ---- */
 
 static struct worker *allocate_worker(hantab *table)
 {
@@ -273,7 +377,7 @@ bool worker_add_table(hantab *table, bool has_own_thread)
 	list_init(&table->work.node);
 	list_init(&table->work.membership);
 	mutex_lock(&workers_lock);
-	is_running = start_worker(worker);
+	is_running = start_worker(worker, worker->table_count + 1);
 	if (is_running) {
 		list_move_to_end(&served_tables, &table->work.membership);
 		worker->table_count++;
@@ -288,6 +392,7 @@ void worker_remove_table(hantab *table)
 {
 	struct worker *worker = worker_of(table);
 	struct service stopped = { 0 };
+	struct service standby = { 0 };
 
 	mutex_lock(&workers_lock);
 	/* This makes the other requesting tables due. Their requests wake the worker anyway. */
@@ -295,13 +400,18 @@ void worker_remove_table(hantab *table)
 	list_remove(&table->work.node);
 	list_remove(&table->work.membership);
 	/* The caller is not that worker, which runs destructors only while it has a table. */
-	if (--worker->table_count == 0)
+	if (--worker->table_count == 0) {
 		stopped = service_stop(&worker->service);
+		standby = service_stop(&worker->standby);
+	}
 	mutex_unlock(&workers_lock);
 
-	if (stopped.is_running)
+	if (stopped.is_running || standby.is_running) {
+		event_signal(&worker->dismissal);
 		wakeup_hurry(&worker->wakeup);
+	}
 	service_join(stopped);
+	service_join(standby);
 	free_worker(table, worker);
 }
 
@@ -326,13 +436,19 @@ void workers_after_fork_in_child(void)
 		struct worker *worker = worker_of(table);
 
 		worker->wakeup = (struct wakeup){ .has_no_thread = false };
-		worker->service = (struct service){ 0 };
+		worker->service = worker->standby = (struct service){ 0 };
+		worker->visited = NULL;
+		store_relaxed(&table->reclaim.running, HANTAB_NONE);
+		store_relaxed(&table->work.keeps_its_thread, false);
 		store_relaxed(&table->work.is_requested, false);
 		table->work.is_owed_answer = false;
 		list_move_to_end(&worker->due, &table->work.node);
 	}
 	/* If a thread cannot start, collect and the waits still work. */
-	for (node = served_tables.next; node != &served_tables; node = node->next)
-		start_worker(worker_of(CONTAINER_OF(node, hantab, work.membership)));
+	for (node = served_tables.next; node != &served_tables; node = node->next) {
+		struct worker *worker = worker_of(CONTAINER_OF(node, hantab, work.membership));
+
+		start_worker(worker, worker->table_count);
+	}
 	mutex_unlock(&workers_lock);
 }

@@ -73,6 +73,14 @@ void service_quit(struct service *service)
 	pthread_detach(service->thread);
 }
 
+void service_replace(struct service *service, struct service *successor)
+{
+	ASSERT(service->is_running);
+	pthread_detach(service->thread);
+	*service = *successor;
+	successor->is_running = false;
+}
+
 void service_join(struct service stopped)
 {
 	if (stopped.is_running)

@@ -32,6 +32,8 @@ INTERNAL bool service_continues(const struct service *service);
 INTERNAL struct service service_stop(struct service *service);
 /* For the service's thread, when service_sleep has found it alone. Nobody will join it. */
 INTERNAL void service_quit(struct service *service);
+/* Gives the service its successor's thread. The old one ends by itself, and nobody will join it. */
+INTERNAL void service_replace(struct service *service, struct service *successor);
 
 /* ---- Without it ---- */
 

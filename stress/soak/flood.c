@@ -5,23 +5,28 @@
 
 enum {
 	/* A table this large has run away, and is stopped before it takes the machine's memory. */
-	RUNAWAY_BYTES = 1 << 30
+	RUNAWAY_BYTES = 1 << 30,
+	SHORTEST_SLEEP = 200 * NS_PER_US
 };
 
-static uint64_t destructor_nanoseconds;
+static const struct variant *running;
 static atomic_bool over;
 
 /* A long destructor blocks, and a short one computes. */
 static void destroy_slowly(void *value, hantab_handle handle, void *context)
 {
+	uint64_t duration = running->destructor_nanoseconds;
+
 	count_destruction(value, handle, context);
-	if (over || destructor_nanoseconds == 0)
+	if (running->holds_big_objects)
+		free(value);
+	if (over || duration == 0 || (running->slow_every && destructions % running->slow_every))
 		return;
-	if (destructor_nanoseconds >= NS_PER_MS) {
-		sleep_nanoseconds(destructor_nanoseconds);
+	if (duration >= SHORTEST_SLEEP) {
+		sleep_nanoseconds(duration);
 		return;
 	}
-	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + destructor_nanoseconds;
+	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + duration;
 
 	while (nanoseconds(CLOCK_MONOTONIC) < end)
 		continue;
@@ -32,8 +37,9 @@ void flood_init(struct flood *flood, const struct variant *variant)
 	hantab_options options = variant->options;
 
 	options.destructor = destroy_slowly;
-	destructor_nanoseconds = variant->destructor_nanoseconds;
+	running = variant;
 	*flood = (struct flood){ .variant = variant, .table = create_table(&options) };
+	require_ok(hantab_reserve(flood->table, variant->earlier_entries));
 }
 
 static void *keep_flooding(void *arg)
@@ -67,7 +73,7 @@ uint64_t flood_steps(const struct flood *flood)
 }
 
 /* The mean, because a thread that is preempted inside a section makes the backlog jump. */
-static double mean_backlog(const hantab *table, uint64_t duration)
+static double mean_backlog(const hantab *table, uint64_t duration, uint64_t *peak)
 {
 	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + duration;
 	unsigned samples = 0;
@@ -75,10 +81,12 @@ static double mean_backlog(const hantab *table, uint64_t duration)
 
 	do {
 		sleep_nanoseconds(NS_PER_MS);
-		sum += (double)hantab_stat(table, HANTAB_STAT_UNCOLLECTED);
+		uint64_t backlog = hantab_stat(table, HANTAB_STAT_UNCOLLECTED);
+
+		*peak = backlog > *peak ? backlog : *peak;
+		sum += (double)backlog;
 		samples++;
-	} while (nanoseconds(CLOCK_MONOTONIC) < end &&
-		 hantab_stat(table, HANTAB_STAT_BYTES) < RUNAWAY_BYTES);
+	} while (nanoseconds(CLOCK_MONOTONIC) < end && resident_bytes() < RUNAWAY_BYTES);
 	return sum / samples;
 }
 
@@ -90,12 +98,14 @@ static double mean_backlog(const hantab *table, uint64_t duration)
 static void show_levelling_off(const struct flood *flood, uint64_t duration)
 {
 	double level = flood->variant->level;
-	double first = mean_backlog(flood->table, duration / 2);
-	double second = mean_backlog(flood->table, duration / 2);
+	uint64_t peak = 0;
+	double first = mean_backlog(flood->table, duration / 2, &peak);
+	double second = mean_backlog(flood->table, duration / 2, &peak);
 
 	show_at_most("mean backlog in the first half", first, 10 * level);
 	show_at_most("mean backlog in the second half", second,
 		     1.5 * (first > level ? first : level));
+	show("longest backlog", (double)peak);
 }
 
 void flood_finish(struct flood *flood, const struct sizes *sizes)

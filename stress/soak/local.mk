@@ -1,4 +1,4 @@
-# make soak takes about eleven minutes, and soak-quick seconds. SOAK_FLAGS=flood picks scenarios.
+# make soak takes about a quarter of an hour, and soak-quick seconds. SOAK_FLAGS=flood picks scenarios.
 EXTRA_PROGRAMS += stress/soak/soak
 CLEANFILES += stress/soak/soak$(EXEEXT)
 
@@ -6,13 +6,15 @@ stress_soak_soak_SOURCES = \
 	stress/soak/flood.c \
 	stress/soak/flood.h \
 	stress/soak/footprint.c \
+	stress/soak/locks.c \
 	stress/soak/main.c \
 	stress/soak/removes.c \
 	stress/soak/replaces.c \
 	stress/soak/shrink.c \
 	stress/soak/soak.h \
 	stress/soak/support.c \
-	stress/soak/threads.c
+	stress/soak/threads.c \
+	stress/soak/waiters.c
 stress_soak_soak_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 
 .PHONY: soak soak-quick

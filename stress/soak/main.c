@@ -12,6 +12,7 @@ enum {
 	/* Writers stop pausing while a preempted one stalls the grace period, as in a crowd. */
 	CROWD_LEVEL = 8 * DEFAULT_LIMIT,
 	SMALL_LIMIT = 100,
+	BIG_OBJECTS_LEVEL = 200,
 	COPIES_LIMIT = (32 << 20) / COPY_SIZE
 };
 
@@ -66,6 +67,25 @@ static const struct scenario {
 	{ "flood-small-limit",
 	  soak_removes,
 	  { FLOOD(4, 100, SMALL_LIMIT, 32), .options.backlog_limit = SMALL_LIMIT } },
+	{ "flood-big",
+	  soak_removes,
+	  { FLOOD(1, 200, BIG_OBJECTS_LEVEL, 256), .holds_big_objects = true } },
+	{ "flood-big-after-peak",
+	  soak_removes,
+	  { FLOOD(1, 200, BIG_OBJECTS_LEVEL, 256), .holds_big_objects = true,
+	    .earlier_entries = 20000, .options.backlog_limit = 16 } },
+	{ "flood-big-beside-blocked",
+	  soak_removes_beside_blocked_table,
+	  { FLOOD(1, 0, BIG_OBJECTS_LEVEL, 512), .holds_big_objects = true } },
+	{ "flood-sections", soak_removes_in_sections, { FLOOD(4, 2, DEFAULT_LIMIT, 32) } },
+	{ "flood-crowd", soak_removes, { FLOOD(64, 2, DEFAULT_LIMIT, 64) } },
+	{ "flood-mixed", soak_removes, { FLOOD(4, 30000, DEFAULT_LIMIT, 32), .slow_every = 2 } },
+	{ "flood-mixed-rarely",
+	  soak_removes,
+	  { FLOOD(4, 30000, DEFAULT_LIMIT, 32), .slow_every = 1000 } },
+	{ "flood-bounded",
+	  soak_removes,
+	  { FLOOD(4, 100, DEFAULT_LIMIT, 32), .options.max_capacity = 1 << 24 } },
 	{ "flood-wrap",
 	  soak_removes_after_clear,
 	  { FLOOD(1, 20, CLEARED_ENTRIES, 32), .options.reuse = HANTAB_REUSE_WRAP } },
@@ -77,6 +97,10 @@ static const struct scenario {
 	{ "flood-replace-hand-over-hand",
 	  soak_replaces_hand_over_hand,
 	  { FLOOD(2, 0, DEFAULT_LIMIT, 128), .options.flags = HANTAB_REFS_KEEP_ONE_VALUE } },
+	{ .name = "lock-clear", .run = soak_clear_under_lock },
+	{ .name = "lock-inserts", .run = soak_inserts_under_lock },
+	{ "waiters-beside-churn", soak_churn_beside_waiters, { COUNTED } },
+	{ "waiters-one-by-one", soak_waiters_one_by_one, { COUNTED } },
 };
 
 /* A process of its own, so that no scenario can use what another has left in the allocator. */

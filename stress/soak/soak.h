@@ -13,6 +13,7 @@
 
 enum {
 	COPY_SIZE = 64 * 1024,
+	BIG_OBJECT_SIZE = 256 * 1024,
 	CLEARED_ENTRIES = 524000
 };
 
@@ -27,6 +28,9 @@ struct variant {
 	hantab_options options;
 	/* The rest is for floods. */
 	uint64_t destructor_nanoseconds;
+	unsigned slow_every; /* if not zero, the destructors in between do nothing */
+	bool holds_big_objects;
+	unsigned earlier_entries; /* that the table has held at once */
 	unsigned flooders;
 	unsigned level; /* the backlog that the library should hold it to */
 	unsigned most_mebibytes;
@@ -35,7 +39,10 @@ struct variant {
 typedef void scenario_function(const struct sizes *sizes, const struct variant *variant);
 scenario_function soak_shrink, soak_never_reused;
 scenario_function soak_footprint, soak_idle_tables;
-scenario_function soak_removes, soak_removes_after_clear;
+scenario_function soak_removes, soak_removes_after_clear, soak_removes_in_sections;
+scenario_function soak_removes_beside_blocked_table;
+scenario_function soak_clear_under_lock, soak_inserts_under_lock;
+scenario_function soak_churn_beside_waiters, soak_waiters_one_by_one;
 scenario_function soak_replaces, soak_replaces_and_collects, soak_replaces_hand_over_hand;
 scenario_function soak_live_threads, soak_brief_threads;
 

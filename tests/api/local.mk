@@ -37,6 +37,7 @@ tests_api_api_SOURCES = \
 	tests/api/tables.c \
 	tests/api/take.c \
 	tests/api/time_slice.c \
+	tests/api/trouble.c \
 	tests/api/value_tables.c \
 	tests/api/wait_statuses.c \
 	tests/api/waiting.c \

@@ -11,6 +11,7 @@ int main(void)
 					    destructors_suite(),
 					    callbacks_suite(),
 					    bad_input_suite(),
+					    trouble_suite(),
 					    value_tables_suite(),
 					    batches_suite(),
 					    take_suite(),

@@ -12,6 +12,7 @@ Suite *capacity_suite(void);
 Suite *destructors_suite(void);
 Suite *callbacks_suite(void);
 Suite *bad_input_suite(void);
+Suite *trouble_suite(void);
 Suite *value_tables_suite(void);
 Suite *batches_suite(void);
 Suite *take_suite(void);

@@ -66,6 +66,7 @@ static hantab *create_with_one_entry(const hantab_options *kind)
 static void prepare_to_measure(void)
 {
 	use_up_large_pages();
+	create_observed_table(0);
 	destructor_thread_of(create_observed_table(HANTAB_DEBUG));
 	wait_until(other_threads_are_asleep());
 }

@@ -3,6 +3,7 @@
 
 #include "../support/waits.h"
 #include "numbers.h"
+#include "pauses.h"
 #include "suites.h"
 
 enum {
@@ -153,7 +154,6 @@ START_TEST(stalled_destructor_blocks_no_writer_for_good)
 }
 END_TEST
 
-/* An insert that has been held back grows the table by a single slot. */
 START_TEST(removed_entries_that_are_still_referenced_hold_no_insert_back)
 {
 	static hantab_ref refs[LONG_BACKLOG];
@@ -166,7 +166,7 @@ START_TEST(removed_entries_that_are_still_referenced_hold_no_insert_back)
 		expect(hantab_remove(table, handle) == HANTAB_OK);
 	}
 	assert_ok(hantab_insert(table, NULL, &handle));
-	ck_assert_uint_gt(capacity(), LONG_BACKLOG + 1);
+	ck_assert_uint_eq(pauses, 0);
 	for (unsigned i = 0; i < LONG_BACKLOG; i++)
 		hantab_release(&refs[i]);
 }

@@ -1,4 +1,6 @@
 /* When inserts and replaces pause for destructors to catch up, and when they must not. */
+#include <limits.h>
+
 #include "../support/gate.h"
 #include "pauses.h"
 #include "suites.h"
@@ -8,7 +10,6 @@ enum {
 	DEFAULT_LIMIT = 65536,
 	BIG_COPY = 64 * 1024,
 	BIG_COPIES_IN_32_MIB = 512,
-	SHORTEST_REST = 1024, /* the inserts between two uses of a slot, with WRAP */
 	FLOOD = 20000
 };
 
@@ -222,7 +223,7 @@ END_TEST
 
 /* ---- Pauses that would not help ---- */
 
-/* Writers give up after 40 ms, and no pause is shorter than 0.1 ms, however slow the machine. */
+/* Writers give up after some tens of pauses each time, however slow the machine. */
 static void assert_stalled_reader_is_given_up_on(void (*write)(size_t count))
 {
 	struct reader reader;
@@ -250,45 +251,104 @@ START_TEST(stalled_reader_blocks_no_replace)
 }
 END_TEST
 
-static void remove_range(size_t first, size_t end)
+START_TEST(writer_never_waits_for_its_own_section)
 {
-	for (size_t index = first; index < end; index++)
-		expect(hantab_remove(table, hantab_at(table, index)) == HANTAB_OK);
-}
-
-/* One insert into a table that is far behind, and whose free slots have only just come back. */
-static void insert_beside_resting_slots(size_t resting)
-{
-	size_t slots = DEFAULT_LIMIT + resting + 1;
-	struct reader reader;
-
-	OPEN_TABLE(COUNTED, .reuse = HANTAB_REUSE_WRAP, .initial_capacity = slots);
-	for (size_t i = 0; i < slots; i++)
-		insert_blank();
-	/* Using a slot again begins a new turn, which the slots that follow must sit out. */
-	remove_range(slots - 1, slots);
-	assert_ok(hantab_collect(table));
+	OPEN_TABLE(COUNTED, .backlog_limit = LIMIT);
 	insert_blank();
-	remove_range(0, resting);
-	assert_ok(hantab_collect(table));
-	start_reader(&reader);
-	remove_range(resting, resting + DEFAULT_LIMIT);
-	pauses = 0;
-	ck_assert_uint_ge(index_of(insert_blank()), slots);
-	stop_reader(&reader);
-}
-
-START_TEST(wrapping_table_does_not_pause_beside_enough_resting_slots)
-{
-	insert_beside_resting_slots(SHORTEST_REST);
+	hantab_read_lock();
+	replace_repeatedly(2 * LIMIT);
+	remove_blanks(2 * LIMIT);
+	hantab_read_unlock();
 	ck_assert_uint_eq(pauses, 0);
 }
 END_TEST
 
-START_TEST(wrapping_table_pauses_rather_than_reuse_a_few_slots_early)
+/* ---- A table whose destructors are behind ---- */
+
+static atomic_uint permits;
+
+/* The first two outlast a time slice. Each of the others needs a permit. */
+static void destroy_when_permitted(void *value, hantab_handle handle, void *context)
 {
-	insert_beside_resting_slots(SHORTEST_REST - 1);
+	if (destructions < 2)
+		sleep_nanoseconds(2 * NS_PER_MS);
+	gate_arrivals++;
+	wait_for(&permits, destructions);
+	count_call(value, handle, context);
+}
+
+static void permit_one(void)
+{
+	unsigned arrivals = gate_arrivals;
+
+	permits++;
+	wait_for(&gate_arrivals, arrivals + 1);
+}
+
+static void fall_behind(hantab_options options)
+{
+	struct reader reader;
+
+	options.destructor = destroy_when_permitted;
+	options.initial_capacity = 2 * LIMIT;
+	open_for_blanks(options);
+	permits = 1;
+	gate_arrivals = 0;
+	start_reader(&reader);
+	remove_blanks(LIMIT);
+	stop_reader(&reader);
+	wait_for(&gate_arrivals, 3);
+	instead_of_pausing = permit_one;
+}
+
+static void catch_up(void)
+{
+	instead_of_pausing = NULL;
+	permits = UINT_MAX;
+	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
+}
+
+START_TEST(each_new_value_waits_for_two_destructors)
+{
+	fall_behind((hantab_options){ 0 });
+	/* This uses up what the destructors so far have earned. */
+	insert_blank();
+	pauses = 0;
+	insert_blank();
+	hantab_read_lock();
+	insert_blank();
+	hantab_read_unlock();
+	ck_assert_uint_eq(pauses, 4);
+	catch_up();
+}
+END_TEST
+
+START_TEST(table_that_has_caught_up_pauses_no_more)
+{
+	fall_behind((hantab_options){ 0 });
+	catch_up();
+	assert_ok(hantab_collect(table));
+	remove_blanks(1);
+	ck_assert_uint_eq(pauses, 0);
+}
+END_TEST
+
+START_TEST(max_capacity_alone_spares_inserts_that_find_a_slot)
+{
+	fall_behind((hantab_options){ .max_capacity = FLOOD });
+	for (size_t i = 0; i < LIMIT; i++)
+		insert_blank();
+	ck_assert_uint_eq(pauses, 0);
+	catch_up();
+}
+END_TEST
+
+START_TEST(max_capacity_with_a_backlog_limit_does_not)
+{
+	fall_behind((hantab_options){ .max_capacity = FLOOD, .backlog_limit = FLOOD });
+	insert_blank();
 	ck_assert_uint_gt(pauses, 0);
+	catch_up();
 }
 END_TEST
 
@@ -303,6 +363,8 @@ Suite *backpressure_suite(void)
 		table_that_is_collected_by_hand_never_pauses,
 		flood_of_big_copies_stays_under_128_mib, flood_of_replaces_stays_within_the_limit,
 		stalled_reader_blocks_no_insert, stalled_reader_blocks_no_replace,
-		wrapping_table_does_not_pause_beside_enough_resting_slots,
-		wrapping_table_pauses_rather_than_reuse_a_few_slots_early);
+		writer_never_waits_for_its_own_section, each_new_value_waits_for_two_destructors,
+		table_that_has_caught_up_pauses_no_more,
+		max_capacity_alone_spares_inserts_that_find_a_slot,
+		max_capacity_with_a_backlog_limit_does_not);
 }

@@ -63,7 +63,7 @@ START_TEST(damaged_states_are_noticed)
 {
 	open_varied_table();
 	assert_flip_noticed(LIVE, STATE_LOCKED, "locked");
-	assert_flip_noticed(LIVE, STATE_WAITERS, "locked");
+	assert_flip_noticed(LIVE, STATE_WAITERS, "waiters");
 	assert_flip_noticed(LIVE, STATE_REPLACED, "replaced");
 	assert_flip_noticed(LIVE, STATE_PINNED, "pinned");
 	assert_flip_noticed(LIVE, UINT64_C(1) << 63, "stamp");

@@ -122,6 +122,7 @@ ORDERINGS: dict[str, Check] = {
     "progress:progress_watch:swap-has_waiters:release": WAITER,
     "progress:progress_notify:swap-has_waiters:acquire": WAITER,
     "progress:progress_notify:swap-has_waiters:release": Scenario("wait-all-release"),
+    "slot:slot_request_release_signal:cas-state:release": WAITER,
     "slot:slot_prepare:store-state:release": Scenario("wait-prepare"),
     "slot:slot_mark:store-state:release": Scenario("wait-shrink"),
     "slot:slot_try_claim:cas-state:acquire": quick("chosen-collect"),
@@ -271,6 +272,20 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/reclaim/dispose.h", "dispose_released", "progress_notify(table, mine.stripe);",
              ""),
         Scenario("wait-cancel")),
+    "last-holder-wakes-no-waiter": (
+        Edit("src/reclaim/dispose.h", "dispose_released",
+             "event_signal(progress_of_release(table, at.index))", ""),
+        Scenario("wait-release-thread")),
+    "unlock-wakes-no-waiter": (
+        Edit("src/reclaim/dispose.h", "dispose_released", "state_phase(change.before) == PHASE_DEAD)",
+             "!state_has(change.before, STATE_LOCKED))"),
+        Scenario("wait-modify-thread")),
+    "standby-never-takes-over": (
+        never("src/reclaim/worker.c", "stand_by", "has_rivals(worker)"),
+        Suite("trouble")),
+    "old-thread-forgets-its-table": (
+        Edit("src/reclaim/worker.c", "visit_unlisted", "unfinished = true;", "unfinished = false;"),
+        Suite("trouble")),
     "detach-wakes-no-waiter": (
         Edit("src/reclaim/dispose.h", "dispose_killed_quietly",
              "progress_notify(table, mine.stripe)", ""),
@@ -410,11 +425,11 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/remove.c", "hantab_remove", "!table ||", ""),
         Suite("bad_input")),
     "fast-path-in-debug-mode": (
-        Edit("src/api/lifecycle.c", "apply_options", "has_fast_path = !debugging(table)",
-             "has_fast_path = 1"),
+        Edit("src/api/lifecycle.c", "apply_options", "debugging(table) || table->rotates",
+             "table->rotates"),
         Suite("debug")),
     "fast-path-with-wrapping": (
-        always("src/api/lifecycle.c", "apply_options", "!table->rotates"),
+        Edit("src/api/lifecycle.c", "apply_options", " || table->rotates", ""),
         Suite("layouts")),
     "fast-path-on-shared-stripes": (
         Edit("src/alloc/fast_path.h", "fast_stripe", "this_thread()->number",

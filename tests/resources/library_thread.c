@@ -16,18 +16,17 @@ START_TEST(table_without_a_destructor_needs_no_thread)
 }
 END_TEST
 
-START_TEST(one_thread_serves_from_the_first_table_to_the_last)
+START_TEST(one_thread_serves_and_one_stands_by_until_the_last_table)
 {
 	hantab *earlier[10];
 
 	for (size_t i = 0; i < LENGTH(earlier); i++) {
 		assert_ok(hantab_create(&with_destructor, &earlier[i]));
-		ck_assert_uint_eq(running_threads(), 1);
+		ck_assert_uint_eq(running_threads(), i == 0 ? 1 : 2);
 	}
 	open_table(&with_destructor);
 	for (size_t i = 0; i < LENGTH(earlier); i++)
 		assert_ok(destroy_checked(earlier[i]));
-	ck_assert_uint_eq(running_threads(), 1);
 	assert_ok(hantab_remove(table, insert_value(0)));
 	wait_for(&destructions, 1);
 	close_table();
@@ -85,6 +84,19 @@ START_TEST(create_without_a_thread_fails_and_may_be_retried)
 }
 END_TEST
 
+START_TEST(second_table_does_without_a_standby_if_it_cannot_start)
+{
+	hantab *first;
+
+	assert_ok(hantab_create(&with_destructor, &first));
+	refuse_threads = true;
+	open_table(&with_destructor);
+	assert_ok(hantab_remove(table, insert_value(0)));
+	wait_for(&destructions, 1);
+	assert_ok(destroy_checked(first));
+}
+END_TEST
+
 START_TEST(one_more_thread_watches_for_stalls_while_a_debug_table_exists)
 {
 	hantab *second;
@@ -113,10 +125,11 @@ END_TEST
 Suite *library_thread_suite(void)
 {
 	return SUITE_OF("library_thread", table_without_a_destructor_needs_no_thread,
-			one_thread_serves_from_the_first_table_to_the_last,
+			one_thread_serves_and_one_stands_by_until_the_last_table,
 			thread_starts_again_for_a_later_table,
 			racing_creates_and_destroys_leave_no_thread,
 			create_without_a_thread_fails_and_may_be_retried,
+			second_table_does_without_a_standby_if_it_cannot_start,
 			one_more_thread_watches_for_stalls_while_a_debug_table_exists,
 			debug_table_does_without_that_thread_if_it_cannot_start);
 }

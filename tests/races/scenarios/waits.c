@@ -37,6 +37,12 @@ static void remove_wait_and_reuse(void)
 	wait_and_reuse();
 }
 
+static void remove_and_wait(void)
+{
+	remove_first();
+	wait_for_first();
+}
+
 static void wait_for_everything(void)
 {
 	EXPECT(wait_for_all(HANTAB_FOREVER) == HANTAB_OK);
@@ -128,6 +134,17 @@ const struct scenario wait_races[] = {
 	  1,
 	  hold_and_remove,
 	  .racers = { wait_and_reuse, release_held } },
+	{ "wait-release-thread",
+	  { CLOSING(1) },
+	  1,
+	  hold_and_remove,
+	  .racers = { wait_for_first, release_held },
+	  .extent = VAST },
+	{ "wait-modify-thread",
+	  { CLOSING(1) },
+	  1,
+	  .racers = { remove_and_wait, modify_first },
+	  .extent = VAST },
 	{ "wait-collect",
 	  { CLOSING(1), .flags = HANTAB_NO_THREAD },
 	  1,
