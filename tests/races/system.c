@@ -121,6 +121,9 @@ static void heavy_fence(const void *site)
 
 /* ---- Futexes, which order nothing, and never wake for no reason ---- */
 
+/* A sleep of this many nanoseconds times out only once no other thread can run. */
+#define LONG_TIMEOUT 5000000
+
 static bool is_woken(const void *sleeps_on)
 {
 	return *(const uint32_t *const *)sleeps_on == NULL;
@@ -169,13 +172,14 @@ long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t
 	if (number != SYS_futex || operation != FUTEX_WAIT_PRIVATE)
 		fail("system call %ld is not modelled", number);
 	memory_step(word, sizeof *word, ATOMIC_READ, SITE);
-	if (timeout) {
-		pass_time((int64_t)timeout[0] * SECOND + timeout[1]);
-	} else if (*word == argument) {
+	if (*word == argument && (!timeout || timeout[1] >= LONG_TIMEOUT)) {
 		trace(SITE, "sleep on %p", (const void *)word);
 		world.sleeps_on[thread_self] = word;
-		wait_until(is_woken, &world.sleeps_on[thread_self]);
+		(timeout ? wait_a_while_for : wait_until)(is_woken, &world.sleeps_on[thread_self]);
+		world.sleeps_on[thread_self] = NULL;
 	}
+	if (timeout)
+		pass_time((int64_t)timeout[0] * SECOND + timeout[1]);
 	return 0;
 }
 
@@ -225,6 +229,12 @@ pthread_t modelled_pthread_self(void)
 int modelled_pthread_join(pthread_t thread)
 {
 	thread_join((unsigned)thread);
+	return 0;
+}
+
+int modelled_pthread_detach(pthread_t thread)
+{
+	(void)thread;
 	return 0;
 }
 

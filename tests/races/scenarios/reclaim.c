@@ -1,4 +1,5 @@
 /* Destructors: on the library's thread, in collect and in poll. */
+#include "../threads.h"
 #include "steps.h"
 
 static hantab *other_table;
@@ -118,6 +119,25 @@ static void remove_from_both_tables(void)
 	EXPECT(hantab_remove(other_table, other_entry) == HANTAB_OK);
 }
 
+static bool is_other_destroyed(const void *unused)
+{
+	(void)unused;
+	return other_is_destroyed;
+}
+
+static void destroy_after_the_other(void *value, hantab_handle handle, void *context)
+{
+	wait_until(is_other_destroyed, NULL);
+	destroy_payload(value, handle, context);
+}
+
+static void remove_from_both_and_wait(void)
+{
+	remove_from_both_tables();
+	remove_second();
+	EXPECT(wait_for_entry(SECOND, HANTAB_FOREVER) == HANTAB_OK);
+}
+
 static void both_tables_were_served(void)
 {
 	all_are_destroyed();
@@ -210,7 +230,15 @@ const struct scenario reclaim_races[] = {
 	  1,
 	  create_other_table,
 	  .racers = { remove_from_both_tables },
-	  both_tables_were_served },
+	  both_tables_were_served,
+	  .extent = LARGE },
+	{ "standby-takes-over",
+	  { .max_capacity = 2, .destructor = destroy_after_the_other },
+	  2,
+	  create_other_table,
+	  .racers = { remove_from_both_and_wait },
+	  both_tables_were_served,
+	  .extent = VAST },
 	{ "lost-wakeup-replace",
 	  { THREADED(1) },
 	  1,

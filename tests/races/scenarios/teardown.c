@@ -138,7 +138,7 @@ const struct scenario teardown_races[] = {
 	  1,
 	  create_subtable,
 	  .racers = { empty_both_tables },
-	  .extent = LARGE },
+	  .extent = VAST },
 	{ "destroy-late-acquire",
 	  { COLLECTED(1) },
 	  1,
