@@ -103,6 +103,7 @@ static void note_destroyed(void *value, hantab_handle handle, void *context)
 	(void)handle;
 	(void)context;
 	other_is_destroyed = true;
+	run.signal = true;
 }
 
 static void create_other_table(void)
@@ -119,15 +120,9 @@ static void remove_from_both_tables(void)
 	EXPECT(hantab_remove(other_table, other_entry) == HANTAB_OK);
 }
 
-static bool is_other_destroyed(const void *unused)
-{
-	(void)unused;
-	return other_is_destroyed;
-}
-
 static void destroy_after_the_other(void *value, hantab_handle handle, void *context)
 {
-	wait_until(is_other_destroyed, NULL);
+	wait_until(is_signalled, NULL);
 	destroy_payload(value, handle, context);
 }
 
