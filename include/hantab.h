@@ -65,6 +65,7 @@ typedef enum hantab_status {
 	HANTAB_EDEADLK = 9,  /* would wait for the caller itself */
 	HANTAB_EINVAL = 10,  /* a bad argument or option; the wrong kind of table; the wrong size */
 	HANTAB_ETIMEDOUT = 11, /* the time ran out first */
+	HANTAB_ECHANGED = 12,  /* the entry has another value than the one expected */
 	HANTAB_ENOSYS = 13,    /* the system denies a call that the library needs */
 	HANTAB_STATUS_INT_SIZED_ = 0x7fffffff
 } hantab_status;
@@ -107,13 +108,7 @@ enum {
 	 * policy and first_generation of the table that issued them. EINVAL without
 	 * first_generation, and without max_capacity, which bounds what a high index can cost.
 	 */
-	HANTAB_CHOSEN_HANDLES = 1 << 5,
-	/*
-	 * A replaced value is destroyed after its readers, and after the references and modify
-	 * calls that were given it; no other reference keeps it. For entries that are replaced
-	 * while they are always referenced. EINVAL if heapless.
-	 */
-	HANTAB_REFS_KEEP_ONE_VALUE = 1 << 6
+	HANTAB_CHOSEN_HANDLES = 1 << 5
 };
 
 /* Zero means default in every field. Fixed at creation. An unknown setting gets EINVAL. */
@@ -154,8 +149,8 @@ typedef struct hantab_options {
 } hantab_options;
 
 /*
- * Enough memory for a heapless table, in this and every later release. A constant expression if its
- * arguments are; it evaluates them more than once. SIZE_MAX if no memory could be enough.
+ * Enough memory for a heapless table, in every release of this major version. A constant expression
+ * if its arguments are; it evaluates them more than once. SIZE_MAX if no memory could be enough.
  */
 #define HANTAB_MEMORY_SIZE(max_capacity, value_size, value_align)    \
 	HANTAB_MEMORY_SIZE_(HANTAB_CONVERT_(uint64_t, max_capacity), \
@@ -267,10 +262,16 @@ HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
 /*
  * Pointer tables: same handle, new value; may allocate, and pause for destructors to catch up. The
- * old value is destroyed after its readers, once the entry has had a moment with no reference. The
- * same pointer again does nothing. A heapless table with a destructor needs a spare slot for it.
+ * old value is destroyed after its readers, and after the references and modify calls that were
+ * given it. The same pointer again does nothing. A heapless table with a destructor needs a spare
+ * slot for each replace.
  */
 hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
+/*
+ * As replace, if the entry's value is expected; otherwise ECHANGED. For read, copy, update: keep
+ * the section or reference that gave you expected until this returns.
+ */
+hantab_status hantab_replace_if(hantab *table, hantab_handle handle, void *expected, void *pointer);
 /*
  * Removes, one by one, every entry that has no key, and returns how many. Keeps storage and
  * generations.
@@ -339,8 +340,8 @@ uint32_t hantab_index(const hantab *table, hantab_handle handle);
 uint32_t hantab_tag(const hantab *table, hantab_handle handle);
 
 /*
- * A counted reference: keeps the value past a remove, may be held while blocking, and may change
- * threads. Assignment moves it; only hantab_ref_copy makes a second one.
+ * A counted reference: keeps its value past a remove or a replace, may be held while blocking, and
+ * may change threads. Assignment moves it; only hantab_ref_copy makes a second one.
  */
 typedef struct hantab_ref {
 	void *value;
@@ -509,7 +510,7 @@ hantab_status hantab_support_fork(void);
 #define HANTAB_ROUND_UP_(size, align) (((size) + (align)-1) & ~((align)-1))
 #define HANTAB_FIXED_SIZE_(align) (1920 + 2 * HANTAB_AT_LEAST_(64U, align))
 #define HANTAB_SLOT_SIZE_(size, align) \
-	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 8))
+	(24 + ((size) ? HANTAB_ROUND_UP_(size, HANTAB_AT_LEAST_(1U, align)) : 16))
 #define HANTAB_MOST_SLOTS_(size, align) \
 	((SIZE_MAX - HANTAB_FIXED_SIZE_(align)) / HANTAB_SLOT_SIZE_(size, align))
 /* By division, because gcc warns if a caller's narrow type settles a comparison. */

@@ -17,7 +17,7 @@
  *	name_insert     in a value table, the same as name_insert_copy
  *	name_insert_at  in a pointer table, takes the pointer itself, as name_insert does
  *	name_publish    in a value table, takes no pointer
- *	name_replace    in a pointer table only
+ *	name_replace    and name_replace_if: in a pointer table only
  *
  * A pointer table's type may be incomplete or const. A value table's is copied as bytes.
  *
@@ -373,29 +373,36 @@
 		return name##_restore_key_(hantab_key_take(&raw, out, sizeof *out), &raw, key);    \
 	}
 
-#define HANTAB_TYPED_POINTER_CALLS_(name)                                                        \
-	HANTAB_WRAPPER_ hantab_status name##_create(const hantab_options *options,               \
-						    name##_table *table)                         \
-	{                                                                                        \
-		if (options && options->value_size)                                              \
-			return name##_refuse_(table);                                            \
-		return hantab_create(options, HANTAB_RAW_(table));                               \
-	}                                                                                        \
-	HANTAB_WRAPPER_ hantab_status name##_insert(name##_table table, name##_type_ *pointer,   \
-						    name##_handle *handle)                       \
-	{                                                                                        \
-		return hantab_insert(table.raw, HANTAB_TO_VOID_(pointer), HANTAB_RAW_(handle));  \
-	}                                                                                        \
-	HANTAB_WRAPPER_ hantab_status name##_replace(name##_table table, name##_handle handle,   \
-						     name##_type_ *pointer)                      \
-	{                                                                                        \
-		return hantab_replace(table.raw, handle.raw, HANTAB_TO_VOID_(pointer));          \
-	}                                                                                        \
-	HANTAB_WRAPPER_ hantab_status name##_publish(name##_ref *ref, name##_type_ *pointer)     \
-	{                                                                                        \
-		hantab_ref raw = name##_move_ref_(ref);                                          \
-		return name##_restore_ref_(hantab_publish(&raw, HANTAB_TO_VOID_(pointer)), &raw, \
-					   ref);                                                 \
+#define HANTAB_TYPED_POINTER_CALLS_(name)                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_create(const hantab_options *options,                \
+						    name##_table *table)                          \
+	{                                                                                         \
+		if (options && options->value_size)                                               \
+			return name##_refuse_(table);                                             \
+		return hantab_create(options, HANTAB_RAW_(table));                                \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_insert(name##_table table, name##_type_ *pointer,    \
+						    name##_handle *handle)                        \
+	{                                                                                         \
+		return hantab_insert(table.raw, HANTAB_TO_VOID_(pointer), HANTAB_RAW_(handle));   \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_replace(name##_table table, name##_handle handle,    \
+						     name##_type_ *pointer)                       \
+	{                                                                                         \
+		return hantab_replace(table.raw, handle.raw, HANTAB_TO_VOID_(pointer));           \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_replace_if(name##_table table, name##_handle handle, \
+							name##_type_ *expected,                   \
+							name##_type_ *pointer)                    \
+	{                                                                                         \
+		return hantab_replace_if(table.raw, handle.raw, HANTAB_TO_VOID_(expected),        \
+					 HANTAB_TO_VOID_(pointer));                               \
+	}                                                                                         \
+	HANTAB_WRAPPER_ hantab_status name##_publish(name##_ref *ref, name##_type_ *pointer)      \
+	{                                                                                         \
+		hantab_ref raw = name##_move_ref_(ref);                                           \
+		return name##_restore_ref_(hantab_publish(&raw, HANTAB_TO_VOID_(pointer)), &raw,  \
+					   ref);                                                  \
 	}
 
 #define HANTAB_TYPED_VALUE_CALLS_(name)                                                            \

@@ -46,7 +46,6 @@
 #include "reclaim/holders.c"
 #include "reclaim/old_value.c"
 #include "reclaim/reclaim.c"
-#include "reclaim/record.c"
 #include "reclaim/wait.c"
 #include "reclaim/worker.c"
 

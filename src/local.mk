@@ -47,6 +47,7 @@ library_parts = \
 	src/core/layout.c src/core/layout.h \
 	src/core/page.c src/core/page.h \
 	src/core/progress.c src/core/progress.h \
+	src/core/record.h \
 	src/core/saved_generations.c src/core/saved_generations.h \
 	src/core/slot.h \
 	src/core/slot_cache.c src/core/slot_cache.h \
@@ -59,7 +60,6 @@ library_parts = \
 	src/reclaim/holders.c src/reclaim/holders.h \
 	src/reclaim/old_value.c src/reclaim/old_value.h \
 	src/reclaim/reclaim.c src/reclaim/reclaim.h \
-	src/reclaim/record.c src/reclaim/record.h \
 	src/reclaim/sorter.h \
 	src/reclaim/wait.c src/reclaim/wait.h \
 	src/reclaim/worker.c src/reclaim/worker.h \

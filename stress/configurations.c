@@ -166,9 +166,8 @@ const struct configuration configurations[] = {
 		.mix = MANY_REPLACES,
 	},
 	{
-		.name = "keep-one-value",
+		.name = "replacing-own-allocator",
 		.options = { .destructor = destroy_value,
-			     .flags = HANTAB_REFS_KEEP_ONE_VALUE,
 			     .allocate = allocate_counted,
 			     .deallocate = deallocate_counted },
 		.mix = MANY_REPLACES,

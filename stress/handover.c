@@ -57,6 +57,23 @@ void stress_prepare(struct worker *worker)
 	hantab_release(&ref);
 }
 
+static hantab_status replace_either_way(struct worker *worker, hantab_handle handle, void *pointer)
+{
+	hantab *table = worker->round->table;
+	hantab_status status;
+	hantab_ref ref;
+
+	if (one_in(worker, 2))
+		return hantab_replace(table, handle, pointer);
+	do {
+		status = hantab_acquire(table, handle, &ref);
+		if (status == HANTAB_OK)
+			status = hantab_replace_if(table, handle, ref.value, pointer);
+		hantab_release(&ref);
+	} while (status == HANTAB_ECHANGED);
+	return status;
+}
+
 void stress_replace(struct worker *worker)
 {
 	const struct round *round = worker->round;
@@ -76,7 +93,7 @@ void stress_replace(struct worker *worker)
 	poke(&entry->doomed, true);
 	poke(&entry->diverted, true);
 
-	hantab_status status = hantab_replace(round->table, handle, pointer);
+	hantab_status status = replace_either_way(worker, handle, pointer);
 	if (status == HANTAB_OK) {
 		note_issued(worker, record, handle);
 	} else if (round->configuration->heapless &&

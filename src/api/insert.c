@@ -323,7 +323,7 @@ static SLOW_PATH hantab_status settle_overtaken_publish(hantab *table, const str
 	if (!table->handles_are_chosen)
 		return HANTAB_ESTALE;
 	slot_restore_destructor(entry->at.slot);
-	hold_drop(table, entry, HOLD_REFERENCE);
+	hold_drop(table, entry, HOLD_REFERENCE, TICKET_PLAIN);
 	return HANTAB_OK;
 }
 

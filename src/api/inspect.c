@@ -35,6 +35,7 @@ const char *hantab_strerror(hantab_status status)
 		[HANTAB_EDEADLK] = "the call would wait for its own caller",
 		[HANTAB_EINVAL] = "invalid argument",
 		[HANTAB_ETIMEDOUT] = "the time ran out",
+		[HANTAB_ECHANGED] = "the entry has another value than the one expected",
 		[HANTAB_ENOSYS] = "the system denies a call that the library needs",
 	};
 

@@ -70,7 +70,6 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
 	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
-	table->counts_holders = options_count_holders(options);
 	if (debugging(table) || table->rotates || table->poisons)
 		store_relaxed(&table->detours, DETOUR_ALWAYS);
 	table->inserts_per_turn = choose_inserts_per_turn(options);
@@ -95,7 +94,6 @@ static hantab *allocate_table(const hantab_options *options)
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
-	mutex_init(&table->replace_lock);
 	mutex_init(&table->debug.lock);
 	list_init(&table->debug.node);
 	return table;
@@ -108,7 +106,6 @@ static void free_table(hantab *table)
 	mutex_finish(&table->growth.lock);
 	mutex_finish(&table->shrink_lock);
 	mutex_finish(&table->reclaim.lock);
-	mutex_finish(&table->replace_lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
 	page_format_finish(&table->directory.format);

@@ -10,7 +10,6 @@
  */
 #include "../core/entry.h"
 #include "../core/layout.h"
-#include "../core/page.h"
 #include "../core/slot.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/holders.h"
@@ -35,17 +34,18 @@ static void pass_wakeup_on(struct slot *slot, bool has_lock)
 
 /* Waits holding a reference, which keeps the slot in place. A section would stall every table. */
 static SLOW_PATH hantab_status wait_for_lock(hantab *table, hantab_handle handle,
-					     enum access access, struct entry *entry)
+					     enum access access, struct entry *entry, ticket *held)
 {
-	hantab_status status = hold_take(table, handle, access, HOLD_REFERENCE, entry);
+	ticket waiting;
+	hantab_status status = hold_take(table, handle, access, HOLD_REFERENCE, entry, &waiting);
 	ck_backoff_t delay = BACKOFF_START;
 	int spins = SPINS_BEFORE_SLEEP;
 	bool has_slept = false;
-	uint64_t state;
+	uint64_t state = 0;
 
 	if (status != HANTAB_OK)
 		return status;
-	while ((status = slot_hold(entry->at.slot, entry->stamp, access, HOLD_LOCK)) ==
+	while ((status = slot_hold(entry->at.slot, entry->stamp, access, HOLD_LOCK, &state)) ==
 	       HANTAB_EBUSY) {
 		if (spins > 0) {
 			spins--;
@@ -55,29 +55,30 @@ static SLOW_PATH hantab_status wait_for_lock(hantab *table, hantab_handle handle
 			has_slept = true;
 		}
 	}
+	*held = ticket_for(state);
 	if (has_slept)
 		pass_wakeup_on(entry->at.slot, status == HANTAB_OK);
-	hold_drop(table, entry, HOLD_REFERENCE);
+	hold_drop(table, entry, HOLD_REFERENCE, waiting);
 	return status;
 }
 
 static hantab_status lock_entry(hantab *table, hantab_handle handle, enum access access,
-				struct entry *entry)
+				struct entry *entry, ticket *held)
 {
 	hantab_status status;
 
 	if (this_thread()->is_modifying)
 		return HANTAB_EDEADLK;
-	status = hold_take(table, handle, access, HOLD_LOCK, entry);
-	return status == HANTAB_EBUSY ? wait_for_lock(table, handle, access, entry) : status;
+	status = hold_take(table, handle, access, HOLD_LOCK, entry, held);
+	return status == HANTAB_EBUSY ? wait_for_lock(table, handle, access, entry, held) : status;
 }
 
-static void unlock_entry(hantab *table, const struct entry *entry)
+static void unlock_entry(hantab *table, const struct entry *entry, ticket held)
 {
 	ASSERT(state_has(slot_peek(entry->at.slot), STATE_LOCKED));
 	/* The section keeps the slot's page there for the wake-up. */
 	rcu_enter();
-	if (state_has(hold_drop(table, entry, HOLD_LOCK), STATE_WAITERS))
+	if (state_has(hold_drop(table, entry, HOLD_LOCK, held), STATE_WAITERS))
 		os_wake(slot_futex(entry->at.slot), 1);
 	rcu_leave();
 }
@@ -85,24 +86,22 @@ static void unlock_entry(hantab *table, const struct entry *entry)
 static hantab_status modify(hantab *table, hantab_handle handle, enum access access,
 			    void (*change)(void *value, void *arg), void *arg)
 {
-	struct holders *holders;
 	hantab_status status;
 	struct entry entry;
+	ticket held;
 	void *value;
 
 	if (!table || !change)
 		return HANTAB_EINVAL;
-	status = lock_entry(table, handle, access, &entry);
+	status = lock_entry(table, handle, access, &entry, &held);
 	if (status != HANTAB_OK)
 		return status;
 	this_thread()->is_modifying = true;
-	value = hold_value(table, entry.at, &holders);
+	value = hold_value(table, entry.at, &held);
 	msan_note_arguments();
 	change(value, arg);
 	this_thread()->is_modifying = false;
-	if (holders)
-		holders_leave(table, holders);
-	unlock_entry(table, &entry);
+	unlock_entry(table, &entry, held);
 	return HANTAB_OK;
 }
 
@@ -123,7 +122,7 @@ struct member {
 	hantab_handle handle;
 	size_t position; /* in the caller's array */
 	struct entry entry;
-	struct holders *holders;
+	ticket held;
 };
 
 static bool is_locked_before(const struct layout *layout, hantab_handle a, hantab_handle b)
@@ -169,16 +168,12 @@ static void change_members(hantab *table, struct member *members, size_t count,
 
 	for (size_t i = 0; i < count; i++)
 		values[members[i].position] =
-			hold_value(table, members[i].entry.at, &members[i].holders);
+			hold_value(table, members[i].entry.at, &members[i].held);
 	msan_note_write(values, count * sizeof *values);
 	this_thread()->is_modifying = true;
 	msan_note_arguments();
 	change(values, arg);
 	this_thread()->is_modifying = false;
-	for (size_t i = 0; i < count; i++) {
-		if (members[i].holders)
-			holders_leave(table, members[i].holders);
-	}
 }
 
 hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
@@ -193,15 +188,16 @@ hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, si
 		return HANTAB_EINVAL;
 	if (this_thread()->is_modifying)
 		return HANTAB_EDEADLK;
-	while (locked < count && (status = lock_entry(table, members[locked].handle, ACCESS_HANDLE,
-						      &members[locked].entry)) == HANTAB_OK)
+	while (locked < count &&
+	       (status = lock_entry(table, members[locked].handle, ACCESS_HANDLE,
+				    &members[locked].entry, &members[locked].held)) == HANTAB_OK)
 		locked++;
 	if (status == HANTAB_OK && !are_all_live(members, count))
 		status = HANTAB_ESTALE;
 	if (status == HANTAB_OK)
 		change_members(table, members, count, change, arg);
-	while (locked > 0)
-		unlock_entry(table, &members[--locked].entry);
+	while (locked-- > 0)
+		unlock_entry(table, &members[locked].entry, members[locked].held);
 	return status;
 }
 
@@ -209,13 +205,14 @@ hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, si
 {
 	hantab_status status;
 	struct entry entry;
+	ticket held;
 
 	if (!table || !out || size != storage_size(table))
 		return HANTAB_EINVAL;
-	status = lock_entry(table, handle, ACCESS_ANY, &entry);
+	status = lock_entry(table, handle, ACCESS_ANY, &entry, &held);
 	if (status != HANTAB_OK)
 		return status;
 	storage_read(table, slot_value(entry.at.slot), out);
-	unlock_entry(table, &entry);
+	unlock_entry(table, &entry, held);
 	return HANTAB_OK;
 }

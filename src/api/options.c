@@ -7,8 +7,7 @@
 
 #define KNOWN_FLAGS                                                                               \
 	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
-		    HANTAB_REFS_KEEP_ONE_VALUE | HANTAB_COLLECT_IN_INSERT |                       \
-		    HANTAB_CHOSEN_HANDLES))
+		    HANTAB_COLLECT_IN_INSERT | HANTAB_CHOSEN_HANDLES))
 #define STAMP_BITS 32U
 #define MOST_INDEX_BITS 32U
 
@@ -48,8 +47,6 @@ static const char *check_modes(const hantab_options *options)
 	if ((options->flags & HANTAB_OWN_THREAD) &&
 	    (options->flags & HANTAB_NO_THREAD || options->memory))
 		return "flags: HANTAB_OWN_THREAD in a table that may have no thread";
-	if ((options->flags & HANTAB_REFS_KEEP_ONE_VALUE) && options->memory)
-		return "flags: HANTAB_REFS_KEEP_ONE_VALUE in a heapless table";
 	if ((options->flags & HANTAB_COLLECT_IN_INSERT) &&
 	    (options->flags & (HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD) || options->memory))
 		return "flags: HANTAB_COLLECT_IN_INSERT in a table that is collected by hand";
@@ -133,7 +130,7 @@ static const char *resolve_heapless(hantab_options *options)
 		return options->memory_size ? "memory_size: needs memory" : NULL;
 	if (options->allocate)
 		return "memory and allocate: give one or the other";
-	if (options->max_capacity > UINT64_C(1) << HEAPLESS_PAGE_SHIFT ||
+	if (options->max_capacity >= UINT64_C(1) << HEAPLESS_PAGE_SHIFT ||
 	    options_least_memory(options) == SIZE_MAX)
 		return "max_capacity: too large for a heapless table";
 	/* Required even if less would do today, since a later release may need all of it. */

@@ -1,7 +1,6 @@
 /* References and keys: the calls that keep a value outside a section. */
 #include "../alloc/fast_path.h"
 #include "../core/entry.h"
-#include "../core/page.h"
 #include "../core/slot.h"
 #include "../core/table.h"
 #include "../reclaim/dispose.h"
@@ -22,25 +21,30 @@ HOT_PATH bool locate_to_write(const hantab *table, hantab_handle handle, struct 
 	return true;
 }
 
+static SLOW_PATH hantab_status fill_ref(hantab *table, hantab_handle handle, struct slot_ref at,
+					ticket held, hantab_ref *ref)
+{
+	void *value = hold_value(table, at, &held);
+
+	*ref = (hantab_ref){ value, handle, table, held };
+	return HANTAB_OK;
+}
+
 static SLOW_PATH hantab_status acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
 {
 	hantab_status status = HANTAB_EINVAL;
-	struct holders *holders;
 	struct entry entry;
-	void *value;
+	ticket held;
 
 	if (unlikely(!ref))
 		return HANTAB_EINVAL;
 	msan_note_write(ref, sizeof *ref);
 	if (likely(table))
-		status = hold_take(table, handle, ACCESS_ANY, HOLD_REFERENCE, &entry);
-	if (unlikely(status != HANTAB_OK)) {
-		*ref = (hantab_ref){ 0 };
-		return status;
-	}
-	value = hold_value(table, entry.at, &holders);
-	*ref = (hantab_ref){ value, handle, table, (uintptr_t)holders };
-	return HANTAB_OK;
+		status = hold_take(table, handle, ACCESS_ANY, HOLD_REFERENCE, &entry, &held);
+	if (likely(status == HANTAB_OK))
+		return fill_ref(table, handle, entry.at, held, ref);
+	*ref = (hantab_ref){ 0 };
+	return status;
 }
 
 hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *ref)
@@ -48,53 +52,50 @@ hantab_status hantab_acquire(hantab *table, hantab_handle handle, hantab_ref *re
 	struct section section;
 	struct entry entry;
 	bool is_held;
+	void *value;
 
-	if (unlikely(!table || !ref || table->counts_holders) || !rcu_try_enter(&section))
+	if (unlikely(!table || !ref) || !rcu_try_enter(&section))
 		return acquire(table, handle, ref);
 	is_held = locate_to_write(table, handle, &entry) &&
 		  slot_try_acquire_plain(entry.at.slot, (uint32_t)entry.stamp);
 	rcu_leave_entered(section);
 	if (unlikely(!is_held))
 		return acquire(table, handle, ref);
-	*ref = (hantab_ref){ slot_value(entry.at.slot), handle, table, 0 };
+	/* As in hold_value. */
+	value = slot_value(entry.at.slot);
+	if (unlikely(state_has(slot_peek(entry.at.slot), STATE_REPLACED)))
+		return fill_ref(table, handle, entry.at, TICKET_PLAIN, ref);
+	*ref = (hantab_ref){ value, handle, table, TICKET_PLAIN };
 	return HANTAB_OK;
-}
-
-/* Null unless the table counts holders, and for a prepared entry. */
-HOT_PATH struct holders *holders_of_ref(const hantab_ref *ref)
-{
-	return ref->table->counts_holders ? (struct holders *)(uintptr_t)ref->reserved : NULL;
 }
 
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
 {
 	hantab_status status = HANTAB_EINVAL;
 	struct entry entry;
+	uint64_t before = 0;
 
 	/* A copy onto itself would count a reference that nobody has. */
 	if (!copy || copy == ref)
 		return HANTAB_EINVAL;
 	rcu_enter();
 	if (ref && ref->table && entry_locate(ref->table, ref->handle, &entry))
-		status = slot_hold_again(entry.at.slot, entry.stamp);
+		status = slot_hold_again(entry.at.slot, entry.stamp, &before);
+	if (state_has(before, STATE_REPLACED) && ref->table->destructor)
+		holders_join_again(ref->table, entry.at, (ticket)ref->reserved);
 	rcu_leave();
-	if (status == HANTAB_OK && holders_of_ref(ref))
-		holders_join_again(holders_of_ref(ref));
 	*copy = status == HANTAB_OK ? *ref : (hantab_ref){ 0 };
 	msan_note_write(copy, sizeof *copy);
 	return status;
 }
 
-static SLOW_PATH void release(hantab *table, hantab_handle handle, struct holders *holders)
+static SLOW_PATH void release(hantab *table, hantab_handle handle, ticket held)
 {
 	struct entry entry;
 
 	rcu_enter();
-	if (entry_locate(table, handle, &entry)) {
-		if (holders && state_is_referenced(slot_peek(entry.at.slot), entry.stamp))
-			holders_leave(table, holders);
-		hold_drop(table, &entry, HOLD_REFERENCE);
-	}
+	if (entry_locate(table, handle, &entry))
+		hold_drop(table, &entry, HOLD_REFERENCE, held);
 	rcu_leave();
 }
 
@@ -121,8 +122,8 @@ void hantab_release(hantab_ref *ref)
 	/* Zeroed first, because *ref may be inside the very value that it keeps alive. */
 	held = *ref;
 	*ref = (hantab_ref){ 0 };
-	if (unlikely(held.reserved || !fast_release(held.table, held.handle)))
-		release(held.table, held.handle, holders_of_ref(&held));
+	if (unlikely(!fast_release(held.table, held.handle)))
+		release(held.table, held.handle, (ticket)held.reserved);
 }
 
 /* The calls that use a key are beside their twins that take a handle. */

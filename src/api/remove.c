@@ -156,7 +156,8 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */
 	grace_wait();
 	storage_read(table, slot_value(dead.slot), out);
-	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE);
+	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE,
+		  TICKET_PLAIN);
 	return HANTAB_OK;
 }
 

@@ -1,67 +1,106 @@
-/* Giving an entry a new value under its readers and references. */
+/* Giving an entry a new value under its readers and references. See reclaim/holders.h. */
 #include "../alloc/throttle.h"
 #include "../core/entry.h"
-#include "../core/page.h"
+#include "../core/record.h"
 #include "../core/slot.h"
 #include "../core/table.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/holders.h"
 #include "../reclaim/old_value.h"
-#include "../reclaim/record.h"
 #include "../sys/rcu.h"
 
-/* Returns false if the record is unused, because another replace has stored the same pointer. */
-static bool swap_value(hantab *table, const struct entry *entry, record_id record, void *pointer)
+/* Finds the calls that would do nothing, before they allocate or hold anything. */
+HOT_PATH bool looks_due(const hantab *table, hantab_handle handle,
+			const struct replacement *replacement, hantab_status *status,
+			bool *lacks_heads)
 {
-	void *old;
+	struct entry entry;
+	void *value = NULL;
 
-	if (table->counts_holders)
-		return holders_replace(table, entry, record, pointer);
-	old = slot_swap_value(entry->at.slot, pointer);
-	if (old == pointer)
-		return false;
+	*status = HANTAB_ESTALE;
 	rcu_enter();
-	if (record) {
-		old_value_add(table, entry->at, record, old, entry_handle(table, entry));
-	} else {
-		slot_mark_replaced(entry->at.slot);
-		counter_add(own_stripe(&table->stripes), COUNTER_FORGOTTEN, 1);
-	}
+	if (entry_locate(table, handle, &entry))
+		*status = slot_look(entry.at.slot, entry.stamp, ACCESS_HANDLE, &value);
+	*lacks_heads = *status == HANTAB_OK && table->destructor && !record_head(table, entry.at);
+	*status = entry_status(table, handle, *status);
 	rcu_leave();
-	return true;
+	return replacement_is_due(replacement, value, status);
 }
 
-static hantab_status replace_pinned(hantab *table, const struct entry *entry, void *pointer)
+/* With no destructor, nothing follows the old value. */
+HOT_PATH hantab_status forget_old_value(hantab *table, const struct entry *entry,
+					const struct replacement *replacement)
 {
-	hantab_status status = HANTAB_OK;
-	record_id record = 0;
+	uint64_t state;
+	hantab_status status = slot_begin_era(entry->at.slot, entry->stamp, &state);
+	void *value = slot_value(entry->at.slot);
 
-	if (slot_value(entry->at.slot) == pointer)
-		return HANTAB_OK;
-	/* The record comes first, so that nothing can fail once the value has changed. */
+	while (replacement_is_due(replacement, value, &status)) {
+		if (slot_try_swap_value(entry->at.slot, &value, replacement->pointer)) {
+			counter_add(own_stripe(&table->stripes), COUNTER_FORGOTTEN, 1);
+			break;
+		}
+	}
+	return status;
+}
+
+/* EAGAIN if the entry's page has no heads. Chosen handles can bring an entry back in a new page. */
+HOT_PATH hantab_status hold_and_replace(hantab *table, hantab_handle handle,
+					struct replacement *replacement)
+{
+	hantab_status status;
+	struct entry entry;
+	ticket held;
+
+	rcu_enter();
+	status = hold_take(table, handle, ACCESS_HANDLE, HOLD_REFERENCE, &entry, &held);
+	if (status == HANTAB_OK) {
+		bool is_holding = true;
+
+		if (!table->destructor)
+			status = forget_old_value(table, &entry, replacement);
+		else if (unlikely(!record_head(table, entry.at)))
+			status = HANTAB_EAGAIN;
+		else
+			is_holding = holders_replace(table, &entry, &held, replacement, &status);
+		if (is_holding)
+			hold_drop(table, &entry, HOLD_REFERENCE, held);
+	}
+	rcu_leave();
+	return status;
+}
+
+/* It pauses and allocates before its hold, which keeps a value and makes take and detach fail. */
+static hantab_status replace(hantab *table, hantab_handle handle, struct replacement *replacement)
+{
+	hantab_status status;
+	bool lacks_heads;
+
+	if (!table || stores_copies(table))
+		return HANTAB_EINVAL;
 	if (table->destructor)
-		status = old_value_reserve(table, entry->at, &record);
-	if (status == HANTAB_OK)
-		status = state_admits(slot_peek(entry->at.slot), entry->stamp, ACCESS_HANDLE);
-	if ((status != HANTAB_OK || !swap_value(table, entry, record, pointer)) && record)
-		record_free(table, record);
+		throttle_replace(table);
+	while (looks_due(table, handle, replacement, &status, &lacks_heads)) {
+		if (table->destructor && !replacement->record)
+			status = old_value_allocate(table, &replacement->record);
+		if (status == HANTAB_OK && unlikely(lacks_heads))
+			status = old_value_allocate_heads(table,
+							  layout_index(&table->layout, handle));
+		if (status != HANTAB_OK ||
+		    (status = hold_and_replace(table, handle, replacement)) != HANTAB_EAGAIN)
+			break;
+	}
+	if (unlikely(replacement->record))
+		old_value_free(table, replacement->record);
 	return status;
 }
 
 hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer)
 {
-	hantab_status status;
-	struct entry entry;
+	return replace(table, handle, &(struct replacement){ .pointer = pointer });
+}
 
-	if (!table || stores_copies(table))
-		return HANTAB_EINVAL;
-	/* Before the pin, which would make take, detach and own fail meanwhile. */
-	if (table->destructor)
-		throttle_replace(table);
-	status = hold_take(table, handle, ACCESS_HANDLE, HOLD_PIN, &entry);
-	if (status != HANTAB_OK)
-		return status;
-	status = replace_pinned(table, &entry, pointer);
-	hold_drop(table, &entry, HOLD_PIN);
-	return status;
+hantab_status hantab_replace_if(hantab *table, hantab_handle handle, void *expected, void *pointer)
+{
+	return replace(table, handle, &(struct replacement){ pointer, expected, true, 0 });
 }

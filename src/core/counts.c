@@ -1,7 +1,6 @@
 #include "counts.h"
 
 #include "../sys/atomics.h"
-#include "../sys/memory.h"
 #include "stripe.h"
 #include "table.h"
 
@@ -37,13 +36,11 @@ size_t count_uncollected(const hantab *table)
 
 size_t count_uncollected_slots(const hantab *table)
 {
-	size_t reclaimed;
+	size_t reclaimed = counter_sum(&table->stripes, COUNTER_RECLAIMED);
 
-	/* Each of its old values has a spare slot. */
-	if (memory_is_heapless(&table->memory))
-		return count_uncollected(table);
-	reclaimed = counter_sum(&table->stripes, COUNTER_RECLAIMED);
-	return counter_sum(&table->stripes, COUNTER_DEFERRED) - reclaimed;
+	/* Acquire, for free_used. */
+	return load_acquire(&table->old_values.borrowed) +
+	       counter_sum(&table->stripes, COUNTER_DEFERRED) - reclaimed;
 }
 
 size_t count_held(const hantab *table)

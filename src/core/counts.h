@@ -8,7 +8,7 @@ INTERNAL size_t count_live(const hantab *table);
 
 /* Removed or replaced, and not yet reclaimed. A race can make it too high, but never too low. */
 INTERNAL size_t count_uncollected(const hantab *table);
-/* The uncollected values that occupy a slot. */
+/* The slots that uncollected values and records occupy. */
 INTERNAL size_t count_uncollected_slots(const hantab *table);
 /* The uncollected values that wait for a hold to end. */
 INTERNAL size_t count_held(const hantab *table);

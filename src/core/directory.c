@@ -59,32 +59,32 @@ static const struct page_array *published_array(const struct directory *director
 	return bases ? CONTAINER_OF(bases, struct page_array, page_bases) : NULL;
 }
 
-struct parked_lists *directory_parked_lists(const struct directory *directory, uint32_t index)
+struct record_heads *directory_record_heads(const struct directory *directory, uint32_t index)
 {
-	/* Acquire, for directory_add_parked_lists: they are zeroed. */
-	return load_acquire(&published_array(directory)->pages[index >> directory->shift].parked);
+	/* Acquire, for directory_add_record_heads: they are zeroed. */
+	return load_acquire(&published_array(directory)->pages[index >> directory->shift].heads);
 }
 
-bool directory_add_parked_lists(struct directory *directory, uint32_t index,
-				struct parked_lists *lists)
+bool directory_add_record_heads(struct directory *directory, uint32_t index,
+				struct record_heads *heads)
 {
 	struct page *page = directory_page(directory, index >> directory->shift);
 
-	if (load_relaxed(&page->parked))
+	if (!page->slots || load_relaxed(&page->heads))
 		return false;
-	store_release(&page->parked, lists);
+	store_release(&page->heads, heads);
 	return true;
 }
 
-static void drop_parked_lists(struct page *page, struct deferred_free *deferred)
+static void drop_record_heads(struct page *page, struct deferred_free *deferred)
 {
-	struct parked_lists *lists = load_relaxed(&page->parked);
+	struct record_heads *heads = load_relaxed(&page->heads);
 
-	if (!lists)
+	if (!heads)
 		return;
-	store_relaxed(&page->parked, NULL);
-	lists->next_dropped = deferred->parked;
-	deferred->parked = lists;
+	store_relaxed(&page->heads, NULL);
+	heads->next_dropped = deferred->heads;
+	deferred->heads = heads;
 }
 
 uint32_t directory_find_page(const struct directory *directory, uint32_t number,
@@ -230,7 +230,6 @@ static struct slot *take_preallocated(struct directory *directory)
 
 static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
 {
-	page_free_attachments(format, slots, memory);
 	memory_unmap(memory, slots, format->size, format->align);
 }
 
@@ -243,12 +242,12 @@ static void free_deferred(const struct directory *directory, struct deferred_fre
 		deferred.pages = slot_value(slots);
 		unmap_page(&directory->format, slots, memory);
 	}
-	while (deferred.parked) {
-		struct parked_lists *lists = deferred.parked;
+	while (deferred.heads) {
+		struct record_heads *heads = deferred.heads;
 
-		deferred.parked = lists->next_dropped;
-		memory_unmap(memory, lists, parked_lists_size(&directory->format),
-			     _Alignof(struct parked_lists));
+		deferred.heads = heads->next_dropped;
+		memory_unmap(memory, heads, record_heads_size(&directory->format),
+			     _Alignof(struct record_heads));
 	}
 	while (deferred.arrays) {
 		struct page_array *array = deferred.arrays;
@@ -334,7 +333,7 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 	slot_set_value(page->slots, (uintptr_t)deferred->pages);
 	deferred->pages = page->slots;
 	page->slots = NULL;
-	drop_parked_lists(page, deferred);
+	drop_record_heads(page, deferred);
 	return true;
 }
 
@@ -364,7 +363,7 @@ void directory_finish(struct directory *directory, struct memory *memory)
 
 		if (page->slots)
 			unmap_page(&directory->format, page->slots, memory);
-		drop_parked_lists(page, &deferred);
+		drop_record_heads(page, &deferred);
 		generations_forget(&page->saved, directory_page_length(directory, number), memory);
 	}
 	free_deferred(directory, deferred, memory);

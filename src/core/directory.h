@@ -26,11 +26,11 @@ enum page_flag {
 	PAGE_ALLOCATED = 1 << 2	  /* its slots, or their saved generations, take memory */
 };
 
-/* What writers know of a page. Readers use only its parked lists. */
+/* What writers know of a page. Readers use only its record heads. */
 struct page {
-	struct slot *slots;		       /* null while the page is absent */
-	struct saved_generations saved;	       /* of its slots, while it is absent */
-	_Atomic(struct parked_lists *) parked; /* null until one of its entries is replaced */
+	struct slot *slots;		      /* null while the page is absent */
+	struct saved_generations saved;	      /* of its slots, while it is absent */
+	_Atomic(struct record_heads *) heads; /* null until one of its entries is replaced */
 	uint32_t restored_at; /* the free list's count of pops when it last came back */
 	bool was_restored;
 };
@@ -57,7 +57,7 @@ struct page_array {
 struct deferred_free {
 	struct slot *pages;
 	struct page_array *arrays;
-	struct parked_lists *parked;
+	struct record_heads *heads;
 };
 
 struct directory {
@@ -168,7 +168,7 @@ static inline uint32_t directory_page_length(const struct directory *directory, 
 INTERNAL bool directory_is_placeholder(const struct slot *slot);
 
 /* For readers. Null if no entry of the page that has this index has been replaced. */
-INTERNAL struct parked_lists *directory_parked_lists(const struct directory *directory,
+INTERNAL struct record_heads *directory_record_heads(const struct directory *directory,
 						     uint32_t index);
 
 /* The first page from this one on that has the flag, or NO_INDEX. For readers and writers. */
@@ -207,9 +207,9 @@ INTERNAL bool directory_preallocate(struct directory *directory, uint32_t pages,
 INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
 				  const struct layout *layout, struct memory *memory);
 
-/* False if the page that has this index has such lists already. */
-INTERNAL bool directory_add_parked_lists(struct directory *directory, uint32_t index,
-					 struct parked_lists *lists);
+/* False if the page that has this index has them already, or is absent. */
+INTERNAL bool directory_add_record_heads(struct directory *directory, uint32_t index,
+					 struct record_heads *heads);
 
 /* Call this before the slots below the new limit go on the free list. */
 INTERNAL void directory_raise_limit(struct directory *directory, uint32_t limit);

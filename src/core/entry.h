@@ -54,12 +54,7 @@ HOT_PATH struct links dead_links(const hantab *table)
 	return (struct links){ &table->directory, table->value_size == 0 };
 }
 
-/* As a record_id, which is one more than the index that is stored. */
-HOT_PATH record_id dead_link(const hantab *table, struct slot_ref dead)
-{
-	return (uint32_t)(read_link(dead_links(table), dead) + 1);
-}
-
+/* A record_id is one more than the index that is stored. */
 HOT_PATH void set_dead_link(const hantab *table, struct slot_ref dead, record_id next)
 {
 	set_link(dead_links(table), dead, (uint32_t)next - 1);

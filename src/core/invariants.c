@@ -12,6 +12,7 @@
 #include "entry.h"
 #include "layout.h"
 #include "page.h"
+#include "record.h"
 #include "saved_generations.h"
 #include "slot.h"
 #include "slot_cache.h"
@@ -44,8 +45,8 @@ struct audit {
 	uint64_t capacity, live, held_dead, retired;
 	bool can_restore;
 	/* From the lists. */
-	struct slot_set free_or_spare, queued;
-	uint64_t records, held_records;
+	struct slot_set listed_free, queued;
+	uint64_t records;
 };
 
 static void add_to_set(struct slot_set *set, uint32_t index)
@@ -76,45 +77,22 @@ static size_t uncollected_records(const hantab *table)
 	       load_relaxed(&table->old_values.destroyed);
 }
 
-static const char *count_record(struct audit *audit, bool is_held)
-{
-	REQUIRE(audit->table->destructor, "a replaced value waits, with no destructor");
-	REQUIRE(++audit->records <= uncollected_records(audit->table),
-		"there are more replaced values than were counted");
-	audit->held_records += is_held;
-	return NULL;
-}
-
-static const char *check_parked(struct audit *audit, struct slot_ref at, uint64_t state)
-{
-	const struct directory *directory = &audit->table->directory;
-	struct parked_lists *lists = directory_parked_lists(directory, at.index);
-	record_id id =
-		lists ? load_acquire(&lists->heads[directory_position(directory, at.index)]) : 0;
-
-	for (; id; id = ((const struct record *)id)->next) {
-		uint64_t stamp =
-			layout_stamp(&audit->table->layout, ((const struct record *)id)->handle);
-
-		REQUIRE(state_may_hold_old_value(state, stamp),
-			"a replaced value is parked, with no hold");
-		CHECK(count_record(audit, true));
-	}
-	return NULL;
-}
-
 static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t state)
 {
 	const hantab *table = audit->table;
+	const _Atomic uint64_t *head =
+		table->destructor && !stores_copies(table) ? record_head(table, at) : NULL;
 	uint32_t stamp = state_stamp(state);
 
 	REQUIRE(!state_has(state, STATE_LOCKED), "an entry is locked");
 	REQUIRE(!state_has(state, STATE_WAITERS) ||
 			(state_phase(state) == PHASE_DEAD && state_is_held(state)),
 		"an entry has waiters, and nothing to wait for");
-	REQUIRE(!state_has(state, STATE_PINNED), "an entry is pinned");
 	REQUIRE(!state_has(state, STATE_REPLACED) || state_is_held(state),
 		"an entry is marked as replaced, with no hold");
+	REQUIRE((head && load_relaxed(head)) ==
+			(table->destructor && state_has(state, STATE_REPLACED)),
+		"an entry's head and its mark as replaced disagree");
 	if (state_phase(state) == PHASE_PENDING) {
 		REQUIRE(state == state_make(stamp, PHASE_PENDING) + 1,
 			"a pending entry has flags, or not exactly one reference");
@@ -142,7 +120,6 @@ static const char *check_slot(struct audit *audit, struct slot_ref at)
 		"a slot has a stamp that the table could not issue");
 	REQUIRE(!in_use || at.index < directory_limit(&table->directory),
 		"a slot in use is beyond the limit");
-	CHECK(check_parked(audit, at, state));
 	audit->capacity += in_use;
 	if (!is_free) {
 		REQUIRE(in_use, "a slot that is not yet in use has an entry");
@@ -285,7 +262,7 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 
 	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
 	     index = read_link(links_of(&audit->table->directory), at))
-		CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
+		CHECK(visit_slot(audit, &audit->listed_free, index, &at));
 	return NULL;
 }
 
@@ -300,14 +277,13 @@ static const char *check_cache(struct audit *audit, const struct slot_cache *cac
 		uint32_t index = load_relaxed(&cache->cells[ring_cell(ring, age)]);
 
 		if (index != NO_INDEX)
-			CHECK(visit_slot(audit, &audit->free_or_spare, index, &at));
+			CHECK(visit_slot(audit, &audit->listed_free, index, &at));
 	}
 	return NULL;
 }
 
 /* A list of dead slots, or else of records. */
-static const char *check_dead_list(struct audit *audit, struct dead_list list, bool has_slots,
-				   bool is_held)
+static const char *check_dead_list(struct audit *audit, struct dead_list list, bool has_slots)
 {
 	const hantab *table = audit->table;
 	record_id last = list.last;
@@ -315,15 +291,14 @@ static const char *check_dead_list(struct audit *audit, struct dead_list list, b
 
 	for (record_id id = list.first; id;) {
 		last = id;
-		if (!has_slots)
-			CHECK(count_record(audit, is_held));
-		if (has_slots || memory_is_heapless(&table->memory)) {
-			CHECK(visit_slot(audit, has_slots ? &audit->queued : &audit->free_or_spare,
-					 (uint32_t)(id - 1), &at));
-			id = has_slots ? dead_link(table, at)
-				       : load_relaxed(link_beside(&table->directory, at));
+		if (has_slots) {
+			CHECK(visit_slot(audit, &audit->queued, (uint32_t)(id - 1), &at));
+			id = (uint32_t)(read_link(dead_links(table), at) + 1);
 		} else {
-			id = ((const struct record *)id)->next;
+			audit->records += record_read(table, id).handle != HANTAB_NONE;
+			REQUIRE(audit->records <= uncollected_records(table),
+				"there are more replaced values than were counted");
+			id = record_read(table, id).next;
 		}
 	}
 	REQUIRE(!list.last || last == list.last, "a list does not end at its last value");
@@ -348,8 +323,8 @@ static const char *check_queue(struct audit *audit, const struct dead_queue *que
 {
 	REQUIRE(!queue->spent, "a run of destructors is unfinished");
 	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
-	CHECK(check_dead_list(audit, queue->waiting, has_slots, false));
-	return check_dead_list(audit, queue->ready, has_slots, false);
+	CHECK(check_dead_list(audit, queue->waiting, has_slots));
+	return check_dead_list(audit, queue->ready, has_slots);
 }
 
 static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
@@ -362,7 +337,7 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 	CHECK(check_dead_list(
 		audit,
 		(struct dead_list){ (uint32_t)(head_top(stack_head(&stripe->reusable)) + 1), 0 },
-		true, false));
+		true));
 	CHECK(check_dead_stack(audit, &stripe->newest, false));
 	CHECK(check_dead_stack(audit, &stripe->newest, true));
 	return check_queue(audit, &stripe->dead, true);
@@ -371,18 +346,18 @@ static const char *check_stripe(struct audit *audit, const struct stripe *stripe
 static const char *check_lists(struct audit *audit)
 {
 	const hantab *table = audit->table;
+	size_t borrowed = load_relaxed(&table->old_values.borrowed);
 
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
 		CHECK(check_stripe(audit, &table->stripes.array[i]));
 	CHECK(check_stack(audit, &table->reserve));
-	CHECK(check_dead_list(audit, (struct dead_list){ table->old_values.parked, 0 }, false,
-			      true));
-	CHECK(check_dead_list(audit,
-			      (struct dead_list){ load_acquire(&table->old_values.newest), 0 },
-			      false, false));
+	CHECK(check_dead_list(
+		audit, (struct dead_list){ load_acquire(&table->old_values.newest), 0 }, false));
 	CHECK(check_queue(audit, &table->old_values.queue, false));
-	REQUIRE(is_same_set(audit->free, audit->free_or_spare),
-		"the free stacks and spare records do not hold each usable free slot once");
+	/* A record that is in use is on no list. */
+	REQUIRE(borrowed ? audit->free.count == audit->listed_free.count + borrowed
+			 : is_same_set(audit->free, audit->listed_free),
+		"the free stacks and borrowed slots do not hold each usable free slot once");
 	REQUIRE(is_same_set(audit->reclaimable, audit->queued),
 		"the queues do not hold each unreferenced dead slot once");
 	return NULL;
@@ -414,10 +389,7 @@ static const char *check_table(const hantab *table)
 		"the count of uncollected slots is wrong");
 	REQUIRE(exact_count(table, COUNTER_HELD) == audit.held_dead,
 		"the count of held dead slots is wrong");
-	/* Values whose holders are counted are on no list until the last of them leaves. */
-	REQUIRE(table->counts_holders || held_records == audit.held_records,
-		"the count of held replaced values is wrong");
-	REQUIRE(uncollected_records(table) - held_records == audit.records - audit.held_records,
+	REQUIRE(uncollected_records(table) - held_records == audit.records,
 		"there are fewer replaced values than were counted");
 	REQUIRE(load_relaxed(&table->growth.capacity) == audit.capacity, "the capacity is wrong");
 	REQUIRE(load_relaxed(&table->retired) == audit.retired,

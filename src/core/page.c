@@ -30,7 +30,7 @@ static size_t storage_stride(const hantab_options *options)
 	uint64_t stride = round_up(options->value_size, max_u64(options->value_align, 1));
 
 	if (options->memory)
-		return has_spare_records(options) ? sizeof(hantab_handle) : (size_t)stride;
+		return has_spare_records(options) ? SPARE_RECORD_STORAGE : (size_t)stride;
 	return (size_t)(asan_present() ? round_up(stride, ASAN_GRANULE) : stride);
 }
 
@@ -65,7 +65,7 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	/* A dead pointer must stay in its slot for the destructor, so its link needs a word. */
 	size_t link_size =
 		wraps || (options->destructor && !options->value_size) ? sizeof(uint32_t) : 0;
-	size_t holders_size = options_count_holders(options) ? sizeof(struct slot_holders) : 0;
+	size_t head_size = has_spare_records(options) ? sizeof(uint64_t) : 0;
 	struct page_format format = { .free_links_beside = wraps,
 				      .is_compact = is_compact,
 				      .stride = storage_stride(options) };
@@ -73,7 +73,7 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	size_t end;
 
 	format.shift = choose_shift(options,
-				    sizeof(struct slot) + history_size + holders_size + link_size +
+				    sizeof(struct slot) + history_size + head_size + link_size +
 					    (uint64_t)format.stride,
 				    is_compact);
 	format.position_mask = (UINT32_C(1) << format.shift) - 1;
@@ -83,8 +83,8 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	slots = format.slots;
 	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
 	end = (size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
-	format.holders_offset = holders_size ? end : 0;
-	format.links_offset = end + slots * holders_size;
+	format.heads_offset = head_size ? end : 0;
+	format.links_offset = end + slots * head_size;
 	format.storage_offset =
 		(size_t)round_up(format.links_offset + slots * link_size, format.align);
 	format.size = format.storage_offset + slots * format.stride;
@@ -119,13 +119,4 @@ void page_format_finish(const struct page_format *format)
 {
 	if (format->counts_as_large)
 		add_relaxed(&tables_with_large_pages, UINT32_MAX);
-}
-
-void page_free_attachments(const struct page_format *format, struct slot *slots,
-			   struct memory *memory)
-{
-	struct slot_holders *holders = (void *)((uintptr_t)slots + format->holders_offset);
-
-	for (uint32_t i = 0; format->holders_offset && i < format->slots; i++)
-		memory_free(memory, load_relaxed(&holders[i].current), sizeof(struct holders));
 }

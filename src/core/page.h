@@ -1,7 +1,7 @@
 /*
  * What a page holds. It is one block, with an array for each thing that the table needs per slot:
  *
- *   | slots | histories (debug mode) | holders | links | storage for copies |
+ *   | slots | histories (debug mode) | heads (heapless) | links | storage for copies |
  */
 #ifndef HANTAB_PAGE_H
 #define HANTAB_PAGE_H
@@ -17,39 +17,18 @@
 /* A heapless table is a single page. */
 #define HEAPLESS_PAGE_SHIFT 31U
 
-/* The address of a struct record, or one more than the index of a slot. Zero is none. */
+/* Names a record (record.h), or in a queue of dead slots is one more than an index. Zero is none.
+ */
 typedef uintptr_t record_id;
 
-/* A value that a replace has displaced. See reclaim/old_value.h. */
-struct record {
-	record_id next;
-	void *value;
-	hantab_handle handle;
+/* For each slot of a page, its latest record. */
+struct record_heads {
+	struct record_heads *next_dropped;
+	_Alignas(8) _Atomic uint64_t of_slot[];
 };
 
-/* For each slot of a page, the old values that its holders may still be using. */
-struct parked_lists {
-	struct parked_lists *next_dropped;
-	_Atomic record_id heads[];
-};
-
-/* The record in a table that counts holders. See reclaim/holders.h. */
-struct counted_record {
-	struct record record;
-	struct holders *holders;    /* freed with the record; null if they are a slot's first */
-	struct holders *successors; /* of the value that replaced it */
-};
-
-/* Who holds one value of a slot. */
-struct holders {
-	_Atomic size_t count;
-	_Atomic(struct counted_record *) record; /* null until a replace of that value begins */
-};
-
-struct slot_holders {
-	_Atomic(struct holders *) current; /* allocated, or null while the first are current */
-	struct holders first;
-};
+/* The part of a record in a borrowed slot that lies where a copy would. */
+#define SPARE_RECORD_STORAGE 12U
 
 /* What debug mode remembers of a slot. Under the table's debug lock. */
 struct history {
@@ -71,7 +50,7 @@ struct page_format {
 	bool is_compact;	 /* see page.c */
 	bool counts_as_large;	 /* towards TABLES_WITH_LARGE_PAGES */
 	size_t histories_offset; /* zero if there are none */
-	size_t holders_offset;	 /* likewise */
+	size_t heads_offset;	 /* likewise */
 	size_t links_offset;	 /* everything before the links starts out zeroed */
 	size_t storage_offset;
 	size_t stride; /* of the storage */
@@ -84,14 +63,10 @@ INTERNAL struct page_format page_format_for(const hantab_options *options);
 /* When the table is freed. */
 INTERNAL void page_format_finish(const struct page_format *format);
 
-static inline size_t parked_lists_size(const struct page_format *format)
+static inline size_t record_heads_size(const struct page_format *format)
 {
-	return sizeof(struct parked_lists) + format->slots * sizeof(record_id);
+	return sizeof(struct record_heads) + format->slots * sizeof(uint64_t);
 }
-
-/* Frees what replaces have allocated for the slots of a page that has no entry left. */
-INTERNAL void page_free_attachments(const struct page_format *format, struct slot *slots,
-				    struct memory *memory);
 
 /* The least memory_size for a heapless table with these options. */
 static inline size_t options_least_memory(const hantab_options *options)
@@ -115,13 +90,6 @@ static inline bool options_defer_reuse(const hantab_options *options)
 static inline bool options_use_worker(const hantab_options *options)
 {
 	return options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
-}
-
-/* Only old values that have a destructor need their holders counted. */
-static inline bool options_count_holders(const hantab_options *options)
-{
-	return (options->flags & HANTAB_REFS_KEEP_ONE_VALUE) && options->destructor &&
-	       !options->value_size;
 }
 
 /* Is the table promised the same handles on every run? */

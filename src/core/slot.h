@@ -2,19 +2,15 @@
  * A slot's state word, and every transition on it.
  *
  *   63     32 31   30   29      28       27        26         25     24    0
- *   | stamp  | phase | keyed | locked | waiters | replaced | pinned | count |
+ *   | stamp  | phase | keyed | locked | waiters | replaced | unused | count |
  *
  *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
  *   FREE --prepare--> PENDING --publish--> LIVE
  *                     PENDING --remove, release--> DEAD
  *
  * A slot gets its new stamp when it leaves FREE, or when it is claimed. A "hold" keeps a DEAD slot
- * from being reclaimed, and is a reference, the entry's lock, or a pin. The first two also keep the
- * value that they were given. A pin is what a replace holds, and keeps no value.
- *
- * The count is the number of references. While there are pins it is split, with the pins in its
- * high bits and the references in its low ones. If either part would overflow, pins count as
- * references instead, which errs on the safe side.
+ * from being reclaimed, and is a reference or the entry's lock. The count is the number of
+ * references.
  *
  * A slot's "owner" is the one thread that may write to it with plain stores. A thread becomes the
  * owner of a FREE slot by popping it from a free list or, while handles are chosen, by claiming it
@@ -60,12 +56,10 @@ enum phase {
 #define STATE_LOCKED (UINT64_C(1) << 28)
 /* Threads sleep until the entry is unlocked or, if it is DEAD, until it has no hold. */
 #define STATE_WAITERS (UINT64_C(1) << 27)
-/* A holder may have an older value than the slot's. Cleared once no hold keeps a value. */
+/* A holder may have an older value than the slot's. Cleared with the last hold. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
-#define STATE_PINNED (UINT64_C(1) << 25)
 #ifndef STATE_COUNT
 #define STATE_COUNT ((UINT64_C(1) << 25) - 1)
-#define ONE_PIN (UINT64_C(1) << 12)
 #endif
 
 /* How a call names an entry. Once an entry has a key, only the key may change it. */
@@ -77,8 +71,7 @@ enum access {
 
 enum hold {
 	HOLD_REFERENCE,
-	HOLD_LOCK,
-	HOLD_PIN
+	HOLD_LOCK
 };
 
 /* A shrink marks each FREE slot that it owns with the list that it came from, in two flag bits. */
@@ -126,7 +119,7 @@ HOT_PATH bool state_has(uint64_t state, uint64_t flags)
 
 HOT_PATH uint32_t state_references(uint64_t state)
 {
-	return (uint32_t)(state & (state_has(state, STATE_PINNED) ? ONE_PIN - 1 : STATE_COUNT));
+	return (uint32_t)(state & STATE_COUNT);
 }
 
 HOT_PATH bool state_is_held(uint64_t state)
@@ -134,9 +127,9 @@ HOT_PATH bool state_is_held(uint64_t state)
 	return state_has(state, STATE_COUNT | STATE_LOCKED);
 }
 
-HOT_PATH bool state_keeps_value(uint64_t state)
+HOT_PATH uint32_t state_holds(uint64_t state)
 {
-	return state_references(state) > 0 || state_has(state, STATE_LOCKED);
+	return state_references(state) + state_has(state, STATE_LOCKED);
 }
 
 /* Was the entry detached, or cancelled before it was published? */
@@ -184,13 +177,6 @@ HOT_PATH bool state_is_referenced(uint64_t state, uint64_t stamp)
 	return state_stamp(state) == stamp && state_references(state) > 0;
 }
 
-/* STATE_REPLACED counts only while there is a hold, because a FREE slot uses it as a mark. */
-static inline bool state_may_hold_old_value(uint64_t state, uint64_t stamp)
-{
-	return state_stamp(state) == stamp && state_is_held(state) &&
-	       state_has(state, STATE_REPLACED);
-}
-
 /* OK if the entry with this stamp is live, and open to this access. */
 HOT_PATH hantab_status state_admits(uint64_t state, uint64_t stamp, enum access access)
 {
@@ -229,47 +215,19 @@ HOT_PATH uint64_t state_without_destructor(uint64_t state)
 
 /* ---- Counting holds. Each returns the next state, or the same one if there is no room. ---- */
 
-/* hantab_own must fail during a replace. With STATE_PINNED gone, STATE_REPLACED sees to that. */
-static inline uint64_t state_with_pins_as_references(uint64_t state)
-{
-	uint64_t holds = state_references(state) + (state & STATE_COUNT) / ONE_PIN;
-
-	return (state & ~(STATE_PINNED | STATE_COUNT)) | STATE_REPLACED | holds;
-}
-
 HOT_PATH uint64_t state_with_reference(uint64_t state)
 {
-	if (unlikely(state_has(state, STATE_PINNED)) && state_references(state) == ONE_PIN - 1)
-		state = state_with_pins_as_references(state);
 	return state_references(state) < STATE_COUNT ? state + 1 : state;
-}
-
-static inline uint64_t state_with_pin(uint64_t state)
-{
-	uint64_t next;
-
-	if (state_references(state) < ONE_PIN && (state & STATE_COUNT) + ONE_PIN <= STATE_COUNT)
-		return (state | STATE_PINNED) + ONE_PIN;
-	next = state_with_reference(state);
-	return next == state ? state : next | STATE_REPLACED;
 }
 
 HOT_PATH uint64_t state_with_hold(uint64_t state, enum hold hold)
 {
-	if (hold == HOLD_LOCK)
-		return state | STATE_LOCKED;
-	return hold == HOLD_PIN ? state_with_pin(state) : state_with_reference(state);
+	return hold == HOLD_LOCK ? state | STATE_LOCKED : state_with_reference(state);
 }
 
-/* Pins are alike, so it does not matter which of them were counted as references. */
 HOT_PATH uint64_t state_without_hold(uint64_t state, enum hold hold)
 {
-	if (hold == HOLD_LOCK)
-		return state & ~(STATE_LOCKED | STATE_WAITERS);
-	if (hold == HOLD_REFERENCE || !state_has(state, STATE_PINNED))
-		return state - 1;
-	state -= ONE_PIN;
-	return (state & STATE_COUNT) < ONE_PIN ? state & ~STATE_PINNED : state;
+	return hold == HOLD_LOCK ? state & ~(STATE_LOCKED | STATE_WAITERS) : state - 1;
 }
 
 /* ---- Reading a slot ---- */
@@ -291,7 +249,7 @@ HOT_PATH uint64_t slot_peek(const struct slot *slot)
 
 HOT_PATH void *slot_value(const struct slot *slot)
 {
-	/* Acquire, for slot_set_value and slot_swap_value. */
+	/* Acquire, for slot_set_value and slot_try_swap_value. */
 	return (void *)load_acquire(&slot->value);
 }
 
@@ -311,6 +269,18 @@ HOT_PATH bool slot_resolve(const struct slot *slot, uint64_t stamp, void **value
 	 * The slot may have been freed and refilled meanwhile, making this another entry's value.
 	 */
 	return state_is_live(slot_peek(slot), stamp);
+}
+
+/* As slot_resolve, and says why the entry is not open to this access. */
+HOT_PATH hantab_status slot_look(const struct slot *slot, uint64_t stamp, enum access access,
+				 void **value)
+{
+	hantab_status status = state_admits(slot_state(slot), stamp, access);
+
+	if (status != HANTAB_OK)
+		return status;
+	*value = slot_value(slot);
+	return state_admits(slot_peek(slot), stamp, access);
 }
 
 /* ---- Transitions by the owner ---- */
@@ -429,7 +399,7 @@ static inline void slot_restore_destructor(struct slot *slot)
 
 /* LIVE, with one more hold. EBUSY if it is locked already, or can count no more references. */
 HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp, enum access access,
-				 enum hold hold)
+				 enum hold hold, uint64_t *before)
 {
 	uint64_t state = slot_peek(slot);
 	uint64_t next;
@@ -442,13 +412,14 @@ HOT_PATH hantab_status slot_hold(struct slot *slot, uint64_t stamp, enum access 
 		next = state_with_hold(state, hold);
 		if (unlikely(next == state))
 			return HANTAB_EBUSY;
-		/* Acquire, for slot_fill, slot_mark_replaced and the lock's last slot_drop_hold. */
+		/* Acquire, for slot_fill, slot_begin_era and slot_drop_hold. */
 	} while (unlikely(!cas_acquire(&slot->state, &state, next)));
+	*before = state;
 	return HANTAB_OK;
 }
 
-/* One more reference, LIVE or DEAD. Relaxed, because the caller has one and so sees the value. */
-static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp)
+/* One more reference, LIVE or DEAD. */
+static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp, uint64_t *before)
 {
 	uint64_t state = slot_peek(slot);
 
@@ -459,33 +430,53 @@ static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp)
 			return HANTAB_EINVAL;
 		if (state_with_reference(state) == state)
 			return HANTAB_EBUSY;
-	} while (!cas_relaxed(&slot->state, &state, state_with_reference(state)));
+		/* Acquire, for slot_begin_era. */
+	} while (!cas_acquire(&slot->state, &state, state_with_reference(state)));
+	*before = state;
 	return HANTAB_OK;
 }
 
-/* Drops a hold, which cancels a PENDING entry. False if there was no such reference. */
-HOT_PATH bool slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold hold,
-			     struct change *change)
+/* Where a drop stops if the entry has STATE_REPLACED, for the work in reclaim/holders.h. */
+enum stop {
+	STOP_NOWHERE,
+	STOP_AT_ONCE,
+	STOP_IF_LAST /* after it has cleared that flag */
+};
+
+enum drop {
+	DROP_DONE,
+	DROP_STOPPED,
+	DROP_REFUSED /* there was no such reference */
+};
+
+/* Drops a hold, which cancels a PENDING entry. */
+HOT_PATH enum drop slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold hold, enum stop stop,
+				  struct change *change)
 {
 	uint64_t state = slot_peek(slot);
 	uint64_t next;
+	bool stops;
 
 	ASSERT(hold != HOLD_LOCK || state_has(state, STATE_LOCKED));
-	ASSERT(hold != HOLD_PIN || state_has(state, STATE_COUNT));
 	do {
 		if (hold == HOLD_REFERENCE && unlikely(!state_is_referenced(state, stamp)))
-			return false;
+			return DROP_REFUSED;
 		next = state_without_hold(state, hold);
-		if (!state_keeps_value(next))
-			next &= ~STATE_REPLACED;
-		if (!state_is_held(next))
-			next &= ~STATE_WAITERS;
+		stops = unlikely(state_has(state, STATE_REPLACED)) && stop != STOP_NOWHERE;
+		/* That load is for its acquire: the caller goes on to read the era's records. */
+		if (stops && stop == STOP_AT_ONCE && state_has(slot_state(slot), STATE_REPLACED))
+			return DROP_STOPPED;
+		stops &= !state_is_held(next);
+		if (stops)
+			next = state & ~STATE_REPLACED;
+		else if (!state_is_held(next))
+			next &= ~(STATE_REPLACED | STATE_WAITERS);
 		if (unlikely(state_phase(next) == PHASE_PENDING))
 			next = state_without_destructor(next);
 		/* Release and acquire: every holder's use of the value comes before the owner's. */
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
-	return true;
+	return stops ? DROP_STOPPED : DROP_DONE;
 }
 
 /*
@@ -588,42 +579,46 @@ static inline hantab_status slot_add_key(struct slot *slot, uint64_t stamp)
 
 		if (status != HANTAB_OK)
 			return status;
-		if (state_has(state, STATE_LOCKED | STATE_REPLACED | STATE_PINNED))
+		if (state_has(state, STATE_LOCKED | STATE_REPLACED))
 			return HANTAB_EBUSY;
 		/* Acquire, for slot_fill and slot_drop_hold. */
 	} while (!cas_acquire(&slot->state, &state, state | STATE_KEYED));
 	return HANTAB_OK;
 }
 
-/*
- * Returns the old value. The caller holds a pin; without one the slot could be reused first, and
- * the swap would hit another entry.
- */
-static inline void *slot_swap_value(struct slot *slot, void *value)
+/* The caller has a reference. Without one the slot could be reused, and this hit another entry. */
+HOT_PATH bool slot_try_swap_value(struct slot *slot, void **seen, void *value)
 {
-	ASSERT(state_has(slot_peek(slot), STATE_COUNT));
-	/*
-	 * Release, for slot_value. No acquire is needed, since the old value is only passed on to
-	 * the destructor. Its writer dropped its own pin inside a section, and the destructor runs
-	 * after a grace period that waits for that section.
-	 */
-	return (void *)swap_release(&slot->value, (uintptr_t)value);
+	uintptr_t old = (uintptr_t)*seen;
+	/* Release, for slot_value. */
+	bool is_done = cas_release(&slot->value, &old, (uintptr_t)value);
+
+	*seen = (void *)old;
+	return is_done;
 }
 
-/* After a swap. If some hold may have the old value, sets STATE_REPLACED and returns true. */
-static inline bool slot_mark_replaced(struct slot *slot)
+/* Sets STATE_REPLACED, if the entry is still open to a replace. The caller has a reference. */
+HOT_PATH hantab_status slot_begin_era(struct slot *slot, uint64_t stamp, uint64_t *before)
 {
-	uint64_t state = slot_peek(slot);
+	*before = slot_peek(slot);
+	do {
+		hantab_status status = state_admits(*before, stamp, ACCESS_HANDLE);
 
-	/*
-	 * It writes even if nothing changes. Release, for slot_hold: a later hold gets the new
-	 * value. Earlier holds were dropped inside sections, which the old value's grace period
-	 * waits for.
-	 */
-	while (!cas_release(&slot->state, &state,
-			    state_keeps_value(state) ? state | STATE_REPLACED : state))
-		continue;
-	return state_keeps_value(state);
+		if (unlikely(status != HANTAB_OK))
+			return status;
+		/* Release, for slot_state and slot_hold: whoever sees the flag sees the record. */
+	} while (unlikely(!cas_release(&slot->state, before, *before | STATE_REPLACED)));
+	return HANTAB_OK;
+}
+
+/* One attempt to clear that flag and drop the caller's reference, if there is no other hold. */
+HOT_PATH bool slot_try_end_lone_era(struct slot *slot, uint32_t stamp)
+{
+	uint64_t idle = state_make(stamp, PHASE_LIVE);
+	uint64_t alone = idle | STATE_REPLACED | 1;
+
+	/* Release, as in slot_drop_hold. Earlier holders left inside sections. */
+	return cas_release(&slot->state, &alone, idle);
 }
 
 /*

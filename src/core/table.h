@@ -82,8 +82,7 @@ struct old_values {
 	_Atomic size_t displaced;
 	_Atomic size_t destroyed;
 	_Atomic size_t held;
-	_Atomic bool must_recheck; /* a hold on one of the parked has ended */
-	record_id parked;	   /* only in a heapless table, and under its reclaim lock */
+	_Atomic size_t borrowed; /* the slots that a heapless table's records take */
 	struct dead_queue queue;
 };
 
@@ -105,9 +104,8 @@ struct hantab {
 	bool rotates;		   /* HANTAB_REUSE_WRAP */
 	bool defers_reuse;	   /* dead slots wait for a grace period */
 	bool uses_worker;
-	bool is_polled;	     /* the worker only waits out grace periods, and runs no destructor */
-	bool poisons;	     /* reclaimed copies, for AddressSanitizer */
-	bool counts_holders; /* see reclaim/holders.h */
+	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */
+	bool poisons;	/* reclaimed copies, for AddressSanitizer */
 	bool handles_are_chosen; /* until hantab_start_issuing: see api/chosen.c */
 	char name[NAME_SIZE];
 
@@ -155,7 +153,6 @@ struct hantab {
 	struct event progress; /* see progress.h */
 
 	struct old_values old_values;
-	struct mutex replace_lock; /* only if it counts holders */
 
 	struct {
 		/* See wakeup.h. */

@@ -20,7 +20,7 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 #include "../sys/rcu.h"
-#include "old_value.h"
+#include "holders.h"
 
 /*
  * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last
@@ -133,8 +133,6 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 	bool was_deferred;
 
 	ASSERT(rcu_in_section());
-	if (unlikely(state_has(change.before & ~change.after, STATE_REPLACED)) && table->destructor)
-		old_value_unpark(table, at);
 	if (unlikely(state_has(change.before & ~change.after, STATE_WAITERS)) &&
 	    state_phase(change.before) == PHASE_DEAD)
 		event_signal(progress_of_release(table, at.index));
@@ -159,25 +157,38 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 /* ---- Taking and dropping a hold. Both open their own section. ---- */
 
 HOT_PATH hantab_status hold_take(const hantab *table, hantab_handle handle, enum access access,
-				 enum hold hold, struct entry *entry)
+				 enum hold hold, struct entry *entry, ticket *held)
 {
 	hantab_status status = HANTAB_ESTALE;
+	uint64_t before = 0;
 
 	rcu_enter();
 	if (likely(entry_locate(table, handle, entry)))
-		status = slot_hold(entry->at.slot, entry->stamp, access, hold);
+		status = slot_hold(entry->at.slot, entry->stamp, access, hold, &before);
+	*held = ticket_for(before);
 	status = entry_status(table, handle, status);
 	rcu_leave();
 	return status;
 }
 
+HOT_PATH enum stop stop_for(const hantab *table, ticket held)
+{
+	if (!table->destructor)
+		return STOP_NOWHERE;
+	return held == TICKET_NONE ? STOP_IF_LAST : STOP_AT_ONCE;
+}
+
 /* Returns the state before the step. Once this returns, the table may have been destroyed. */
-HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold hold)
+HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold hold, ticket held)
 {
 	struct change change = { 0, 0 };
+	enum drop drop;
 
 	rcu_enter();
-	if (likely(slot_drop_hold(entry->at.slot, entry->stamp, hold, &change)))
+	while (unlikely((drop = slot_drop_hold(entry->at.slot, entry->stamp, hold,
+					       stop_for(table, held), &change)) == DROP_STOPPED))
+		held = holders_leave(table, entry->at, held);
+	if (likely(drop == DROP_DONE))
 		dispose_released(table, entry->at, change);
 	rcu_leave();
 	return change.before;
@@ -187,9 +198,9 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 HOT_PATH void dispose_removed(hantab *table, struct slot_ref dead, struct change change)
 {
 	dispose_killed(table, dead, change);
-	if (unlikely(state_has(change.before ^ change.after, STATE_COUNT | STATE_PINNED)))
-		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) },
-			  HOLD_REFERENCE);
+	if (unlikely(state_has(change.before ^ change.after, STATE_COUNT)))
+		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE,
+			  TICKET_NONE);
 }
 
 #endif

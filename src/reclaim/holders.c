@@ -1,132 +1,249 @@
 #include "holders.h"
 
-#include "../core/directory.h"
-#include "../core/entry.h"
-#include "../core/page.h"
-#include "../core/slot.h"
-#include "../core/table.h"
+#include "../core/record.h"
 #include "../sys/atomics.h"
 #include "../sys/lock.h"
+#include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "old_value.h"
 
-#define CLOSED (SIZE_MAX - SIZE_MAX / 2)
+/* More than an entry can have holds. */
+#define BIAS (INT32_C(1) << 28)
 
-static struct slot_holders *holders_of(const hantab *table, struct slot_ref at)
+/* A head is a record's id and a lock, which says in which process it was taken. */
+#define HEAD_LOCK UINT64_C(7)
+#define SPARE_ID_SHIFT 3
+#ifndef SPINS_BEFORE_SLEEP
+#define SPINS_BEFORE_SLEEP 12
+#endif
+#define LOCK_POLL_INTERVAL (MILLISECOND / 50)
+
+/* ---- A slot's head ---- */
+
+HOT_PATH uint64_t head_of(const hantab *table, record_id id)
 {
-	const struct directory *directory = &table->directory;
-
-	ASSERT(table->counts_holders);
-	return directory_beside(directory, at.slot, at.index, directory->format.holders_offset,
-				sizeof(struct slot_holders));
+	return uses_spare_slots(table) ? (uint64_t)id << SPARE_ID_SHIFT : id;
 }
 
-static struct holders *current_holders(struct slot_holders *of_slot)
+HOT_PATH record_id latest_in(const hantab *table, uint64_t head)
 {
-	/* Acquire, for switch_holders: the count is initialised, and its value is in the slot. */
-	struct holders *current = load_acquire(&of_slot->current);
-
-	return current ? current : &of_slot->first;
+	return (record_id)(uses_spare_slots(table) ? head >> SPARE_ID_SHIFT : head & ~HEAD_LOCK);
 }
 
-/* False if the count is closed. */
-static bool try_to_join(struct holders *holders)
+HOT_PATH record_id load_latest(const hantab *table, const _Atomic uint64_t *head)
 {
-	size_t count = load_relaxed(&holders->count);
+	/* Acquire, for set_head. */
+	return latest_in(table, load_acquire(head));
+}
+
+HOT_PATH void set_head(const hantab *table, _Atomic uint64_t *head, record_id id, uint64_t lock)
+{
+	/* Release, for load_latest and try_lock_head: the record is filled in. */
+	store_release(head, head_of(table, id) | lock);
+}
+
+HOT_PATH uint64_t own_lock(void)
+{
+	return fork_count() % HEAD_LOCK + 1;
+}
+
+/* It takes over a lock from before a fork, whose thread is gone. */
+HOT_PATH bool try_lock_head(const hantab *table, _Atomic uint64_t *head, record_id *latest)
+{
+	uint64_t seen = load_relaxed(head);
 
 	do {
-		if (count & CLOSED)
+		if ((seen & HEAD_LOCK) == own_lock())
 			return false;
-	} while (!cas_relaxed(&holders->count, &count, count + 1));
+		/* Acquire, for set_head. */
+	} while (!cas_acquire(head, &seen, (seen & ~HEAD_LOCK) | own_lock()));
+	*latest = latest_in(table, seen);
 	return true;
 }
 
-void *holders_join(hantab *table, struct slot_ref at, struct holders **joined)
+/* Polling spares every unlock a wake-up. It is needed only if the lock's holder is preempted. */
+HOT_PATH record_id lock_head(const hantab *table, _Atomic uint64_t *head)
 {
-	struct slot_holders *of_slot = holders_of(table, at);
-	struct holders *holders;
+	ck_backoff_t delay = BACKOFF_START;
+	record_id latest;
+
+	for (int spins = SPINS_BEFORE_SLEEP; unlikely(!try_lock_head(table, head, &latest));) {
+		if (spins > 0) {
+			spins--;
+			back_off(&delay);
+		} else {
+			os_sleep(LOCK_POLL_INTERVAL);
+		}
+	}
+	return latest;
+}
+
+/* ---- Counts. One of n is stored as 2n + 1, and a closed one is even. ---- */
+
+HOT_PATH record_id open_count(int32_t holders)
+{
+	return 2 * (record_id)holders + 1;
+}
+
+HOT_PATH bool is_open(record_id count)
+{
+	return count % 2;
+}
+
+/* Changes a count unless it is closed. Returns it as it was. */
+static record_id add_holders(hantab *table, record_id id, enum record_word word, int32_t change)
+{
+	for (;;) {
+		record_id count = record_load(table, id, word);
+		record_id sum = count + 2 * (record_id)change;
+		bool closes = word == RECORD_LINK && sum == open_count(0);
+
+		if (!is_open(count))
+			return count;
+		if (!record_cas(table, id, word, count, closes ? 0 : sum))
+			continue;
+		if (closes) {
+			add_relaxed(&table->old_values.held, SIZE_MAX);
+			old_value_submit(table, id);
+		}
+		return count;
+	}
+}
+
+/* Returns how many they were. */
+static int32_t close_heirs(const hantab *table, record_id id, record_id successor)
+{
+	record_id count;
+
+	do
+		count = record_load(table, id, RECORD_HEIRS);
+	while (!record_cas(table, id, RECORD_HEIRS, count, successor));
+	return (int32_t)(count / 2);
+}
+
+static record_id first_of_era(const hantab *table, record_id id)
+{
+	return record_load(table, id, RECORD_FIRST) & ~ONE_USE_ENDED;
+}
+
+static void recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
+{
+	record_id id = held & ~(record_id)1;
+
+	if (held == TICKET_PLAIN)
+		id = first_of_era(table, load_latest(table, record_head(table, at)));
+	else if (held == id)
+		id = add_holders(table, id, RECORD_HEIRS, change);
+	if (id && !is_open(id))
+		add_holders(table, id, RECORD_LINK, change);
+}
+
+/* ---- Holders ---- */
+
+SLOW_PATH void *holders_join(hantab *table, struct slot_ref at, ticket *held)
+{
+	const _Atomic uint64_t *head;
+	record_id latest;
 	void *value;
+	bool is_old;
 
 	rcu_enter();
-	for (holders = current_holders(of_slot);;) {
-		const struct counted_record *record;
-
-		if (!try_to_join(holders)) {
-			holders = current_holders(of_slot);
-			continue;
-		}
+	head = record_head(table, at);
+	do {
+		latest = load_latest(table, head);
 		value = slot_value(at.slot);
-		/* Acquire, for switch_holders. */
-		record = load_acquire(&holders->record);
-		if (!record || record->record.value == value)
-			break;
-		holders_leave(table, holders);
-		holders = record->successors;
-	}
+		is_old = value == record_value(table, latest);
+	} while (load_latest(table, head) != latest ||
+		 !is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1)));
+	recount(table, at, *held, -1);
 	rcu_leave();
-	*joined = holders;
+	*held = latest + is_old;
 	return value;
 }
 
-void holders_join_again(struct holders *holders)
+void holders_join_again(hantab *table, struct slot_ref at, ticket held)
 {
-	add_relaxed(&holders->count, 1);
+	recount(table, at, held, 1);
 }
 
-void holders_leave(hantab *table, struct holders *holders)
+SLOW_PATH ticket holders_leave(hantab *table, struct slot_ref at, ticket held)
 {
-	/* Release and acquire: every holder's use of the value comes before its submission. */
-	size_t before = add_acq_rel(&holders->count, SIZE_MAX);
+	_Atomic uint64_t *head = record_head(table, at);
+	record_id latest;
 
-	ASSERT((before & ~CLOSED) > 0);
-	if (before != CLOSED + 1)
-		return;
-	rcu_enter();
-	add_relaxed(&table->old_values.held, SIZE_MAX);
-	old_value_submit(table, (record_id)load_relaxed(&holders->record));
-	rcu_leave();
+	if (held != TICKET_NONE) {
+		recount(table, at, held, -1);
+		return TICKET_NONE;
+	}
+	/* The caller has ended the era. Another may have begun, and then counts it as PLAIN. */
+	if (try_lock_head(table, head, &latest)) {
+		bool has_ended = !state_has(slot_state(at.slot), STATE_REPLACED);
+
+		set_head(table, head, has_ended ? 0 : latest, 0);
+		if (has_ended && latest)
+			old_value_end_heirs(table, latest);
+	}
+	return TICKET_PLAIN;
 }
 
-/* With the replace lock held. Returns the old count, which the caller has joined and closed. */
-static struct holders *switch_holders(hantab *table, const struct entry *entry,
-				      struct counted_record *record, void *value)
-{
-	struct slot_holders *of_slot = holders_of(table, entry->at);
-	struct holders *old = current_holders(of_slot);
+/* ---- Replacing ---- */
 
-	/* The record came with the new value's count, and leaves with the old value's. */
-	*record->holders = (struct holders){ 0 };
-	*record = (struct counted_record){
-		.record = { 0, slot_value(entry->at.slot), entry_handle(table, entry) },
-		.holders = old == &of_slot->first ? NULL : old,
-		.successors = record->holders,
-	};
-	add_relaxed(&table->old_values.displaced, 1);
-	add_relaxed(&table->old_values.held, 1);
-	/* Release, for holders_join. */
-	store_release(&old->record, record);
-	slot_swap_value(entry->at.slot, value);
-	/* Release, for current_holders. */
-	store_release(&of_slot->current, record->successors);
-	add_relaxed(&old->count, CLOSED + 1);
-	return old;
+/* Steps 1 and 2. Returns how many have the old value, or -1 if the entry refuses. */
+HOT_PATH int32_t displace(hantab *table, const struct entry *entry, _Atomic uint64_t *head,
+			  record_id id, record_id previous, hantab_status *status)
+{
+	void *old = slot_value(entry->at.slot);
+	uint64_t state;
+
+	record_write(table, id, old, entry_handle(table, entry));
+	record_store(table, id, RECORD_LINK, open_count(BIAS));
+	record_store(table, id, RECORD_HEIRS, open_count(0));
+	record_store(table, id, RECORD_PREVIOUS, previous);
+	record_store(table, id, RECORD_FIRST, previous ? first_of_era(table, previous) : id);
+	set_head(table, head, id, own_lock());
+	if (previous) {
+		/* Only if a fork cut that replace off before step 3. Its hold keeps the value. */
+		bool is_kept = record_value(table, previous) == old;
+
+		return close_heirs(table, previous, id) + is_kept;
+	}
+	*status = slot_begin_era(entry->at.slot, entry->stamp, &state);
+	return *status == HANTAB_OK ? (int32_t)state_holds(state) - 1 : -1;
 }
 
-bool holders_replace(hantab *table, const struct entry *entry, record_id id, void *value)
+bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
+		     struct replacement *replacement, hantab_status *status)
 {
-	struct holders *old = NULL;
+	struct slot *slot = entry->at.slot;
+	record_id id = replacement->record;
+	_Atomic uint64_t *head = record_head(table, entry->at);
+	record_id latest = lock_head(table, head);
+	uint64_t state = slot_state(slot);
+	record_id previous = state_has(state, STATE_REPLACED) ? latest : 0;
+	bool is_holding = true;
+	int32_t holders = -1;
 
-	/* In this order, or a queue of replaces could keep a fork waiting for good. */
-	mutex_lock(&table->replace_lock);
-	fork_block();
-	if (slot_value(entry->at.slot) != value)
-		old = switch_holders(table, entry, (struct counted_record *)id, value);
-	fork_unblock();
-	mutex_unlock(&table->replace_lock);
-	if (!old)
-		return false;
-	/* For hantab_own, which is refused as in any other table. */
-	slot_mark_replaced(entry->at.slot);
-	holders_leave(table, old);
-	return true;
+	*status = state_admits(state, entry->stamp, ACCESS_HANDLE);
+	if (replacement_is_due(replacement, slot_value(slot), status))
+		holders = displace(table, entry, head, id, previous, status);
+	if (unlikely(holders < 0)) {
+		set_head(table, head, previous, 0);
+	} else {
+		replacement->record = 0;
+		*held = previous ? *held : TICKET_NONE;
+		old_value_count(table);
+		slot_set_value(slot, (uintptr_t)replacement->pointer);
+		is_holding = previous || !slot_try_end_lone_era(slot, (uint32_t)entry->stamp);
+		set_head(table, head, is_holding ? id : 0, 0);
+	}
+	if (!is_holding) {
+		record_store(table, id, RECORD_FIRST, ONE_USE_ENDED);
+		old_value_submit(table, id);
+	} else if (holders >= 0) {
+		add_relaxed(&table->old_values.held, 1);
+		add_holders(table, id, RECORD_LINK, holders - BIAS);
+	}
+	if (unlikely(latest != previous))
+		old_value_end_heirs(table, latest);
+	return is_holding;
 }

@@ -47,6 +47,7 @@
 #include "../core/entry.h"
 #include "../core/page.h"
 #include "../core/progress.h"
+#include "../core/record.h"
 #include "../core/slot.h"
 #include "../core/stack.h"
 #include "../sys/grace.h"
@@ -57,7 +58,6 @@
 #include "cursor.h"
 #include "dispose.h"
 #include "old_value.h"
-#include "record.h"
 #include "sorter.h"
 
 /* How far ahead values and links are fetched, to overlap cache misses. */
@@ -101,7 +101,7 @@ static void append(const hantab *table, const struct stripe *stripe, struct dead
 	else if (stripe)
 		set_dead_link(table, slot_at(table, (uint32_t)list->last - 1), more.first);
 	else
-		record_set_next(table, list->last, more.first);
+		record_store(table, list->last, RECORD_LINK, more.first);
 	list->last = more.last;
 }
 
@@ -183,7 +183,8 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather || (stripe && !has_dead(&stripe->newest)))
+	if (queue->waiting.first || !may_gather ||
+	    !(stripe ? has_dead(&stripe->newest) : load_relaxed(&table->old_values.newest)))
 		return;
 	fork_block();
 	if (gather(table, stripe))

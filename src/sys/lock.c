@@ -11,6 +11,11 @@ static uint32_t forks;
 static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
 
+uint32_t fork_count(void)
+{
+	return forks;
+}
+
 void mutex_init(struct mutex *mutex)
 {
 	pthread_mutex_init(&mutex->native, NULL);

@@ -39,6 +39,9 @@ INTERNAL void mutex_unlock(struct mutex *mutex);
 INTERNAL void fork_block(void);
 INTERNAL void fork_unblock(void);
 
+/* How many forks have led to this process. */
+INTERNAL uint32_t fork_count(void);
+
 /* The fork lock, exclusive. For the fork handlers. */
 INTERNAL void locks_before_fork(void);
 INTERNAL void locks_after_fork_in_parent(void);

@@ -96,7 +96,7 @@ static const struct scenario {
 	  { FLOOD(1, 0, SMALL_LIMIT, 32), .options.flags = HANTAB_NO_THREAD } },
 	{ "flood-replace-hand-over-hand",
 	  soak_replaces_hand_over_hand,
-	  { FLOOD(2, 0, DEFAULT_LIMIT, 128), .options.flags = HANTAB_REFS_KEEP_ONE_VALUE } },
+	  { FLOOD(2, 0, DEFAULT_LIMIT, 128) } },
 	{ .name = "lock-clear", .run = soak_clear_under_lock },
 	{ .name = "lock-inserts", .run = soak_inserts_under_lock },
 	{ "waiters-beside-churn", soak_churn_beside_waiters, { COUNTED } },

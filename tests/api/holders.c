@@ -46,41 +46,17 @@ START_TEST(statistic_counts_removed_entries_until_their_last_release)
 }
 END_TEST
 
-static void assert_two_replaces_leave_referenced(uint32_t flags, uint64_t expected)
+START_TEST(statistic_counts_the_replaced_values_that_references_keep)
 {
-	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD | flags);
+	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
 	hantab_ref ref = acquire(insert_value(0));
 
 	assert_ok(hantab_replace(table, ref.handle, &values[1]));
 	assert_ok(hantab_replace(table, ref.handle, &values[2]));
-	ck_assert_uint_eq(referenced(), expected);
+	ck_assert_uint_eq(referenced(), 1);
 	hantab_release(&ref);
 	ck_assert_uint_eq(referenced(), 0);
 	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 2);
-	close_table();
-}
-
-START_TEST(statistic_counts_the_replaced_values_that_references_keep)
-{
-	assert_two_replaces_leave_referenced(0, 2);
-	assert_two_replaces_leave_referenced(HANTAB_REFS_KEEP_ONE_VALUE, 1);
-}
-END_TEST
-
-START_TEST(statistic_of_a_heapless_table_counts_replaced_values_after_a_collect)
-{
-	static char memory[HANTAB_MEMORY_SIZE(2, 0, 0)];
-
-	OPEN_TABLE(.destructor = count_call, .max_capacity = 2, .memory = memory,
-		   .memory_size = sizeof memory);
-	hantab_ref ref = acquire(insert_value(0));
-
-	assert_ok(hantab_replace(table, ref.handle, &values[1]));
-	assert_ok(hantab_collect(table));
-	ck_assert_uint_eq(referenced(), 1);
-	hantab_release(&ref);
-	assert_ok(hantab_collect(table));
-	ck_assert_uint_eq(referenced(), 0);
 }
 END_TEST
 
@@ -215,7 +191,6 @@ Suite *holders_suite(void)
 {
 	return SUITE_OF("holders", statistic_counts_removed_entries_until_their_last_release,
 			statistic_counts_the_replaced_values_that_references_keep,
-			statistic_of_a_heapless_table_counts_replaced_values_after_a_collect,
 			list_has_a_line_for_each_referenced_entry,
 			modify_is_not_listed_as_a_reference,
 			list_reaches_past_pages_that_were_given_back, list_for_no_table_is_empty,

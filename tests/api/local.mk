@@ -18,7 +18,7 @@ tests_api_api_SOURCES = \
 	tests/api/determinism.c \
 	tests/api/entries.c \
 	tests/api/holders.c \
-	tests/api/keep_one_value.c \
+	tests/api/kept_values.c \
 	tests/api/keys.c \
 	tests/api/layouts.c \
 	tests/api/main.c \

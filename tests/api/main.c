@@ -28,7 +28,7 @@ int main(void)
 					    debug_suite(),
 					    defaults_suite(),
 					    old_values_suite(),
-					    keep_one_value_suite(),
+					    kept_values_suite(),
 					    time_slice_suite(),
 					    shared_grace_periods_suite(),
 					    waiting_suite(),

@@ -155,7 +155,7 @@ static void replace_both(void *const *entries, void *arg)
 
 START_TEST(values_outlast_a_replace_during_their_change)
 {
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_REFS_KEEP_ONE_VALUE);
+	OPEN_TABLE(.destructor = count_destruction);
 	for (size_t i = 0; i < 2; i++)
 		handles[i] = insert_value(i);
 	assert_ok(hantab_modify_many(table, handles, 2, replace_both, NULL));

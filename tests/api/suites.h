@@ -29,7 +29,7 @@ Suite *descriptions_suite(void);
 Suite *debug_suite(void);
 Suite *defaults_suite(void);
 Suite *old_values_suite(void);
-Suite *keep_one_value_suite(void);
+Suite *kept_values_suite(void);
 Suite *time_slice_suite(void);
 Suite *shared_grace_periods_suite(void);
 Suite *waiting_suite(void);

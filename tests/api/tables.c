@@ -16,8 +16,8 @@ END_TEST
 
 START_TEST(every_status_has_its_own_message)
 {
-	/* One number among them is unused, and stands for a status from a later release. */
-	for (int status = HANTAB_OK; status <= HANTAB_ENOSYS; status++) {
+	/* The last number stands for a status from a later release. */
+	for (int status = HANTAB_OK; status <= HANTAB_ENOSYS + 1; status++) {
 		ck_assert_str_ne(hantab_strerror(status), "");
 		for (int earlier = HANTAB_OK; earlier < status; earlier++)
 			ck_assert_str_ne(hantab_strerror(status), hantab_strerror(earlier));

@@ -26,7 +26,6 @@ static const hantab_options kinds[] = {
 	{ .name = "values", .value_size = 24 },
 	{ .name = "large values", .value_size = LARGEST_VALUE },
 	{ .name = "wrap", .reuse = HANTAB_REUSE_WRAP },
-	{ .name = "holders", .destructor = ignore_value, .flags = HANTAB_REFS_KEEP_ONE_VALUE },
 	{ .name = "debug", .flags = HANTAB_DEBUG },
 };
 

@@ -54,24 +54,6 @@ START_TEST(free_slot_of_a_wrapping_table_never_holds_a_link)
 }
 END_TEST
 
-START_TEST(mark_of_a_shrink_does_not_hold_back_a_replaced_value)
-{
-	static const enum mark marks[] = { MARK_USABLE, MARK_RESTING, MARK_RESERVED };
-
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
-	for (size_t i = 0; i < LENGTH(marks); i++) {
-		hantab_handle handle = insert_value(i);
-		void *out;
-
-		assert_ok(hantab_replace(table, handle, NULL));
-		assert_ok(hantab_detach(table, handle, &out, sizeof out));
-		slot_mark(slot_of(handle), marks[i]);
-		ck_assert_uint_eq(destructions_after_collect(), i + 1);
-		slot_mark(slot_of(handle), MARK_NONE);
-	}
-}
-END_TEST
-
 START_TEST(collect_skips_no_queue_when_the_next_number_is_high)
 {
 	OPEN_TABLE(.destructor = count_call, .flags = HANTAB_NO_THREAD);
@@ -176,7 +158,6 @@ Suite *rare_states_suite(void)
 			run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing,
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,
-			mark_of_a_shrink_does_not_hold_back_a_replaced_value,
 			collect_skips_no_queue_when_the_next_number_is_high,
 			wait_outlasts_a_batch_that_is_on_its_way_to_the_free_stack);
 }

@@ -62,12 +62,11 @@ static hantab_ref acquire_and_replace(hantab_handle handle, size_t next)
 	return ref;
 }
 
-static void assert_held_values_are_left_alone(uint32_t flags)
+START_TEST(collect_does_not_look_at_held_values)
 {
 	static hantab_ref refs[HELD];
 
-	OPEN_TABLE(.destructor = count_call, .flags = flags, .allocate = allocate,
-		   .deallocate = deallocate);
+	OPEN_TABLE(.destructor = count_call, .allocate = allocate, .deallocate = deallocate);
 	insert_values(2);
 	/* The first replace may allocate something that neighbouring slots share. */
 	for (size_t i = 0; i < HELD; i++) {
@@ -90,17 +89,6 @@ static void assert_held_values_are_left_alone(uint32_t flags)
 	for (size_t i = 0; i < HELD; i++)
 		hantab_release(&refs[i]);
 	ck_assert_uint_eq(destructions_after_collect(), 1 + HELD);
-}
-
-START_TEST(collect_does_not_look_at_held_values)
-{
-	assert_held_values_are_left_alone(0);
-}
-END_TEST
-
-START_TEST(collect_does_not_look_at_values_that_are_held_one_by_one)
-{
-	assert_held_values_are_left_alone(HANTAB_REFS_KEEP_ONE_VALUE);
 }
 END_TEST
 
@@ -209,7 +197,6 @@ END_TEST
 Suite *untouched_suite(void)
 {
 	return SUITE_OF("untouched", collect_does_not_look_at_held_values,
-			collect_does_not_look_at_values_that_are_held_one_by_one,
 			walk_and_destroy_skip_pages_that_were_given_back,
 			clear_and_shrink_skip_pages_that_were_given_back,
 			chosen_handles_and_issuing_skip_absent_pages);

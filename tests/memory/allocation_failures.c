@@ -286,14 +286,14 @@ static bool replace_with_little_memory(hantab_handle handle, size_t next, unsign
 	return true;
 }
 
-static bool run_replace_trial(uint32_t flags, unsigned granted)
+static bool run_replace_trial(unsigned granted)
 {
 	hantab_ref refs[REPLACES];
 	bool was_refused = false;
 
 	memset(values, 0, sizeof values);
 	destructions = 0;
-	OPEN_TABLE(METERED, .destructor = count_destruction, .flags = flags);
+	OPEN_TABLE(METERED, .destructor = count_destruction);
 	hantab_handle handle = insert_value(0);
 
 	for (size_t i = 0; i < REPLACES; i++) {
@@ -313,24 +313,13 @@ static bool run_replace_trial(uint32_t flags, unsigned granted)
 	return was_refused;
 }
 
-static void fail_every_replace(uint32_t flags)
+START_TEST(failed_replace_changes_nothing_and_leaks_nothing)
 {
 	unsigned granted = 0;
 
-	while (run_replace_trial(flags, granted))
+	while (run_replace_trial(granted))
 		granted++;
 	ck_assert_uint_gt(granted, 0);
-}
-
-START_TEST(failed_replace_changes_nothing_and_leaks_nothing)
-{
-	fail_every_replace(0);
-}
-END_TEST
-
-START_TEST(failed_replace_changes_nothing_when_references_keep_one_value)
-{
-	fail_every_replace(HANTAB_REFS_KEEP_ONE_VALUE);
 }
 END_TEST
 
@@ -341,6 +330,5 @@ Suite *allocation_failures_suite(void)
 			failed_insert_many_inserts_none, failed_reserve_changes_nothing,
 			failed_shrink_loses_no_slot, failed_regrowth_changes_nothing,
 			failed_replace_keeps_the_old_value, taking_a_table_down_needs_no_memory,
-			failed_replace_changes_nothing_and_leaks_nothing,
-			failed_replace_changes_nothing_when_references_keep_one_value);
+			failed_replace_changes_nothing_and_leaks_nothing);
 }

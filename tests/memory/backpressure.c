@@ -111,22 +111,16 @@ END_TEST
 
 START_TEST(replace_pauses_from_the_limit_on)
 {
-	static const uint32_t flags[] = { 0, HANTAB_REFS_KEEP_ONE_VALUE };
+	struct reader reader;
 
-	for (size_t i = 0; i < LENGTH(flags); i++) {
-		struct reader reader;
-
-		OPEN_TABLE(COUNTED, .backlog_limit = LIMIT, .flags = flags[i]);
-		insert_blank();
-		start_reader(&reader);
-		pauses = 0;
-		replace_repeatedly(LIMIT);
-		ck_assert_uint_eq(pauses, 0);
-		replace_repeatedly(1);
-		ck_assert_uint_gt(pauses, 0);
-		stop_reader(&reader);
-		close_table();
-	}
+	OPEN_TABLE(COUNTED, .backlog_limit = LIMIT);
+	insert_blank();
+	start_reader(&reader);
+	replace_repeatedly(LIMIT);
+	ck_assert_uint_eq(pauses, 0);
+	replace_repeatedly(1);
+	ck_assert_uint_gt(pauses, 0);
+	stop_reader(&reader);
 }
 END_TEST
 
@@ -146,15 +140,19 @@ END_TEST
 
 START_TEST(old_values_that_a_reference_keeps_hold_no_writer_back)
 {
-	hantab_ref ref;
+	static hantab_ref refs[10 * LIMIT];
 
 	OPEN_TABLE(COUNTED, .backlog_limit = LIMIT);
-	assert_ok(hantab_acquire(table, insert_blank(), &ref));
-	replace_repeatedly(10 * LIMIT);
-	for (size_t i = 0; i < 10 * LIMIT; i++)
+	hantab_handle handle = insert_blank();
+
+	for (size_t i = 0; i < LENGTH(refs); i++) {
+		assert_ok(hantab_acquire(table, handle, &refs[i]));
+		replace_repeatedly(1);
 		insert_blank();
+	}
 	ck_assert_uint_eq(pauses, 0);
-	hantab_release(&ref);
+	for (size_t i = 0; i < LENGTH(refs); i++)
+		hantab_release(&refs[i]);
 }
 END_TEST
 

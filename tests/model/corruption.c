@@ -65,7 +65,6 @@ START_TEST(damaged_states_are_noticed)
 	assert_flip_noticed(LIVE, STATE_LOCKED, "locked");
 	assert_flip_noticed(LIVE, STATE_WAITERS, "waiters");
 	assert_flip_noticed(LIVE, STATE_REPLACED, "replaced");
-	assert_flip_noticed(LIVE, STATE_PINNED, "pinned");
 	assert_flip_noticed(LIVE, UINT64_C(1) << 63, "stamp");
 	assert_flip_noticed(LIVE, state_make(0, PHASE_LIVE), "each usable free slot");
 	assert_flip_noticed(PENDING, 1, "pending");
@@ -92,7 +91,7 @@ START_TEST(damaged_lists_are_noticed)
 		       "the queues do not hold");
 	assert_noticed(stripe->dead.ready.first, DEAD + 1, "shares slots");
 	assert_noticed(old_values->newest, 0, "fewer replaced values");
-	assert_noticed(old_values->parked, old_values->newest, "more replaced values");
+	assert_noticed(old_values->displaced, 0, "more replaced values");
 	/* The right number of slots, but the wrong one. */
 	assert_noticed(stripe->newest.heads[0],
 		       head_make(head_tag(stripe->newest.heads[0]), HELD_DEAD),
@@ -123,7 +122,7 @@ START_TEST(wrong_counts_are_noticed)
 	assert_noticed(busy_stripe()->shared_counts[COUNTER_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
 	assert_noticed(busy_stripe()->dead.spent, 1, "destructors");
-	assert_noticed(table->old_values.held, 1, "held replaced values");
+	assert_noticed(table->old_values.held, 1, "fewer replaced values");
 	assert_noticed(table->retired, 1, "retired");
 	assert_noticed(table->directory.limit, UINT32_MAX, "limit");
 	assert_noticed(table->directory.inline_limit, 1, "inline");
@@ -156,7 +155,7 @@ START_TEST(lost_spare_record_is_noticed)
 	OPEN_TABLE(.destructor = count_destruction, .max_capacity = 2, .memory = memory,
 		   .memory_size = sizeof memory);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
-	assert_noticed(table->old_values.newest, 0, "spare records");
+	assert_noticed(table->old_values.borrowed, 0, "borrowed slots");
 }
 END_TEST
 

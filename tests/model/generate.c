@@ -57,7 +57,6 @@ hantab_options generate_options(struct generator *generator)
 	options.flags |= one_in(generator, 3) ? HANTAB_MANUAL_COLLECT : 0;
 	options.flags |= one_in(generator, 3) ? HANTAB_NO_THREAD : 0;
 	options.flags |= one_in(generator, 5) ? HANTAB_DEBUG : 0;
-	options.flags |= one_in(generator, 3) ? HANTAB_REFS_KEEP_ONE_VALUE : 0;
 	if (!(options.flags & HANTAB_NO_THREAD) && one_in(generator, 4))
 		options.flags |= HANTAB_OWN_THREAD;
 	if (!(options.flags & (HANTAB_NO_THREAD | HANTAB_MANUAL_COLLECT)) && one_in(generator, 2))
@@ -210,6 +209,11 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 			call->handle = model_handle(model, index, slot->uses);
 			call->values[0] = slot->value;
 		}
+		call->number = one_in(generator, 3);
+		if (call->number)
+			call->values[1] =
+				model->slots[model_index(model, call->handle) % MODEL_SLOTS].value +
+				one_in(generator, 3);
 		return model->replaced_count < MODEL_REPLACED;
 	case MODEL_INDEX:
 		call->handle = slot->uses ? model_handle(model, index, slot->uses) : HANTAB_NONE;

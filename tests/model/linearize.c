@@ -274,15 +274,13 @@ static const char *judge_own(const struct step *step)
 
 static const char *step_with_hold(struct step *step)
 {
-	bool is_pin = step->call->operation == MODEL_REPLACE;
-
 	step->is_last = step->number == 2;
 	if (step->number == 1)
 		return judge(step, step->call, step->result);
 	if (step->number == 0)
-		*step->tally = model_hold(step->model, step->call->handle, is_pin);
+		*step->tally = model_hold(step->model, step->call->handle);
 	else if (*step->tally)
-		model_let_go(step->model, step->call->handle, is_pin);
+		model_let_go(step->model, step->call->handle);
 	return *step->tally || step->result->status != HANTAB_OK ? NULL : "the entry is not live";
 }
 
@@ -313,9 +311,9 @@ static const char *step_of_modify_many(struct step *step)
 	if (step->number == count)
 		return judge(step, step->call, step->result);
 	if (step->number < count)
-		*step->tally |= model_hold(step->model, nth_by_index(step, rank), false) << rank;
+		*step->tally |= model_hold(step->model, nth_by_index(step, rank)) << rank;
 	else if (*step->tally & bit(rank))
-		model_let_go(step->model, nth_by_index(step, rank), false);
+		model_let_go(step->model, nth_by_index(step, rank));
 	return NULL;
 }
 
@@ -598,9 +596,10 @@ static void print_events(FILE *stream, const char *label, uint32_t mask)
 
 static void print_event(FILE *stream, const struct history_event *event)
 {
-	static const char *const statuses[] = { "OK",	  "ESTALE",  "EUNKNOWN", "EPENDING",
-						"EFULL",  "EAGAIN",  "ENOMEM",	 "EBUSY",
-						"EOWNED", "EDEADLK", "EINVAL",	 "ETIMEDOUT" };
+	static const char *const statuses[] = { "OK",	   "ESTALE",  "EUNKNOWN", "EPENDING",
+						"EFULL",   "EAGAIN",  "ENOMEM",	  "EBUSY",
+						"EOWNED",  "EDEADLK", "EINVAL",	  "ETIMEDOUT",
+						"ECHANGED" };
 	const struct model_result *result = &event->result;
 
 	if (!event->is_destructor)
@@ -615,7 +614,7 @@ static void print_event(FILE *stream, const struct history_event *event)
 	if (event->is_destructor)
 		return;
 	fprintf(stream, " -> %s",
-		(unsigned)result->status <= HANTAB_ETIMEDOUT ? statuses[result->status] : "?");
+		(unsigned)result->status <= HANTAB_ECHANGED ? statuses[result->status] : "?");
 	print_fields(stream, result->number, result->handles, result->values);
 }
 

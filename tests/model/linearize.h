@@ -9,7 +9,7 @@
  *    collect have a spare slot in hand likewise.
  * 2. modify, key_modify, copy_out and replace hold the entry from before their step until after
  *    it: take, key_take and detach get EBUSY, and the slot stays in use. own may get EBUSY too.
- *    Only replace keeps no old value. An acquire causes EBUSY from before the step that reads its
+ *    An acquire causes EBUSY from before the step that reads its
  *    value. modify_many takes its entries one at a time, in the order of their indexes.
  * 3. clear and next visit one slot at a time, in order. get_many looks up, and insert_many
  *    publishes, one entry at a time, in order.

@@ -128,20 +128,17 @@ static bool is_replaced_in(const struct model *model, const struct model_replace
 
 static void settle(struct model *model, struct model_slot *slot)
 {
-	bool is_kept = slot->references > slot->pins;
-
-	slot->replaced &= is_kept;
+	slot->replaced &= slot->references > 0;
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
 		struct model_replaced *old = &model->replaced[i];
 
 		if (is_replaced_in(model, old, slot))
-			old->unreferenced |= model->keeps_one_value ? old->holders == 0 : !is_kept;
+			old->unreferenced |= old->holders == 0;
 	}
 	if (slot->references == 0 && slot->phase == MODEL_DEAD && !slot->needs_grace)
 		free_slot(slot);
 }
 
-/* Only a table that keeps one value goes by these counts. */
 static void count_holder(struct model *model, struct model_slot *slot, model_value value,
 			 int change)
 {
@@ -153,20 +150,8 @@ static void count_holder(struct model *model, struct model_slot *slot, model_val
 		if (is_replaced_in(model, old, slot) && old->value == value)
 			holders = &old->holders;
 	}
-	if (model->keeps_one_value && (change > 0 || *holders > 0))
+	if (change > 0 || *holders > 0)
 		*holders += change;
-}
-
-static bool may_be_kept(const struct model *model, const struct model_replaced *old)
-{
-	const struct model_slot *slot = &model->slots[old->index];
-
-	/* An acquire that overlapped the replace can keep the old value, and yet get the new. */
-	if (model->is_concurrent && !model->keeps_one_value)
-		return is_replaced_in(model, old, slot) && slot->references > 0;
-	/* A heapless table keeps it until a collect finds the entry without a reference. */
-	return model->heapless ? is_replaced_in(model, old, slot) && slot->replaced
-			       : !old->unreferenced;
 }
 
 enum ending {
@@ -190,17 +175,19 @@ static void end_entry(struct model *model, struct model_slot *slot, enum ending 
 
 struct census {
 	uint32_t live, references;
-	uint32_t kept, perhaps_kept;	       /* uncollected values that wait for a reference */
+	uint32_t kept;			       /* uncollected values that wait for a reference */
 	uint32_t available, perhaps_available; /* free and not retired */
 	uint32_t dead, surely_dead, returning; /* returning: dead, and not to be retired */
 	uint32_t retired, perhaps_retired;
-	uint32_t lent; /* of the available, to a heapless table's replaced values */
+	uint32_t lent;	    /* of the available, to a heapless table's replaced values */
+	uint32_t lingering; /* may be lent too, to count the holders of a later value */
 	bool freed_available;
 };
 
 static struct census take_census(struct model *model)
 {
-	struct census census = { .lent = model->heapless ? model->replaced_count : 0 };
+	bool borrows = model->heapless && model->has_destructor;
+	struct census census = { .lent = borrows ? model->replaced_count : 0 };
 
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
 		bool spent = is_spent(model, slot);
@@ -213,16 +200,17 @@ static struct census take_census(struct model *model)
 		census.available += vacant && !spent;
 		census.perhaps_available += may_be_free(model, slot) && !spent;
 		census.dead += dead;
+		census.lingering += borrows && slot->replaced;
 		census.surely_dead += dead && !may_be_free(model, slot);
 		census.returning += dead && !spent;
 		census.retired += vacant && spent;
 		census.perhaps_retired += may_be_free(model, slot) && spent;
 		census.freed_available |= vacant && !spent && slot->uses > 0;
 	}
-	census.perhaps_kept = census.kept;
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
-		census.kept += !model->heapless && !model->replaced[i].unreferenced;
-		census.perhaps_kept += model->heapless || may_be_kept(model, &model->replaced[i]);
+		census.kept += !model->replaced[i].unreferenced;
+		census.lingering +=
+			borrows && (model->replaced[i].follows_another || model->is_concurrent);
 	}
 	return census;
 }
@@ -318,6 +306,8 @@ static hantab_status refusal_of_change(struct model *model, const struct model_c
 		return HANTAB_EOWNED;
 	if (operation == MODEL_TAKE || operation == MODEL_KEY_TAKE || operation == MODEL_DETACH)
 		return slot->references > 0 ? HANTAB_EBUSY : HANTAB_OK;
+	if (operation == MODEL_REPLACE && call->number && slot->value != call->values[1])
+		return HANTAB_ECHANGED;
 	return operation == MODEL_OWN && slot->replaced ? HANTAB_EBUSY : HANTAB_OK;
 }
 
@@ -373,6 +363,7 @@ static const char *missed_refusal(hantab_status status)
 		[HANTAB_EOWNED] = "expected EOWNED",
 		[HANTAB_EDEADLK] = "expected EDEADLK",
 		[HANTAB_EINVAL] = "expected EINVAL",
+		[HANTAB_ECHANGED] = "expected ECHANGED",
 	};
 
 	return rules[status];
@@ -389,7 +380,7 @@ static const char *judge_room(struct model *model, uint64_t wanted, hantab_statu
 			"found room in a full table");
 		return NULL;
 	}
-	REQUIRE(census.available < wanted + census.lent + model->in_transit,
+	REQUIRE(census.available < wanted + census.lent + census.lingering + model->in_transit,
 		"failed although there was room");
 	if (model->in_transit > 0 && (status == HANTAB_EFULL || status == HANTAB_EAGAIN))
 		return NULL;
@@ -489,6 +480,7 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 			(struct model_replaced){ .index = (uint32_t)(slot - model->slots),
 						 .uses = slot->uses,
 						 .value = slot->value,
+						 .follows_another = slot->replaced,
 						 .holders = slot->holders };
 		slot->holders = 0;
 	}
@@ -595,7 +587,7 @@ const char *model_collect_except(struct model *model, uint32_t contended)
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
 		const struct model_replaced *old = &model->replaced[i];
 
-		REQUIRE(contended >> old->index & 1 || may_be_kept(model, old),
+		REQUIRE(contended >> old->index & 1 || !old->unreferenced,
 			"left a replaced value undestroyed");
 	}
 	for (struct model_slot *slot = model->slots; slot < end_of_slots(model); slot++) {
@@ -629,8 +621,6 @@ bool model_wait_would_end(const struct model *model, const struct model_call *ca
 		       model->slots[model_index(model, call->handle)].references == 0;
 	if (call->operation == MODEL_WAIT)
 		return !slot || slot->phase != MODEL_DEAD || slot->references == 0;
-	for (uint32_t i = 0; i < model->replaced_count; i++)
-		census.kept += may_be_kept(model, &model->replaced[i]);
 	return census.kept == 0;
 }
 
@@ -988,7 +978,7 @@ static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t
 	case HANTAB_STAT_RETIRED:
 		return seen >= census.retired && seen <= census.perhaps_retired;
 	case HANTAB_STAT_REFERENCED:
-		return seen >= census.kept && seen <= census.perhaps_kept;
+		return seen == census.kept;
 	case HANTAB_STAT_BYTES:
 		return model->heapless || seen > 0;
 	case HANTAB_STAT_INDEX_LIMIT:
@@ -1071,23 +1061,20 @@ const char *model_step(struct model *model, const struct model_call *call,
 	return broken;
 }
 
-bool model_hold(struct model *model, hantab_handle handle, bool is_pin)
+bool model_hold(struct model *model, hantab_handle handle)
 {
 	struct model_slot *slot = live_slot(model, handle);
 
-	if (slot) {
+	if (slot)
 		slot->references++;
-		slot->pins += is_pin;
-	}
 	return slot != NULL;
 }
 
-void model_let_go(struct model *model, hantab_handle handle, bool is_pin)
+void model_let_go(struct model *model, hantab_handle handle)
 {
 	struct model_slot *slot = &model->slots[model_index(model, handle)];
 
 	slot->references--;
-	slot->pins -= is_pin;
 	settle(model, slot);
 }
 
@@ -1111,7 +1098,6 @@ void model_init(struct model *model, const hantab_options *options)
 		.has_thread = !options->memory && !(options->flags & HANTAB_NO_THREAD),
 		.manual = options->flags & HANTAB_MANUAL_COLLECT,
 		.heapless = options->memory != NULL,
-		.keeps_one_value = options->flags & HANTAB_REFS_KEEP_ONE_VALUE,
 		.collects_in_insert = options->flags & HANTAB_COLLECT_IN_INSERT,
 		.chosen = options->flags & HANTAB_CHOSEN_HANDLES,
 		.dense = options->reuse != HANTAB_REUSE_WRAP,

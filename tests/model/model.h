@@ -32,7 +32,8 @@ enum {
 	X(MODIFY_MANY)
 /* clang-format on */
 
-/* Each is the function of that name. REF_READ looks at a copy through a reference. */
+/* Each is the function of that name. REF_READ looks at a copy through a reference. REPLACE with a
+ * number is replace_if, which expects its second value. */
 enum model_operation {
 #define X(name) MODEL_##name,
 	MODEL_OPERATIONS(X)
@@ -72,9 +73,8 @@ enum model_phase {
 struct model_slot {
 	uint32_t uses; /* handles issued, or skipped by a shrink or by a chosen one */
 	model_value value;
-	uint16_t references; /* with the pins */
-	uint16_t pins;	     /* of replaces under way, which keep no value */
-	uint16_t holders;    /* references to the current value */
+	uint32_t references;
+	uint16_t holders; /* references to the current value */
 	uint8_t phase;
 	bool owned;
 	bool replaced; /* and referenced ever since */
@@ -87,7 +87,8 @@ struct model_slot {
 struct model_replaced {
 	uint32_t index, uses; /* its entry */
 	model_value value;
-	uint16_t unreferenced; /* whether no reference keeps it any longer */
+	bool unreferenced;    /* no reference keeps it any longer */
+	bool follows_another; /* replace, with references ever since */
 	uint16_t holders;
 };
 
@@ -100,9 +101,8 @@ struct model {
 	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
 	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
 	uint32_t replaced_count;
-	bool stores_copies, has_destructor, has_thread, manual, heapless, keeps_one_value,
-		collects_in_insert;
-	bool is_concurrent; /* a race may have kept a replaced value for a later reference */
+	bool stores_copies, has_destructor, has_thread, manual, heapless, collects_in_insert;
+	bool is_concurrent;
 	/* Freed slots go before new ones. Clear it if several threads use the table. */
 	bool dense;
 	bool destroyed;
@@ -110,7 +110,7 @@ struct model {
 	bool chosen;
 	bool has_head_starts;
 	bool has_forgotten; /* a value whose readers only wait_all waits for */
-	bool unused[2];
+	bool unused[3];
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -137,9 +137,9 @@ bool model_chooses(enum model_operation operation);
 /* What such a call does before it waits. That entry's destructor may precede the call's step. */
 void model_remove_earlier(struct model *model, const struct model_call *call);
 
-/* For calls that overlap others. A hold is a reference or a pin; false if the entry is not live. */
-bool model_hold(struct model *model, hantab_handle handle, bool is_pin);
-void model_let_go(struct model *model, hantab_handle handle, bool is_pin);
+/* For calls that overlap others. A hold keeps no value; false if the entry is not live. */
+bool model_hold(struct model *model, hantab_handle handle);
+void model_let_go(struct model *model, hantab_handle handle);
 /* A collect that may or may not deal with the slots in this mask. It can leave a change behind. */
 const char *model_collect_except(struct model *model, uint32_t contended);
 

@@ -206,6 +206,9 @@ static hantab_status dispatch(const struct subject *subject, const struct model_
 	case MODEL_KEY_TAKE:
 		return read_out(subject, call, holdings->key, result->values);
 	case MODEL_REPLACE:
+		if (call->number)
+			return hantab_replace_if(table, call->handle, pointer_for(call->values[1]),
+						 pointer_for(call->values[0]));
 		return hantab_replace(table, call->handle, pointer_for(call->values[0]));
 	case MODEL_CLEAR:
 		result->number = hantab_clear(table);

@@ -151,8 +151,7 @@ static void start(struct run *run)
 		options->memory_size = HANTAB_MEMORY_SIZE(
 			options->max_capacity, options->value_size, options->value_align);
 		options->memory = malloc(options->memory_size);
-		options->flags &= ~(uint32_t)(HANTAB_COLLECT_IN_INSERT | HANTAB_OWN_THREAD |
-					      HANTAB_REFS_KEEP_ONE_VALUE);
+		options->flags &= ~(uint32_t)(HANTAB_COLLECT_IN_INSERT | HANTAB_OWN_THREAD);
 	}
 	run->subject = (struct subject){ .value_size = options->value_size,
 					 .value_align = options->value_align };

@@ -35,7 +35,7 @@ static struct {
 	atomic_uint arrivals;
 
 	hantab_options options;
-	char memory[HANTAB_MEMORY_SIZE(MOST_SLOTS, sizeof(uint64_t), 0)];
+	char memory[HANTAB_MEMORY_SIZE(MOST_SLOTS, 16, 0)];
 	struct subject subject;
 	bool changes_copies; /* and so may read them only under the lock */
 	struct actor actors[MOST_THREADS];

@@ -102,7 +102,6 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_try_release_plain:cas-state:release": Scenario("acquire-detach"),
     "slot:slot_detach:cas-state:acquire": Scenario("acquire-detach"),
     "slot:slot_add_key:cas-state:acquire": Scenario("insert-own"),
-    "slot:slot_swap_value:swap-value:release": Scenario("replace-get"),
     "stack:stack_head:load-head:acquire": quick("push-pop"),
     "stack:stack_push:cas-head:release": quick("push-pop"),
     "stack:stack_try_pop:cas-head:release": Scenario("full-moving-slot"),
@@ -127,22 +126,25 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_mark:store-state:release": Scenario("wait-shrink"),
     "slot:slot_try_claim:cas-state:acquire": quick("chosen-collect"),
     "slot:slot_mark_vacant:cas-state:acquire": Scenario("chosen-shrink-collect"),
-    "slot:slot_mark_replaced:cas-state:release": Scenario("replace-acquire"),
-    "holders:current_holders:load-current:acquire": Scenario("one-value-acquire"),
-    "holders:holders_join:load-record:acquire": Scenario("one-value-acquire"),
-    "holders:holders_leave:add-count:acquire": Scenario("one-value-release"),
-    "holders:holders_leave:add-count:release": Scenario("one-value-release"),
-    "holders:switch_holders:store-record:release": Scenario("one-value-acquire"),
-    "holders:switch_holders:store-current:release": Scenario("one-value-acquire"),
-    "old_value:push_records:cas-stack:acquire": Scenario("replace-park-release"),
-    "old_value:push_records:cas-stack:release": Scenario("replace-collect"),
-    "old_value:take_records:swap-stack:acquire": Scenario("replace-collect"),
-    "old_value:take_records:swap-stack:release": Scenario("replace-park-release"),
-    "directory:directory_add_parked_lists:store-parked:release": Scenario("replace-neighbours"),
-    "directory:directory_parked_lists:load-published_array:acquire":
+    "slot:slot_hold_again:cas-state:acquire": Scenario("replace-copy-plain"),
+    "slot:slot_try_swap_value:cas-value:release": Scenario("replace-if-no-destructor"),
+    "slot:slot_begin_era:cas-state:release": Scenario("replace-release"),
+    "slot:slot_try_end_lone_era:cas-state:release": Scenario("replace-acquire"),
+    "record:record_load:load-allocated:acquire": Scenario("replace-heir-release"),
+    "record:record_cas:cas-allocated:release": Scenario("replace-heir-release"),
+    "record:record_load:load-spare_word:acquire": Scenario("heapless-replace-heir-release"),
+    "record:record_cas:cas-spare_word:release": Scenario("heapless-replace-heir-release"),
+    "holders:load_latest:load-head:acquire": Scenario("replace-join"),
+    "holders:set_head:store-head:release": Scenario("replace-join"),
+    "holders:try_lock_head:cas-head:acquire": Scenario("replace-replace"),
+    "old_value:old_value_submit:cas-newest:release": Scenario("replace-collect"),
+    "old_value:old_value_gather:swap-newest:acquire": Scenario("replace-collect"),
+    "old_value:free_used:add-borrowed:release": Scenario("heapless-full-during-collect"),
+    "counts:count_uncollected_slots:load-borrowed:acquire":
+        Scenario("heapless-full-during-collect"),
+    "directory:directory_add_record_heads:store-heads:release": Scenario("replace-neighbours"),
+    "directory:directory_record_heads:load-published_array:acquire":
         Scenario("replace-neighbours"),
-    "old_value:old_value_unpark:swap-must_recheck:release": Scenario("heapless-replace-release"),
-    "old_value:gather_spare_slots:swap-must_recheck:acquire": Scenario("heapless-replace-release"),
     "reclaim:free_slots:store-freeing_steps:release": Scenario("wait-thread"),
     "wait:wait_for_freeing:load-steps:acquire": Scenario("wait-thread"),
     "wait:wait_for_freeing:load-steps-2:acquire": Scenario("wait-thread"),
@@ -233,9 +235,6 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "unlock-wakes-nobody": (
         Edit("src/api/modify.c", "unlock_entry", "slot), 1)", "slot), 0)"),
         Scenario("modify-sleeper")),
-    "old-value-ignores-references": (
-        never("src/reclaim/old_value.c", "old_value_add", "slot_mark_replaced(at.slot)"),
-        Scenario("replace-release-collect")),
     "joins-running-grace-period": (
         Edit("src/sys/grace.c", "grace_target", " + UNDER_WAY", ""),
         Scenario("shared-grace-period")),
@@ -245,23 +244,48 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "sleeper-gives-up-silently": (
         Edit("src/api/modify.c", "pass_wakeup_on", "slot), 1)", "slot), 0)"),
         Scenario("modify-two-sleepers-remove")),
-    "parks-without-second-look": (
-        always("src/reclaim/old_value.c", "park",
-               "may_be_held(table, first, slot_state(at.slot))"),
-        Scenario("replace-park-release")),
-    "own-ignores-pins": (
-        Edit("src/core/slot.h", "slot_add_key", " | STATE_PINNED", ""),
-        Scenario("replace-own")),
-    "pins-overflow-into-references": (
-        never("src/core/slot.h", "state_with_reference",
-              "state_references(state) == ONE_PIN - 1"),
-        Scenario("replace-pin-overflow")),
+    "old-value-ignores-references": (
+        Edit("src/reclaim/holders.c", "displace", "(int32_t)state_holds(state) - 1", "0"),
+        Scenario("replace-release-collect")),
+    "old-value-ignores-the-lock": (
+        Edit("src/reclaim/holders.c", "displace", "state_holds(", "state_references("),
+        Scenario("replace-modify")),
+    "no-look-at-the-state-after-the-value": (
+        never("src/api/reference.c", "hantab_acquire",
+              "state_has(slot_peek(entry.at.slot), STATE_REPLACED)"),
+        quick("replace-acquire-fast")),
     "joins-holders-of-another-value": (
-        always("src/reclaim/holders.c", "holders_join", "record->record.value == value"),
-        quick("one-value-acquire")),
+        never("src/reclaim/holders.c", "holders_join", "value == record_value(table, latest)"),
+        Scenario("replace-acquire")),
+    "joins-without-a-second-look-at-the-head": (
+        never("src/reclaim/holders.c", "holders_join", "load_latest(table, head) != latest"),
+        Survives("the model: it matters only if a pointer comes back, as another value")),
     "joins-closed-holders": (
-        never("src/reclaim/holders.c", "try_to_join", "count & CLOSED"),
-        Scenario("one-value-acquire")),
+        never("src/reclaim/holders.c", "add_holders", "!is_open(count)"),
+        Scenario("replace-join")),
+    "copy-joins-nothing": (
+        Edit("src/reclaim/holders.c", "holders_join_again", "held, 1", "held, 0"),
+        Scenario("replace-acquire-copy")),
+    "replaces-share-no-lock": (
+        never("src/reclaim/holders.c", "try_lock_head", "(seen & HEAD_LOCK) == own_lock()"),
+        Scenario("replace-replace")),
+    "last-holder-clears-the-next-era": (
+        always("src/reclaim/holders.c", "holders_leave",
+               "!state_has(slot_state(at.slot), STATE_REPLACED)"),
+        Scenario("replace-heir-release")),
+    "replace-forgets-the-last-era": (
+        never("src/reclaim/holders.c", "holders_replace", "latest != previous"),
+        Scenario("replace-heir-release")),
+    "record-is-freed-with-its-value": (
+        Edit("src/reclaim/old_value.c", "end_uses", "if (end_use(table, id))", "if (true)"),
+        Scenario("era-ends-in-drain")),
+    "own-ignores-a-replace": (
+        Edit("src/core/slot.h", "slot_add_key", " | STATE_REPLACED", ""),
+        Scenario("replace-own")),
+    "replace-if-compares-only-before-its-lock": (
+        Edit("src/reclaim/holders.c", "holders_replace", "*status = state_admits",
+             "replacement->is_conditional = false; *status = state_admits"),
+        Scenario("replace-if")),
     "reclaimed-before-deferred": (
         never("src/core/slot.h", "slot_kill", "state_is_held(state)"),
         Scenario("wait-all-counts")),

@@ -89,8 +89,7 @@ START_TEST(child_of_a_busy_replacer_keeps_one_value_for_each_reference)
 	struct loop replacer;
 
 	assert_ok(hantab_support_fork());
-	OPEN_TABLE(.destructor = count_if_one_of_values,
-		   .flags = HANTAB_REFS_KEEP_ONE_VALUE | HANTAB_OWN_THREAD);
+	OPEN_TABLE(.destructor = count_if_one_of_values, .flags = HANTAB_OWN_THREAD);
 	entry = insert_value(0);
 	assert_ok(hantab_acquire(table, entry, &ref));
 	start_loop(&replacer, replace_filler);

@@ -186,26 +186,15 @@ static void use_references_and_keep_one(void)
 	expect(hantab_acquire(table, entry, &held) == HANTAB_OK);
 }
 
-static void assert_references_go_on(uint32_t flags)
+START_TEST(frozen_replacer_stops_no_reference)
 {
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD | flags);
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
 	entry = insert_value(0);
 	for (size_t i = 1; i < VALUE_COUNT; i++)
 		values[i].destructions = 1;
 	run_beside_frozen_loop(replace_with_next, use_references_and_keep_one);
 	hantab_release(&held);
 	ck_assert_uint_eq(destructions_after_collect(), successes);
-}
-
-START_TEST(frozen_replacer_stops_no_reference)
-{
-	assert_references_go_on(0);
-}
-END_TEST
-
-START_TEST(frozen_replacer_stops_no_reference_that_keeps_one_value)
-{
-	assert_references_go_on(HANTAB_REFS_KEEP_ONE_VALUE);
 }
 END_TEST
 
@@ -216,6 +205,5 @@ Suite *frozen_writer_suite(void)
 			frozen_writer_stops_nobody_when_slots_take_turns,
 			frozen_writer_stops_no_first_call,
 			frozen_grower_stops_no_insert_into_reserved_space,
-			frozen_replacer_stops_no_reference,
-			frozen_replacer_stops_no_reference_that_keeps_one_value);
+			frozen_replacer_stops_no_reference);
 }

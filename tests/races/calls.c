@@ -222,6 +222,18 @@ hantab_status replace(hantab_handle handle, model_value value)
 	return RETURN(.status = status);
 }
 
+hantab_status replace_if(const hantab_ref *expected, model_value value)
+{
+	struct payload *payload = new_payload(value);
+	hantab_status status;
+
+	CALL(REPLACE, .handle = expected->handle, .number = 1,
+	     .values = { value, value_of(expected->value) });
+	status = hantab_replace_if(run.table, expected->handle, expected->value, payload);
+	note_handover(payload, status);
+	return RETURN(.status = status);
+}
+
 uint64_t clear(void)
 {
 	uint64_t count;
@@ -357,10 +369,10 @@ hantab_status acquire(hantab_handle handle, hantab_ref *ref)
 		      .values = { value_of(ref->value) });
 }
 
-/* Only where the model needs it, since other scenarios write to the value meanwhile. */
+/* Only an old pointer has holders of its own, and scenarios write to other values meanwhile. */
 static model_value value_held_by(const hantab_ref *ref)
 {
-	return run.scenario->options.flags & HANTAB_REFS_KEEP_ONE_VALUE ? value_of(ref->value) : 0;
+	return run.scenario->options.destructor && !stores_copies() ? value_of(ref->value) : 0;
 }
 
 hantab_status ref_copy(const hantab_ref *ref, hantab_ref *copy)

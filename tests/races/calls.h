@@ -47,6 +47,7 @@ hantab_status remove_entry(hantab_handle handle);
 hantab_status take(hantab_handle handle);
 hantab_status detach(hantab_handle handle);
 hantab_status replace(hantab_handle handle, model_value value);
+hantab_status replace_if(const hantab_ref *expected, model_value value);
 uint64_t clear(void);
 
 /* Each in a section of its own. Zero if there is no such entry. */

@@ -11,7 +11,7 @@ enum {
 	LARGEST = 100
 };
 
-_Static_assert(HANTAB_MEMORY_SIZE(1000, 0, 0) <= 2048 + 1000 * 32, "the size is tight");
+_Static_assert(HANTAB_MEMORY_SIZE(1000, 0, 0) <= 2048 + 1000 * 40, "the size is tight");
 _Static_assert(HANTAB_MEMORY_SIZE(1, SIZE_MAX, 0) == SIZE_MAX, "a huge value overflows");
 _Static_assert(HANTAB_MEMORY_SIZE(1, 8, SIZE_MAX / 2 + 1) == SIZE_MAX, "so does an alignment");
 _Static_assert(HANTAB_MEMORY_SIZE(UINT32_MAX, SIZE_MAX / 1024, 0) == SIZE_MAX, "and a product");

@@ -11,7 +11,7 @@ static char memory[HANTAB_MEMORY_SIZE(CASE_CAPACITY, sizeof(void *), 0) +
 
 static const hantab_options kinds[] = {
 	{ .name = "default", GATED },
-	{ .name = "own-thread", GATED, .flags = HANTAB_OWN_THREAD | HANTAB_REFS_KEEP_ONE_VALUE },
+	{ .name = "own-thread", GATED, .flags = HANTAB_OWN_THREAD },
 	{ .name = "manual", GATED, .flags = HANTAB_MANUAL_COLLECT },
 	{ .name = "no-thread", GATED, .flags = HANTAB_NO_THREAD },
 	{ .name = "heapless", GATED, HEAPLESS },

@@ -86,7 +86,9 @@ START_TEST(typed_and_untyped_calls_see_the_same_entry)
 	ck_assert(label_contains(labels, handle));
 	ck_assert_uint_eq(label_count(labels), 1);
 	ck_assert_uint_eq(label_at(labels, label_index(labels, handle)).raw, handle.raw);
+	assert_status(label_replace_if(labels, handle, green, NULL), HANTAB_ECHANGED);
 	assert_ok(label_replace(labels, handle, green));
+	assert_ok(label_replace_if(labels, handle, green, green));
 	hantab_read_lock();
 	ck_assert_ptr_eq(label_get(labels, handle), green);
 	hantab_read_unlock();

@@ -16,6 +16,7 @@ void pointers(void)
 	texture_insert(textures, PICK(image, a_texture.raw), &a_texture);
 	texture_insert_many(textures, PICK(&image, &noise), 1, &a_texture);
 	texture_replace(textures, a_texture, PICK(image, noise));
+	texture_replace_if(textures, a_texture, PICK(image, noise), image);
 	texture_take(textures, a_texture, PICK(&image, image));
 	texture_get_many(textures, &a_texture, 1, PICK(&image, &noise));
 	texture_modify(textures, a_texture, PICK(paint, play), NULL);

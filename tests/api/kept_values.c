@@ -1,4 +1,4 @@
-/* HANTAB_REFS_KEEP_ONE_VALUE: a reference keeps the value that it was given, and no other. */
+/* A reference keeps the value that it was given, and no other. */
 #include "../support/waits.h"
 #include "suites.h"
 
@@ -11,7 +11,7 @@ static hantab_handle entry;
 
 static void open_with_one_entry(void)
 {
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_REFS_KEEP_ONE_VALUE);
+	OPEN_TABLE(.destructor = count_destruction);
 	entry = insert_value(0);
 }
 
@@ -181,8 +181,7 @@ static void use_the_slot_for_two_values(unsigned first)
 
 START_TEST(slot_serves_later_entries_also_after_a_shrink)
 {
-	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_REFS_KEEP_ONE_VALUE,
-		   .max_capacity = 1, .initial_capacity = 1);
+	OPEN_TABLE(.destructor = count_destruction, .max_capacity = 1, .initial_capacity = 1);
 	assert_ok(hantab_shrink(table));
 	uint64_t empty_bytes = hantab_stat(table, HANTAB_STAT_BYTES);
 
@@ -204,7 +203,7 @@ static void count_each_destruction(void *value, hantab_handle handle, void *cont
 
 START_TEST(pointer_that_comes_back_is_a_new_value)
 {
-	OPEN_TABLE(.destructor = count_each_destruction, .flags = HANTAB_REFS_KEEP_ONE_VALUE);
+	OPEN_TABLE(.destructor = count_each_destruction);
 	entry = insert_value(0);
 	hantab_ref first = acquire_value(0);
 
@@ -269,56 +268,67 @@ START_TEST(racing_replaces_destroy_all_but_the_referenced_values)
 }
 END_TEST
 
-static uint64_t bytes_after_some_use(hantab_options options)
+static char memory[HANTAB_MEMORY_SIZE(3, 0, 0)];
+
+static void open_heapless(uint64_t slots)
 {
-	hantab_ref ref;
-
-	open_table(&options);
-	assert_ok(hantab_insert_many(table, &(void *){ NULL }, sizeof(void *), 1, &entry));
-	assert_ok(hantab_acquire(table, entry, &ref));
-	assert_status(hantab_replace(table, entry, values),
-		      options.value_size ? HANTAB_EINVAL : HANTAB_OK);
-	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);
-	uint64_t bytes = hantab_stat(table, HANTAB_STAT_BYTES);
-
-	hantab_release(&ref);
-	close_table();
-	return bytes;
+	OPEN_TABLE(.destructor = count_destruction, .max_capacity = slots, .memory = memory,
+		   .memory_size = sizeof memory);
+	entry = insert_value(0);
 }
 
-START_TEST(flag_costs_nothing_where_no_replaced_value_is_destroyed)
+START_TEST(heapless_entry_that_is_always_referenced_needs_two_spare_slots)
 {
-	hantab_options kinds[] = { { 0 },
-				   { .value_size = sizeof(void *), .destructor = count_call } };
+	open_heapless(3);
+	hantab_ref ref = acquire_value(0);
 
-	for (size_t i = 0; i < LENGTH(kinds); i++) {
-		uint64_t without = bytes_after_some_use(kinds[i]);
+	for (unsigned i = 1; i <= REPLACES; i++) {
+		replace_with(i);
+		hantab_ref next = acquire_value(i);
 
-		kinds[i].flags = HANTAB_REFS_KEEP_ONE_VALUE;
-		ck_assert_uint_eq(bytes_after_some_use(kinds[i]), without);
+		hantab_release(&ref);
+		ref = next;
+		ck_assert_uint_eq(destructions_after_collect(), i);
+	}
+	hantab_release(&ref);
+	insert_value(REPLACES + 1);
+	insert_value(REPLACES + 2);
+}
+END_TEST
+
+START_TEST(heapless_entry_that_is_not_referenced_needs_one)
+{
+	open_heapless(2);
+	for (unsigned i = 1; i <= REPLACES; i++) {
+		replace_with(i);
+		assert_status(hantab_replace(table, entry, NULL), HANTAB_EAGAIN);
+		ck_assert_uint_eq(destructions_after_collect(), i);
 	}
 }
 END_TEST
 
-START_TEST(heapless_table_refuses_the_flag)
+START_TEST(replaced_entry_costs_no_more_once_its_holders_and_old_values_are_gone)
 {
-	static char memory[HANTAB_MEMORY_SIZE(4, 0, 0)];
-	hantab_options options = { .flags = HANTAB_REFS_KEEP_ONE_VALUE,
-				   .max_capacity = 4,
-				   .memory = memory,
-				   .memory_size = sizeof memory };
+	open_with_one_entry();
+	replace_with(1);
+	assert_ok(hantab_collect(table));
+	uint64_t bytes = hantab_stat(table, HANTAB_STAT_BYTES);
+	hantab_ref old = acquire_value(1);
 
-	assert_status(hantab_create(&options, &table), HANTAB_EINVAL);
-	options.destructor = count_call;
-	assert_status(hantab_create(&options, &table), HANTAB_EINVAL);
-	options.flags = 0;
-	open_table(&options);
+	replace_with(2);
+	hantab_ref current = acquire_value(2);
+
+	hantab_release(&old);
+	ck_assert_uint_eq(destructions_after_collect(), 2);
+	hantab_release(&current);
+	wait_until(hantab_stat(table, HANTAB_STAT_BYTES) == bytes);
+	ck_assert_uint_eq(destructions, 2);
 }
 END_TEST
 
-Suite *keep_one_value_suite(void)
+Suite *kept_values_suite(void)
 {
-	return SUITE_OF("keep_one_value", overlapping_references_keep_only_their_own_values,
+	return SUITE_OF("kept_values", overlapping_references_keep_only_their_own_values,
 			old_value_still_waits_for_readers, copy_keeps_the_value_of_its_original,
 			modify_keeps_only_the_value_that_it_was_given,
 			old_values_of_a_removed_entry_go_with_their_own_references,
@@ -328,6 +338,7 @@ Suite *keep_one_value_suite(void)
 			pointer_that_comes_back_is_a_new_value,
 			own_is_refused_until_the_entry_has_had_no_reference,
 			racing_replaces_destroy_all_but_the_referenced_values,
-			flag_costs_nothing_where_no_replaced_value_is_destroyed,
-			heapless_table_refuses_the_flag);
+			heapless_entry_that_is_always_referenced_needs_two_spare_slots,
+			heapless_entry_that_is_not_referenced_needs_one,
+			replaced_entry_costs_no_more_once_its_holders_and_old_values_are_gone);
 }
