@@ -65,10 +65,17 @@ struct batch {
 	size_t count;
 	uint64_t *handles;
 	struct object *objects;	 /* beside handles; only for loops that write */
-	const uint32_t *order;	 /* only for LOOP_CHURN, LOOP_BURST and LOOP_MIXED */
+	const uint32_t *order;	 /* only for loops that churn, and LOOP_MIXED */
 	const uint64_t *lookups; /* only for LOOP_MIXED, as is the next */
 	size_t reads_per_write;
 	size_t burst_length; /* only for LOOP_BURST; divides the count */
+	/*
+	 * Only for loops that replace. To replace a pointer with itself does nothing, so an entry
+	 * alternates between its object and a twin with the same id.
+	 */
+	struct object *twins;
+	bool *holds_twin;
+	void *references; /* only for LOOP_REPLACE_HELD: what hold_all returned */
 };
 
 /* Each makes batch->count steps, and returns the sum of the ids or successes. */
@@ -80,15 +87,23 @@ enum loop {
 	LOOP_REMOVE,	 /* removes handles[i] */
 	LOOP_CHURN,	 /* removes handles[order[i]] and inserts its object again */
 	LOOP_GET_MANY,	 /* as LOOP_GET, in the table's own batches if it has them */
-	LOOP_MIXED, /* LOOP_CHURN, with a LOOP_LOCKED_GET of the next lookups before each step */
-	LOOP_WALK,  /* reads the id of every entry in the table, whatever the count */
-	LOOP_BURST, /* as LOOP_CHURN, but removes burst_length entries before it inserts them */
+	LOOP_MIXED,   /* LOOP_CHURN, with a LOOP_LOCKED_GET of the next lookups before each step */
+	LOOP_WALK,    /* reads the id of every entry in the table, whatever the count */
+	LOOP_BURST,   /* as LOOP_CHURN, but removes burst_length entries before it inserts them */
+	LOOP_REPLACE, /* gives handles[order[i]] another value */
+	LOOP_REPLACE_HELD, /* the same, then acquires that and releases the earlier reference */
 	LOOP_COUNT
 };
 
+static inline bool loop_replaces(enum loop loop)
+{
+	return loop == LOOP_REPLACE || loop == LOOP_REPLACE_HELD;
+}
+
+/* Each step ends the life of one value, and puts another in its place. */
 static inline bool loop_churns(enum loop loop)
 {
-	return loop == LOOP_CHURN || loop == LOOP_BURST;
+	return loop == LOOP_CHURN || loop == LOOP_BURST || loop_replaces(loop);
 }
 
 typedef uint64_t loop_function(const struct batch *batch);
@@ -112,6 +127,9 @@ struct contender {
 	void (*finish_filling)(void *table); /* timed with a fill */
 	void (*thread_begin)(void);
 	void (*thread_end)(void);
+	/* Only for LOOP_REPLACE_HELD: they make and free an array of one reference per entry. */
+	void *(*hold_all)(const struct batch *entries);
+	void (*release_all)(void *references, size_t count);
 	/* LOOP_COUNT of them. A workload whose loop is NULL leaves this contender out. */
 	loop_function *const *loops;
 };

@@ -8,7 +8,7 @@ extern const struct contender contender_hantab, contender_hantab_values, contend
 	contender_sharded_slab_take, contender_sharded_slab_values, contender_hantab_narrow,
 	contender_hantab_collect, contender_hantab_in_insert, contender_hantab_scan,
 	contender_hantab_chosen, contender_hantab_loaded, contender_hantab_values_scan,
-	contender_hantab_cxx, contender_tbb, contender_qb_hdb;
+	contender_hantab_cxx, contender_tbb, contender_qb_hdb, contender_atomic_shared_ptr;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -39,6 +39,9 @@ const struct contender *const contenders[] = {
 #endif
 #ifdef HAVE_LIBQB
 	&contender_qb_hdb,
+#endif
+#ifdef HAVE_ATOMIC_SHARED_PTR
+	&contender_atomic_shared_ptr,
 #endif
 };
 const size_t contender_count = LENGTH(contenders);

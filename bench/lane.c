@@ -161,7 +161,8 @@ void lane_init(struct lane *lane, const struct population *population, unsigned 
 {
 	uint64_t seed = population->trial->seed << 32 | number;
 	const struct workload *workload = population->trial->workload;
-	bool churns_at_random = workload->loop == LOOP_CHURN && workload->access == ACCESS_RANDOM;
+	bool churns_at_random = (workload->loop == LOOP_CHURN || loop_replaces(workload->loop)) &&
+				workload->access == ACCESS_RANDOM;
 	size_t steps = population->all.count * (churns_at_random ? CHURNS_PER_ENTRY : 1);
 	size_t batch_count = (steps + BATCH_SIZE - 1) / BATCH_SIZE;
 
@@ -175,6 +176,8 @@ void lane_init(struct lane *lane, const struct population *population, unsigned 
 		.expected = allocate_lines(batch_count, sizeof(uint64_t)),
 	};
 	lane->batch.count = BATCH_SIZE;
+	if (workload->loop == LOOP_REPLACE_HELD)
+		lane->batch.references = population->trial->contender->hold_all(&population->all);
 	if (workload->loop == LOOP_MIXED)
 		choose_mixture(lane, seed);
 	else if (loop_churns(workload->loop))
@@ -211,11 +214,16 @@ uint64_t lane_run_until(struct lane *lane, uint64_t deadline)
 
 void lane_finish(struct lane *lane)
 {
+	const struct population *population = lane->population;
+
+	if (lane->batch.references)
+		population->trial->contender->release_all(lane->batch.references,
+							  population->all.count);
 	if (workload_of(lane)->loop == LOOP_MIXED) {
 		for (size_t i = 0; i < rewritten_count(lane); i++) {
 			size_t at = rewritten_entry(lane, i);
 
-			lane->population->all.handles[at] = lane->batch.handles[at];
+			population->all.handles[at] = lane->batch.handles[at];
 		}
 		free(lane->batch.handles);
 	}

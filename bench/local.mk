@@ -58,7 +58,13 @@ bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 
 if HAVE_CXX
 bench_hantab_bench_SOURCES += bench/contenders/hantab_cxx.cc
-bench_hantab_bench_LDADD += -lstdc++
+bench_hantab_bench_LDADD += bench/libatomic_shared_ptr.a -lstdc++
+
+# An archive, so that it alone is compiled as C++20. Without that, it is empty.
+EXTRA_LIBRARIES = bench/libatomic_shared_ptr.a
+CLEANFILES += bench/libatomic_shared_ptr.a
+bench_libatomic_shared_ptr_a_SOURCES = bench/contenders/atomic_shared_ptr.cc
+bench_libatomic_shared_ptr_a_CXXFLAGS = $(AM_CXXFLAGS) $(ATOMIC_SHARED_PTR_CXXFLAGS)
 endif
 
 if HAVE_TBB

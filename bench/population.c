@@ -17,6 +17,11 @@ void population_init(struct population *population, const struct trial *trial, s
 
 	for (uint32_t i = 0; i < all.count; i++)
 		all.objects[i] = (struct object){ (uint32_t)first_id + i, 1, destroyed };
+	if (loop_replaces(trial->workload->loop)) {
+		all.twins = allocate_lines(count, sizeof *all.twins);
+		memcpy(all.twins, all.objects, count * sizeof *all.twins);
+		all.holds_twin = allocate_lines(count, sizeof *all.holds_twin);
+	}
 	*population = (struct population){ trial, all, destroyed, NULL };
 }
 
@@ -78,6 +83,8 @@ void population_free(struct population *population, uint64_t replaced)
 		     all->lifetime == LIFETIME_BORROWED ? 0 : all->count + replaced);
 	free(all->handles);
 	free(all->objects);
+	free(all->twins);
+	free(all->holds_twin);
 	free(population->destroyed);
 	free(population->stale);
 }

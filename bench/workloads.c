@@ -44,6 +44,10 @@
 		"hantab-values,sharded-slab-take,sharded-slab-values")
 #define DESTROYING(entries_, access_, lifetime_) \
 	ORDERED(entries_, access_, lifetime_, "hantab-in-insert,sharded-slab-take")
+#define REPLACE(loop_)                                                              \
+	measure_time, 256, .only_with = "atomic-shared-ptr", .loop = (loop_),       \
+			   .lifetime = LIFETIME_COUNTED, .threading = THREADS_EACH, \
+			   .entries_per_thread = true, .writes = true
 #define WAIT(measure, entries_) \
 	(measure), (entries_), BRIEF, .quantity = QUANTITY_WAIT, .without_peers = true
 #define SLOWDOWN(lifetime_, contenders)                                                   \
@@ -111,6 +115,9 @@ const struct workload workloads[] = {
 	  DESTROYING(4096, ACCESS_FIFO, LIFETIME_HEAP) },
 	{ "churn-heap-4k", "churn-heap, in random order",
 	  DESTROYING(4096, ACCESS_RANDOM, LIFETIME_HEAP) },
+	{ "replace", "replace, with a destructor", REPLACE(LOOP_REPLACE) },
+	{ "replace-held", "replace + acquire + release of the earlier reference, with a destructor",
+	  REPLACE(LOOP_REPLACE_HELD) },
 	{ "busy-take", "take, beside a busy reader", WAIT(measure_take, 0) },
 	{ "busy-table", "create + insert + destroy, with a destructor, beside a busy reader",
 	  WAIT(measure_table_life, 0) },

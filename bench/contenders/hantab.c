@@ -1,4 +1,6 @@
 /* libhantab through its public header, with default options: it is not even told the size. */
+#define REPLACES
+#include "../system.h"
 #include "library.h"
 #include "tally.h"
 
@@ -7,6 +9,41 @@ OPERATION bool insert(void *table, struct object *object, enum lifetime lifetime
 	struct object *value = object_for_insert(object, lifetime);
 
 	return value && hantab_insert(table, value, handle) == HANTAB_OK;
+}
+
+OPERATION bool replace(void *table, uint64_t handle, struct object *object)
+{
+	return hantab_replace(table, handle, object) == HANTAB_OK;
+}
+
+OPERATION struct object *renew_reference(void *table, uint64_t handle, void *references, size_t at)
+{
+	hantab_ref *held = (hantab_ref *)references + at;
+	hantab_ref earlier = *held;
+
+	if (hantab_acquire(table, handle, held) != HANTAB_OK)
+		return NULL;
+	hantab_release(&earlier);
+	return held->value;
+}
+
+static void *hold_all(const struct batch *entries)
+{
+	hantab_ref *held = allocate_lines(entries->count, sizeof *held);
+
+	for (size_t i = 0; i < entries->count; i++)
+		if (hantab_acquire(entries->table, entries->handles[i], &held[i]) != HANTAB_OK)
+			abort();
+	return held;
+}
+
+static void release_all(void *references, size_t count)
+{
+	hantab_ref *held = references;
+
+	for (size_t i = 0; i < count; i++)
+		hantab_release(&held[i]);
+	free(held);
 }
 
 static void free_object(void *value, hantab_handle handle, void *context)
@@ -137,5 +174,7 @@ const struct contender contender_hantab = {
 	.name = "hantab",
 	.create = create,
 	.await_destructor = await_by_wait,
+	.hold_all = hold_all,
+	.release_all = release_all,
 	LIBRARY_CONTENDER,
 };

@@ -136,6 +136,52 @@ static uint64_t loop_walk(const struct batch *batch)
 	return walk(batch->table);
 }
 
+/* A contender that can replace a value defines this before it includes this file. */
+#ifdef REPLACES
+OPERATION bool replace(void *table, uint64_t handle, struct object *object);
+/* Takes a reference, then drops references[at] and keeps the new one there. Returns its value. */
+OPERATION struct object *renew_reference(void *table, uint64_t handle, void *references, size_t at);
+
+OPERATION struct object *next_value(const struct batch *batch, uint32_t at)
+{
+	batch->holds_twin[at] = !batch->holds_twin[at];
+	return &(batch->holds_twin[at] ? batch->twins : batch->objects)[at];
+}
+
+static uint64_t loop_replace(const struct batch *shared)
+{
+	const struct batch batch = *shared;
+	uint64_t done = 0;
+
+	for (size_t i = 0; i < batch.count; i++) {
+		uint32_t at = batch.order[i];
+
+		done += replace(batch.table, batch.handles[at], next_value(&batch, at));
+	}
+	return done;
+}
+
+static uint64_t loop_replace_held(const struct batch *shared)
+{
+	const struct batch batch = *shared;
+	uint64_t done = 0;
+
+	for (size_t i = 0; i < batch.count; i++) {
+		uint32_t at = batch.order[i];
+		uint64_t handle = batch.handles[at];
+		struct object *value = next_value(&batch, at);
+
+		done += replace(batch.table, handle, value) &&
+			renew_reference(batch.table, handle, batch.references, at) == value;
+	}
+	return done;
+}
+
+#define REPLACE_LOOPS loop_replace, loop_replace_held
+#else
+#define REPLACE_LOOPS NULL, NULL
+#endif
+
 /* A contender that takes part defines this before it includes this file. */
 #ifndef GET_MANY_LOOP
 #define GET_MANY_LOOP NULL
@@ -143,8 +189,8 @@ static uint64_t loop_walk(const struct batch *batch)
 
 /* In the order of enum loop, since C++ has no array designators. */
 static loop_function *const loops[LOOP_COUNT] = {
-	loop_get,   loop_locked_get, loop_acquire, loop_insert, loop_remove,
-	loop_churn, GET_MANY_LOOP,   loop_mixed,   loop_walk,	loop_burst,
+	loop_get,      loop_locked_get, loop_acquire, loop_insert, loop_remove,	  loop_churn,
+	GET_MANY_LOOP, loop_mixed,	loop_walk,    loop_burst,  REPLACE_LOOPS,
 };
 
 #endif
