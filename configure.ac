@@ -27,19 +27,5 @@ m4_include([m4/tests.m4])
 m4_include([m4/races.m4])
 m4_include([m4/bench.m4])
 
-BENCH_PEER([ATOMIC_SHARED_PTR], [atomic-shared-ptr], [AS_IF([test "$hantab_cv_cxx" = yes], [
-	AC_MSG_CHECKING([for C++20's std::atomic<std::shared_ptr>])
-	AC_LANG_PUSH([C++])
-	saved_CXXFLAGS=$CXXFLAGS
-	CXXFLAGS="-std=c++20 $CXXFLAGS"
-	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <memory>]],
-			[[static_assert(__cpp_lib_atomic_shared_ptr);
-			  return !std::atomic<std::shared_ptr<int>>().load();]])],
-		[found=yes ATOMIC_SHARED_PTR_CXXFLAGS=-std=c++20])
-	CXXFLAGS=$saved_CXXFLAGS
-	AC_LANG_POP([C++])
-	AC_MSG_RESULT([$found])])])
-AC_SUBST([ATOMIC_SHARED_PTR_CXXFLAGS])
-
 AC_CONFIG_FILES([Makefile hantab.pc])
 AC_OUTPUT

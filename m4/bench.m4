@@ -19,6 +19,20 @@ BENCH_PEER([LIBQB], [libqb], [PKG_CHECK_MODULES([LIBQB], [libqb], [found=yes], [
 BENCH_PEER([TBB], [tbb], [AS_IF([test "$hantab_cv_cxx" = yes],
 	[PKG_CHECK_MODULES([TBB], [tbb >= 2021], [found=yes], [found=no])])])
 
+BENCH_PEER([ATOMIC_SHARED_PTR], [atomic-shared-ptr], [AS_IF([test "$hantab_cv_cxx" = yes], [
+	AC_MSG_CHECKING([for C++20's std::atomic<std::shared_ptr>])
+	AC_LANG_PUSH([C++])
+	saved_CXXFLAGS=$CXXFLAGS
+	CXXFLAGS="-std=c++20 $CXXFLAGS"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <memory>]],
+			[[static_assert(__cpp_lib_atomic_shared_ptr);
+			  return !std::atomic<std::shared_ptr<int>>().load();]])],
+		[found=yes ATOMIC_SHARED_PTR_CXXFLAGS=-std=c++20])
+	CXXFLAGS=$saved_CXXFLAGS
+	AC_LANG_POP([C++])
+	AC_MSG_RESULT([$found])])])
+AC_SUBST([ATOMIC_SHARED_PTR_CXXFLAGS])
+
 AC_ARG_VAR([CARGO], [Rust's build tool, for the benchmark])
 AC_ARG_VAR([RUSTC], [the Rust compiler, for the benchmark; default: the one beside CARGO])
 BENCH_PEER([SHARDED_SLAB], [sharded-slab], [

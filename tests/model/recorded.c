@@ -137,6 +137,14 @@ static enum model_operation adapt_to_copies(enum model_operation operation)
 	}
 }
 
+static struct model_call release_by(const struct actor *actor)
+{
+	return (struct model_call){ .operation = MODEL_RELEASE,
+				    .handle = actor->ref.handle,
+				    .prepared = actor->prepared,
+				    .values = { (model_value)(uintptr_t)actor->ref.value } };
+}
+
 static struct model_call choose_call(struct actor *actor)
 {
 	struct generator *generator = &actor->generator;
@@ -172,9 +180,16 @@ static struct model_call choose_call(struct actor *actor)
 		actor->prepared = call.operation == MODEL_PREPARE;
 		break;
 	case MODEL_PUBLISH:
-	case MODEL_RELEASE:
 		call.handle = actor->ref.handle;
 		call.prepared = actor->prepared;
+		break;
+	case MODEL_RELEASE:
+		return release_by(actor);
+	case MODEL_REPLACE:
+		/* Half are conditional, on the value that the slot began with. */
+		call.number = random_below(&generator->random, 2);
+		call.values[1] =
+			trial.start.slots[hantab_index(trial.subject.table, call.handle)].value;
 		break;
 	case MODEL_KEY_MODIFY:
 	case MODEL_KEY_REMOVE:
@@ -240,11 +255,8 @@ static const char *end_history(void)
 	if (broken)
 		return broken;
 	for (unsigned i = 0; i < trial.threads; i++) {
-		hantab_handle held = trial.actors[i].ref.handle;
-
-		if (held)
-			record_call(i, (struct model_call){ .operation = MODEL_RELEASE,
-							    .handle = held });
+		if (trial.actors[i].ref.handle)
+			record_call(i, release_by(&trial.actors[i]));
 	}
 	record_call(0, (struct model_call){ .operation = MODEL_COUNT });
 	record_call(0, (struct model_call){ .operation = MODEL_DESTROY });
