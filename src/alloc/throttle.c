@@ -34,13 +34,18 @@ void throttle_init(hantab *table, const hantab_options *options)
 	table->throttle.is_bounded = !limit && !(options->flags & OPTION_NO_MAX_CAPACITY);
 }
 
-/* A pause helps only if a worker runs the destructors. */
+/* Otherwise nobody may come to run the destructors while a writer waits. */
+static bool can_be_paced(const hantab *table)
+{
+	return table->uses_worker && !table->is_polled;
+}
+
 static bool is_over_limit(const hantab *table)
 {
 	const struct throttle *throttle = &table->throttle;
 	uint64_t share = load_relaxed(&table->growth.capacity) / BACKLOG_SHARE;
 
-	return table->uses_worker && !table->is_polled &&
+	return can_be_paced(table) &&
 	       count_backlog(table) >=
 		       min_u64(max_u64(share, throttle->lowest_limit), throttle->highest_limit);
 }
@@ -91,7 +96,7 @@ static bool is_paced_for(hantab *table, uint32_t reasons)
 
 void throttle_note_drain(hantab *table, bool is_behind)
 {
-	set_reason(table, DETOUR_BEHIND, is_behind && table->destructor);
+	set_reason(table, DETOUR_BEHIND, is_behind && table->destructor && can_be_paced(table));
 	is_paced_for(table, PACED);
 }
 
@@ -144,6 +149,9 @@ static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
 		bool is_paid = has_reached(finished, goal) || !is_paced_for(table, reasons);
 		uint64_t patience = load_relaxed(&throttle->patience);
 
+		/* Progress since then may be due to a lock that the other writer has let go. */
+		if (load_relaxed(&throttle->gave_up_at) != gave_up_at)
+			return is_paid;
 		if (now != began && (is_paid || finished != seen)) {
 			note_progress(throttle, silence, is_paid);
 			silent_since = now;
@@ -151,8 +159,8 @@ static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
 		seen = finished;
 		silence = now - silent_since;
 		store_relaxed(&throttle->paid, finished);
-		if (is_paid || load_relaxed(&throttle->gave_up_at) != gave_up_at)
-			return is_paid;
+		if (is_paid)
+			return true;
 		/* Varied, or a slow destructor could finish between two pauses every time. */
 		if (silence >= patience + began % (patience / 2 + 1)) {
 			give_up(table, now);
@@ -164,29 +172,31 @@ static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
 	}
 }
 
-/* Pays for this many new values, if the table is paced. False if the call got through unpaid. */
-static SLOW_PATH bool pay(hantab *table, size_t values)
+/* Pays for a new value, if the table is paced. False if the call got through unpaid. */
+static SLOW_PATH bool pay(hantab *table)
 {
 	struct throttle *throttle = &table->throttle;
 	uint32_t reasons = rcu_in_section() ? DETOUR_BEHIND : PACED;
-	size_t debt = (size_t)min_u64(values, MOST_PASSES) * DESTRUCTORS_OWED;
 	size_t goal;
 
 	if (!(load_relaxed(&table->detours) & reasons) || thread_in_callback())
 		return false;
 	if (load_relaxed(&throttle->passes) > 0) {
-		add_relaxed(&throttle->passes, -(int32_t)(debt / DESTRUCTORS_OWED));
+		add_relaxed(&throttle->passes, -1);
 		return false;
 	}
-	goal = add_relaxed(&throttle->owed, debt) + debt;
+	goal = add_relaxed(&throttle->owed, DESTRUCTORS_OWED) + DESTRUCTORS_OWED;
 	return has_reached(load_relaxed(&throttle->paid), goal) ||
 	       pause_until(table, goal, reasons);
 }
 
+/* One value at a time, so that other writers do not queue behind a whole batch. */
 void throttle_inserts(hantab *table, size_t count)
 {
-	if (unlikely(load_relaxed(&table->detours) & PACED) && !table->throttle.is_bounded)
-		pay(table, count);
+	if (likely(!(load_relaxed(&table->detours) & PACED)) || table->throttle.is_bounded)
+		return;
+	while (count > 0 && pay(table))
+		count--;
 }
 
 /*
@@ -202,15 +212,21 @@ void throttle_replace(hantab *table)
 	if (waiting >= table->throttle.lowest_limit || displaced % REPLACES_PER_FULL_COUNT == 0)
 		set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table));
 	if (unlikely(load_relaxed(&table->detours) & PACED))
-		pay(table, 1);
+		pay(table);
 }
 
 size_t throttle_growth(hantab *table, size_t slots, bool may_pause)
 {
 	if (!set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table)))
 		return SIZE_MAX;
-	if (may_pause && pay(table, 1))
+	/* Old values free no slots. */
+	if (count_uncollected_slots(table) <= count_held(table))
+		return SIZE_MAX;
+	if (may_pause && pay(table)) {
+		/* Slots are freed a while after their destructors. Spinning would delay that. */
+		os_sleep(SHORTEST_PAUSE);
 		return 0;
+	}
 	/* A bounded table's inserts pause only here, so each of them must come here. */
 	return table->throttle.is_bounded ? slots : SIZE_MAX;
 }

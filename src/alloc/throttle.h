@@ -1,7 +1,7 @@
 /*
  * Backpressure: writers are slowed to the pace of the destructors.
  *
- * A table is "paced" while it is BEHIND, because the worker's last time slice left ready values, or
+ * A table is "paced" while it is BEHIND, because ready values have outlasted a time slice, or
  * OVER_LIMIT, because a grower or a replace found its backlog at the limit. Each new value then
  * owes two destructors, and its writer sleeps until they have run. So the backlog shrinks, and a
  * call waits about as long as if it had run them itself. BEHIND is about ready values only, so that

@@ -78,11 +78,11 @@ static hantab_status replace(hantab *table, hantab_handle handle, struct replace
 
 	if (!table || stores_copies(table))
 		return HANTAB_EINVAL;
-	if (table->destructor)
-		throttle_replace(table);
 	while (looks_due(table, handle, replacement, &status, &lacks_heads)) {
-		if (table->destructor && !replacement->record)
+		if (table->destructor && !replacement->record) {
+			throttle_replace(table);
 			status = old_value_allocate(table, &replacement->record);
+		}
 		if (status == HANTAB_OK && unlikely(lacks_heads))
 			status = old_value_allocate_heads(table,
 							  layout_index(&table->layout, handle));

@@ -84,7 +84,7 @@ bool text_add_blocked_destructor(struct text *text, const char *beginning, const
 	hantab_handle handle = load_relaxed(&table->reclaim.running);
 	uint64_t start = load_relaxed(&table->reclaim.running_since);
 
-	if (!handle || now < start + shortest)
+	if (!handle || !start || now < start + shortest)
 		return false;
 	text_add(text,
 		 "%sthe destructor of handle 0x%" PRIx64 " has been running for %" PRIu64 " ms",

@@ -233,7 +233,9 @@ bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
 		*held = previous ? *held : TICKET_NONE;
 		old_value_count(table);
 		slot_set_value(slot, (uintptr_t)replacement->pointer);
-		is_holding = previous || !slot_try_end_lone_era(slot, (uint32_t)entry->stamp);
+		/* A spare slot's head is in use as soon as a detach has freed the slot. */
+		is_holding = previous || uses_spare_slots(table) ||
+			     !slot_try_end_lone_era(slot, (uint32_t)entry->stamp);
 		set_head(table, head, is_holding ? id : 0, 0);
 	}
 	if (!is_holding) {

@@ -14,8 +14,8 @@
  *
  *   1. Make a record whose LINK has a large bias, and publish it as the latest.
  *   2. Learn who has the old value. If there is no era, set STATE_REPLACED: it is everyone whom
- * that step finds holding the entry, and their tickets are PLAIN. Otherwise close the HEIRS of the
- *      previous record, by storing the new one there: it is everyone whom those counted.
+ *      that step finds holding the entry, and their tickets are PLAIN. Otherwise close the HEIRS
+ *      of the previous record, by storing the new one there: it is everyone whom those counted.
  *   3. Store the new value, and unlock.
  *   4. Put that number in LINK, in place of the bias.
  *
@@ -35,6 +35,8 @@
  * for every thread that could still be looking at them; or else with the era, when no holder is
  * left to look. The last holder ends the era while it still has its hold, so that no other era can
  * end before it has cleared the head. If a replace locks the head first, that replace clears it.
+ * As a shortcut, a replace that has the only hold drops it and ends the era in one step. Its lock
+ * then keeps the next era waiting, and its section keeps the head from being freed.
  *
  * A table with no destructor has no records. There the flag only makes hantab_own fail.
  */

@@ -224,7 +224,7 @@ HOT_PATH record_id prefetch_value(const hantab *table, struct cursor *cursor, re
 
 /*
  * Counts a destructor, and returns whether the slice has ended. Reading the clock costs as much as
- * a cheap destructor, so that is rare unless somebody waits for the deadline.
+ * a cheap destructor, so that is rare unless they are slow, or somebody waits for the deadline.
  */
 HOT_PATH bool count_destructor(hantab *table, struct slice *slice, size_t destroyed)
 {
@@ -233,11 +233,15 @@ HOT_PATH bool count_destructor(hantab *table, struct slice *slice, size_t destro
 
 	store_relaxed(&table->reclaim.destructors_run,
 		      load_relaxed(&table->reclaim.destructors_run) + 1);
-	if (likely(!is_due) && (slice->event ? !event_has_changed(slice->event, slice->seen)
-					     : slice->deadline == NO_DEADLINE))
+	if (likely(!is_due && !slice->is_slow) &&
+	    (slice->event ? !event_has_changed(slice->event, slice->seen)
+			  : slice->deadline == NO_DEADLINE))
 		return false;
 	now = os_now();
+	slice->is_slow = now >= load_relaxed(&table->reclaim.running_since) + TIME_SLICE;
 	store_relaxed(&table->reclaim.running_since, now);
+	if (now >= slice->began + TIME_SLICE)
+		throttle_note_drain(table, true);
 	return slice->is_over = now >= slice->deadline;
 }
 
@@ -283,8 +287,11 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, s
 			break;
 	}
 	thread_end_destructors(&frame);
-	if (slice)
+	if (slice) {
 		store_relaxed(&table->reclaim.running, HANTAB_NONE);
+		/* Nothing orders these two, so the next handle may be seen with this time. */
+		store_relaxed(&table->reclaim.running_since, 0);
+	}
 	return cursor.at;
 }
 
@@ -619,6 +626,7 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	size_t count = 0;
 
 	ASSERT(!rcu_in_section());
+	slice->began = os_now();
 	/* Resuming where the last call was cut short starves no queue. */
 	for (uint32_t served = 0; served <= stripes; served++) {
 		uint32_t number = table->reclaim.next_queue % (stripes + 1);

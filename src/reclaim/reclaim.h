@@ -80,6 +80,9 @@ enum lock_use {
 /* Makes ready every value whose remove and last release have returned. Always waits for readers. */
 INTERNAL void reclaim_catch_up(hantab *table, enum lock_use use);
 
+/* How long one table's destructors may run while another table or a thread waits. */
+#define TIME_SLICE MILLISECOND
+
 /* What may cut a drain short. */
 struct slice {
 	uint64_t deadline; /* the destructor that is running then always finishes */
@@ -88,6 +91,8 @@ struct slice {
 	uint32_t seen;
 	enum sharing sharing;
 	struct sorter *sorter; /* the worker's */
+	uint64_t began;
+	bool is_slow;
 	bool is_over;
 };
 

@@ -31,8 +31,6 @@
 #include "reclaim.h"
 #include "sorter.h"
 
-/* How long one table's destructors may run while another table or a thread waits. */
-#define TIME_SLICE MILLISECOND
 #define LONGEST_VISIT (10 * MILLISECOND)
 /* A grace period interrupts every running thread, so under load they are spaced out. */
 #define ROUND_INTERVAL MILLISECOND

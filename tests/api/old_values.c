@@ -21,9 +21,9 @@ static void *allocate_or_stop(size_t size, size_t align, void *context)
 	return heap_allocate(size, align, context);
 }
 
-static void open_with_one_entry(uint32_t flags)
+static void open_with_one_entry(void)
 {
-	OPEN_TABLE(.destructor = count_destruction, .flags = flags, .allocate = allocate_or_stop,
+	OPEN_TABLE(.destructor = count_destruction, .allocate = allocate_or_stop,
 		   .deallocate = heap_deallocate);
 	entry = insert_value(0);
 }
@@ -64,7 +64,7 @@ static void replace_and_collect(unsigned thread)
 /* The stalled one makes sure that there is no moment without a replace, on any machine. */
 START_TEST(replaces_under_way_keep_no_old_value)
 {
-	open_with_one_entry(0);
+	open_with_one_entry();
 	start_stalled_replace();
 	run_threads(REPLACERS, replace_and_collect);
 	ck_assert_uint_eq(destructions_after_collect(), REPLACERS * REPLACES);
@@ -75,7 +75,8 @@ END_TEST
 
 START_TEST(collects_keep_up_though_each_finds_the_entry_referenced)
 {
-	open_with_one_entry(HANTAB_NO_THREAD);
+	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
+	entry = insert_value(0);
 	for (unsigned i = 0; i < REPLACES; i++) {
 		assert_ok(hantab_acquire(table, entry, &refs[0]));
 		assert_ok(hantab_replace(table, entry, &values[i + 1]));
@@ -87,7 +88,7 @@ END_TEST
 
 START_TEST(release_frees_the_old_values_of_its_own_entry_only)
 {
-	open_with_one_entry(0);
+	open_with_one_entry();
 	insert_value(1);
 	for (size_t i = 0; i < 2; i++) {
 		assert_ok(hantab_acquire(table, values[i].handle, &refs[i]));
@@ -102,7 +103,7 @@ END_TEST
 
 START_TEST(replace_that_a_remove_overtakes_leaves_its_value_with_the_caller)
 {
-	open_with_one_entry(0);
+	open_with_one_entry();
 	start_stalled_replace();
 	assert_ok(hantab_remove(table, entry));
 	assert_status(finish_stalled_replace(), HANTAB_ESTALE);
@@ -113,7 +114,7 @@ END_TEST
 
 START_TEST(racing_replaces_with_one_pointer_do_not_destroy_it)
 {
-	open_with_one_entry(0);
+	open_with_one_entry();
 	start_stalled_replace();
 	assert_ok(hantab_replace(table, entry, &values[VALUE_COUNT - 1]));
 	assert_ok(finish_stalled_replace());
@@ -124,7 +125,7 @@ END_TEST
 
 START_TEST(replace_that_a_shrink_overtakes_leaves_nothing_behind)
 {
-	open_with_one_entry(0);
+	open_with_one_entry();
 	start_stalled_replace();
 	assert_ok(hantab_remove(table, entry));
 	assert_ok(hantab_collect(table));

@@ -1,6 +1,7 @@
 /* Where no pause can help: other tables go on, and the table says what is wrong. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../support/gate.h"
@@ -9,8 +10,11 @@
 
 enum {
 	BLOCKED_TABLES = 3,
+	SLOW_DESTRUCTORS = 31,
 	TEXT_SIZE = 400
 };
+
+#define RUNNING_FOR "has been running for"
 
 static bool is_described_with(const char *words)
 {
@@ -68,6 +72,33 @@ START_TEST(description_names_a_blocked_destructor)
 }
 END_TEST
 
+/* The last of many slow destructors waits to be named. */
+static void destroy_slowly(void *value, hantab_handle handle, void *context)
+{
+	static uint64_t previous_start;
+	char text[TEXT_SIZE];
+
+	if (++destructions < SLOW_DESTRUCTORS) {
+		previous_start = nanoseconds(CLOCK_MONOTONIC);
+		sleep_nanoseconds(2 * NS_PER_MS);
+		return;
+	}
+	(void)value, (void)handle, (void)context;
+	wait_until(is_described_with(RUNNING_FOR));
+	hantab_describe(table, text, sizeof text);
+	expect(strtoull(strstr(text, RUNNING_FOR) + strlen(RUNNING_FOR), NULL, 10) <=
+	       (nanoseconds(CLOCK_MONOTONIC) - previous_start) / NS_PER_MS);
+}
+
+START_TEST(description_charges_a_destructor_only_its_own_time)
+{
+	OPEN_TABLE(.destructor = destroy_slowly, .flags = HANTAB_NO_THREAD);
+	insert_values(SLOW_DESTRUCTORS);
+	hantab_clear(table);
+	ck_assert_uint_eq(destructions_after_collect(), SLOW_DESTRUCTORS);
+}
+END_TEST
+
 START_TEST(description_blames_a_stalled_reader)
 {
 	struct reader reader;
@@ -89,7 +120,7 @@ static atomic_uint blocked_reports, lock_reports;
 static void count_reports(const char *message, void *context)
 {
 	(void)context;
-	blocked_reports += strstr(message, "has been running for") != NULL;
+	blocked_reports += strstr(message, RUNNING_FOR) != NULL;
 	lock_reports += strstr(message, "hold a lock that they need") != NULL;
 }
 
@@ -144,7 +175,9 @@ END_TEST
 Suite *trouble_suite(void)
 {
 	return SUITE_OF("trouble", blocked_destructors_hold_up_only_their_own_tables,
-			description_names_a_blocked_destructor, description_blames_a_stalled_reader,
+			description_names_a_blocked_destructor,
+			description_charges_a_destructor_only_its_own_time,
+			description_blames_a_stalled_reader,
 			writer_that_hogs_the_destructors_lock_is_described_and_reported,
 			debug_mode_reports_a_blocked_destructor_unasked);
 }

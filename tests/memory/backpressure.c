@@ -1,6 +1,7 @@
 /* When inserts and replaces pause for destructors to catch up, and when they must not. */
 #include <limits.h>
 
+#include "../support/background.h"
 #include "../support/gate.h"
 #include "pauses.h"
 #include "suites.h"
@@ -261,6 +262,22 @@ START_TEST(writer_never_waits_for_its_own_section)
 }
 END_TEST
 
+START_TEST(growth_does_not_wait_for_old_values_which_free_no_slot)
+{
+	struct reader reader;
+
+	OPEN_TABLE(COUNTED, .max_capacity = FLOOD, .initial_capacity = 1);
+	insert_blank();
+	start_reader(&reader);
+	hantab_read_lock();
+	replace_repeatedly(DEFAULT_LIMIT);
+	hantab_read_unlock();
+	insert_blank();
+	ck_assert_uint_eq(pauses, 0);
+	stop_reader(&reader);
+}
+END_TEST
+
 /* ---- A table whose destructors are behind ---- */
 
 static atomic_uint permits;
@@ -321,6 +338,75 @@ START_TEST(each_new_value_waits_for_two_destructors)
 }
 END_TEST
 
+/* As a writer would that holds the destructor's lock, and unlocks once it has given up. */
+static void let_another_writer_give_up(void)
+{
+	instead_of_pausing = NULL;
+	insert_blank();
+	permit_one();
+}
+
+static void nap_first(void)
+{
+	instead_of_pausing = NULL;
+	sleep_nanoseconds(2 * NS_PER_MS);
+	instead_of_pausing = let_another_writer_give_up;
+}
+
+START_TEST(progress_after_another_writer_gave_up_is_no_reason_to_wait_longer)
+{
+	fall_behind((hantab_options){ 0 });
+	insert_blank();
+	for (int i = 0; i < 2; i++) {
+		instead_of_pausing = nap_first;
+		insert_blank();
+	}
+	pauses = 0;
+	insert_blank();
+	ck_assert_uint_eq(pauses, 0);
+	catch_up();
+}
+END_TEST
+
+static _Thread_local int calls_in_collect = -1;
+
+static void destroy_slowly_in_collect(void *value, hantab_handle handle, void *context)
+{
+	if (calls_in_collect >= 0 && calls_in_collect++ == 0)
+		sleep_nanoseconds(2 * NS_PER_MS);
+	else if (calls_in_collect > 0)
+		pass_gate();
+	count_call(value, handle, context);
+}
+
+static hantab_status collect_until_stopped_at_gate(void)
+{
+	while (gate_arrivals == 0) {
+		calls_in_collect = 0;
+		hantab_read_lock();
+		remove_blanks(LIMIT);
+		hantab_read_unlock();
+		expect(hantab_collect(table) == HANTAB_OK);
+	}
+	return HANTAB_OK;
+}
+
+START_TEST(writers_are_paced_while_a_collect_runs_the_destructors)
+{
+	struct background_call collector;
+
+	OPEN_TABLE(.destructor = destroy_slowly_in_collect);
+	gate_is_closed = true;
+	start_call(&collector, collect_until_stopped_at_gate);
+	wait_for(&gate_arrivals, 1);
+	pauses = 0;
+	remove_blanks(LIMIT);
+	ck_assert_uint_gt(pauses, 0);
+	gate_is_closed = false;
+	assert_ok(finish_call(&collector));
+}
+END_TEST
+
 START_TEST(table_that_has_caught_up_pauses_no_more)
 {
 	fall_behind((hantab_options){ 0 });
@@ -362,6 +448,9 @@ Suite *backpressure_suite(void)
 		flood_of_big_copies_stays_under_128_mib, flood_of_replaces_stays_within_the_limit,
 		stalled_reader_blocks_no_insert, stalled_reader_blocks_no_replace,
 		writer_never_waits_for_its_own_section, each_new_value_waits_for_two_destructors,
+		growth_does_not_wait_for_old_values_which_free_no_slot,
+		progress_after_another_writer_gave_up_is_no_reason_to_wait_longer,
+		writers_are_paced_while_a_collect_runs_the_destructors,
 		table_that_has_caught_up_pauses_no_more,
 		max_capacity_alone_spares_inserts_that_find_a_slot,
 		max_capacity_with_a_backlog_limit_does_not);

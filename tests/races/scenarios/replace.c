@@ -60,6 +60,12 @@ static void replace_second(void)
 	replace(SECOND, 80);
 }
 
+static void detach_and_borrow_the_slot(void)
+{
+	detach_first();
+	replace_second();
+}
+
 static void acquire_copy_and_release(void)
 {
 	hantab_ref ref, copy;
@@ -216,6 +222,11 @@ const struct scenario replace_races[] = {
 	  .racers = { replace_first, replace_second },
 	  release_held },
 	{ "replace-modify", { COLLECTED(1) }, 1, .racers = { replace_and_collect, modify_first } },
+	{ "heapless-replace-detach",
+	  { HEAPLESS(3) },
+	  2,
+	  .racers = { replace_first, detach_and_borrow_the_slot },
+	  .extent = LARGE },
 	{ "heapless-replace-release",
 	  { HEAPLESS(2) },
 	  1,
