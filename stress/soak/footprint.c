@@ -71,7 +71,8 @@ void soak_idle_tables(const struct sizes *sizes, const struct variant *variant)
 		use_briefly(tables[i]);
 	wait_until(destructions >= count && other_threads_are_asleep());
 	show("resident bytes per table after one entry", resident_since(before) / count);
-	show_at_most("threads started", count_threads() - threads, 1);
+	/* The shared thread and its standby. */
+	show_at_most("threads started", count_threads() - threads, 2);
 	show_cost_of_idling(sizes->idle_milliseconds);
 	for (unsigned i = 0; i < count; i++)
 		require_ok(hantab_destroy(tables[i]));

@@ -77,7 +77,7 @@ static const struct scenario {
 	{ "flood-big-beside-blocked",
 	  soak_removes_beside_blocked_table,
 	  { FLOOD(1, 0, BIG_OBJECTS_LEVEL, 512), .holds_big_objects = true } },
-	{ "flood-sections", soak_removes_in_sections, { FLOOD(4, 2, DEFAULT_LIMIT, 32) } },
+	{ "flood-sections", soak_removes_in_sections, { FLOOD(4, 2, CROWD_LEVEL, 32) } },
 	{ "flood-crowd", soak_removes, { FLOOD(64, 2, DEFAULT_LIMIT, 64) } },
 	{ "flood-mixed", soak_removes, { FLOOD(4, 30000, DEFAULT_LIMIT, 32), .slow_every = 2 } },
 	{ "flood-mixed-rarely",
