@@ -125,7 +125,7 @@ struct dead_list old_value_gather(hantab *table)
 
 static void end_uses(hantab *table, record_id id, record_id end)
 {
-	for (record_id next; id != end; id = next) {
+	for (record_id next; id && id != end; id = next) {
 		record_id previous = record_load(table, id, RECORD_PREVIOUS);
 
 		next = record_load(table, id, RECORD_LINK);
@@ -144,7 +144,7 @@ size_t old_value_free_spent(hantab *table)
 	size_t count = 0;
 
 	fork_block();
-	for (record_id id = spent; id != queue->ready.first; count++) {
+	for (record_id id = spent; id && id != queue->ready.first; count++) {
 		struct record record = record_read(table, id);
 
 		destroyed += record.handle != HANTAB_NONE;

@@ -74,7 +74,8 @@ static void choose_options(void)
 
 static void open_as(hantab_options chosen)
 {
-	static char memory[HANTAB_MEMORY_SIZE(MOST_SLOTS, sizeof(uintptr_t), 0)];
+	/* A pointer takes more room than a copy of its size. */
+	static char memory[HANTAB_MEMORY_SIZE(MOST_SLOTS, 0, 0)];
 
 	chosen.memory = chosen.memory_size ? memory : NULL;
 	check(hantab_create(&chosen, &table) == HANTAB_OK);

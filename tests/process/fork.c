@@ -247,6 +247,28 @@ START_TEST(child_gets_back_the_slot_of_a_replaced_value)
 }
 END_TEST
 
+static void replace_again(void)
+{
+	assert_ok(hantab_replace(table, values[0].handle, &values[2]));
+	ck_assert_uint_eq(destructions_after_collect(), 2);
+}
+
+START_TEST(child_goes_on_from_the_last_old_value_of_a_batch)
+{
+	assert_ok(hantab_support_fork());
+	slow_destructor = 1;
+	OPEN_TABLE(.destructor = destroy_one_slowly, .flags = HANTAB_NO_THREAD);
+	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
+	values[1].handle = values[2].handle = values[0].handle;
+	pthread_t collector = start_thread(collect_once, NULL);
+
+	wait_for(&destructor_entered, 1);
+	assert_child_exits_with(0, replace_again);
+	destructor_may_return = 1;
+	join_thread(collector);
+}
+END_TEST
+
 static atomic_uint deallocator_entered, deallocator_may_return;
 
 /* As if the thread that forks had the allocator's lock. */
@@ -301,6 +323,7 @@ Suite *fork_suite(void)
 			child_runs_waiting_destructors_and_repeats_none,
 			child_loses_no_slot_to_a_fork_among_destructors,
 			child_gets_back_the_slot_of_a_replaced_value,
+			child_goes_on_from_the_last_old_value_of_a_batch,
 			fork_does_not_wait_for_the_library_thread_to_deallocate,
 			fork_and_exec_need_no_support);
 }
