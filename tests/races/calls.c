@@ -20,7 +20,7 @@ static struct payload *new_payload(model_value value)
 {
 	struct payload *payload = memory_allocate(sizeof *payload, _Alignof(struct payload));
 
-	*payload = (struct payload){ value, 0 };
+	*payload = (struct payload){ .value = value };
 	run.payloads++;
 	return payload;
 }

@@ -20,7 +20,8 @@
 /* What a pointer points to, or a copy. */
 struct payload {
 	model_value value;
-	uint32_t changes;
+	uint16_t changes;
+	uint16_t note; /* no call reads it */
 };
 
 void destroy_payload(void *value, hantab_handle handle, void *context);

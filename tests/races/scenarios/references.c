@@ -37,7 +37,7 @@ static void copy_and_release_both(void)
 /* The remover's last use of the value is a write, which nothing but the remove orders. */
 static void write_and_remove(void)
 {
-	((struct payload *)second.value)->value = 1;
+	((struct payload *)second.value)->note = 1;
 	remove_first();
 }
 
