@@ -301,7 +301,8 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              "event_signal(progress_of_release(table, at.index))", ""),
         Scenario("wait-release-thread")),
     "unlock-wakes-no-waiter": (
-        Edit("src/reclaim/dispose.h", "dispose_released", "state_phase(change.before) == PHASE_DEAD)",
+        Edit("src/reclaim/dispose.h", "dispose_released",
+             "state_phase(change.before) == PHASE_DEAD)",
              "!state_has(change.before, STATE_LOCKED))"),
         Scenario("wait-modify-thread")),
     "standby-never-takes-over": (
