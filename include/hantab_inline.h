@@ -80,6 +80,7 @@ struct hantab_inline_thread {
 	unsigned long *const *reader;
 	const unsigned long *period;	/* a depth of one, and liburcu's current phase */
 	struct hantab_readers *readers; /* the library's list of such threads */
+	unsigned long *own_counter;	/* where reader points in a forked child */
 };
 
 extern __thread struct hantab_inline_thread hantab_inline_self

@@ -44,6 +44,7 @@
 #include "alloc/throttle.c"
 
 #include "reclaim/holders.c"
+#include "reclaim/inherited.c"
 #include "reclaim/old_value.c"
 #include "reclaim/reclaim.c"
 #include "reclaim/wait.c"
@@ -53,6 +54,7 @@
 #include "api/chosen.c"
 #include "api/collect.c"
 #include "api/debug.c"
+#include "api/exit.c"
 #include "api/fork.c"
 #include "api/insert.c"
 #include "api/inspect.c"

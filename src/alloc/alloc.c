@@ -26,6 +26,7 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
+#include "../core/wakeup.h"
 #include "../sys/atomics.h"
 #include "free_list.h"
 #include "grow.h"
@@ -68,6 +69,7 @@ static hantab_status confirm_full(const hantab *table, const struct snapshot *fi
 
 	if (second.any_usable || second.any_resting || second.pops != first->pops)
 		return HANTAB_OK;
+	wakeup_resume(table);
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 

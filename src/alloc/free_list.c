@@ -7,6 +7,7 @@
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
+#include "../sys/lock.h"
 #include "../sys/rcu.h"
 
 /* Inside a section. */
@@ -143,4 +144,45 @@ void free_list_end_rotation(hantab *table, const struct snapshot *snapshot)
 
 	cas_relaxed(&table->rotation, &rotation,
 		    (uint64_t)snapshot->pops << 32 | (uint32_t)(rotation + 1));
+}
+
+/* Moves a page's marked slots to the chain for their mark. */
+static void unmark_page(hantab *table, struct slot_ref at, uint32_t end, struct chain *chains)
+{
+	for (; at.index < end; at.index++, at.slot++) {
+		enum mark mark = state_mark(slot_peek(at.slot));
+
+		if (mark == MARK_NONE)
+			continue;
+		slot_mark(at.slot, MARK_NONE);
+		if (!table->handles_are_chosen)
+			chain_append(&chains[mark], links_of(&table->directory), at);
+	}
+}
+
+/* Freed slots must not go on the reserve, where new slots would be pushed on top of them. */
+void free_list_return_marked(hantab *table)
+{
+	const struct directory *directory = &table->directory;
+	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	struct chain chains[MARK_RESERVED + 1] = { 0 };
+	uint32_t limit = directory_limit(directory);
+
+	fork_block();
+	for (uint32_t index = 0, end; index < limit; index = end) {
+		rcu_enter();
+		end = index = directory_skip_absent(directory, index);
+		if (index < limit) {
+			end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
+			unmark_page(table, (struct slot_ref){ directory_slot(directory, index), index },
+				    end, chains);
+		}
+		rcu_leave();
+	}
+	if (stripe) {
+		stack_push(free_list_usable(table, stripe), links_of(directory), chains[MARK_USABLE]);
+		stack_push(&table->reserve, links_of(directory), chains[MARK_RESERVED]);
+		free_list_push(table, stripe, chains[MARK_RESTING]);
+	}
+	fork_unblock();
 }

@@ -134,4 +134,7 @@ INTERNAL bool free_list_rotation_is_long(const struct snapshot *snapshot);
 /* Does nothing if the rotation has already ended since the snapshot. */
 INTERNAL void free_list_end_rotation(hantab *table, const struct snapshot *snapshot);
 
+/* Puts the slots that a shrink has marked back on their kind of stack, lowest index first. */
+INTERNAL void free_list_return_marked(hantab *table);
+
 #endif

@@ -41,16 +41,22 @@ static bool has_room(const hantab *table)
 
 void growth_lock(hantab *table)
 {
-	fork_block();
 	mutex_lock(&table->growth.lock);
+	fork_block();
+	/* The thread that was shrinking the table is in the parent. */
+	if (unlikely(table->growth.is_shrinking && table->growth.shrunk_in != fork_count())) {
+		free_list_return_marked(table);
+		table->growth.is_shrinking = false;
+	}
 }
 
 void growth_unlock(hantab *table)
 {
 	/* Release, for grow_is_finished. */
 	store_release(&table->growth.finished, !table->growth.is_shrinking && !has_room(table));
-	mutex_unlock(&table->growth.lock);
+	directory_forget_restored(&table->directory, &table->memory);
 	fork_unblock();
+	mutex_unlock(&table->growth.lock);
 }
 
 /* As directory_preallocate, and gets the stripes too. It keeps all of that memory or none. */
@@ -78,7 +84,7 @@ static bool make_page_present(hantab *table, uint32_t number)
 {
 	if (!table->directory.preallocated && !preallocate(table, 1, number + 1))
 		return false;
-	directory_open_page(&table->directory, number, &table->layout, &table->memory);
+	directory_open_page(&table->directory, number, &table->layout);
 	return true;
 }
 

@@ -6,7 +6,10 @@
 #include "../sys/atomics.h"
 #include "../sys/base.h"
 
-/* Takes the lock that guards table->growth and the directory, and blocks forks. */
+/*
+ * Takes the lock that guards table->growth and the directory, and blocks forks. They can still come
+ * during a call of the allocator, so the table must be whole at each of those.
+ */
 INTERNAL void growth_lock(hantab *table);
 /* Also brings grow_is_finished up to date. */
 INTERNAL void growth_unlock(hantab *table);

@@ -34,18 +34,12 @@ void throttle_init(hantab *table, const hantab_options *options)
 	table->throttle.is_bounded = !limit && !(options->flags & OPTION_NO_MAX_CAPACITY);
 }
 
-/* Otherwise nobody may come to run the destructors while a writer waits. */
-static bool can_be_paced(const hantab *table)
-{
-	return table->uses_worker && !table->is_polled;
-}
-
 static bool is_over_limit(const hantab *table)
 {
 	const struct throttle *throttle = &table->throttle;
 	uint64_t share = load_relaxed(&table->growth.capacity) / BACKLOG_SHARE;
 
-	return can_be_paced(table) &&
+	return worker_destroys(table) &&
 	       count_backlog(table) >=
 		       min_u64(max_u64(share, throttle->lowest_limit), throttle->highest_limit);
 }
@@ -96,7 +90,7 @@ static bool is_paced_for(hantab *table, uint32_t reasons)
 
 void throttle_note_drain(hantab *table, bool is_behind)
 {
-	set_reason(table, DETOUR_BEHIND, is_behind && table->destructor && can_be_paced(table));
+	set_reason(table, DETOUR_BEHIND, is_behind && table->destructor && worker_destroys(table));
 	is_paced_for(table, PACED);
 }
 

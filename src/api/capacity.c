@@ -7,6 +7,8 @@
  * directory, and is freed after a grace period. The other marked slots go back to their kind of
  * stack, lowest index first. Meanwhile inserts use newly freed slots, or grow the table.
  *
+ * Until then the marks are the only record of those slots, so a forked child can give them back.
+ *
  * While handles are chosen there is no free list, and a shrink marks the slots one by one.
  */
 #include "../alloc/free_list.h"
@@ -29,7 +31,6 @@
 struct shrink {
 	hantab *table;
 	struct deferred_free deferred;
-	struct chain kept[MARK_RESERVED + 1]; /* by mark */
 	uint32_t pops;
 	hantab_status status;
 };
@@ -100,6 +101,7 @@ static void set_shrinking(hantab *table, bool is_shrinking)
 {
 	growth_lock(table);
 	table->growth.is_shrinking = is_shrinking;
+	table->growth.shrunk_in = fork_count();
 	growth_unlock(table);
 }
 
@@ -156,7 +158,6 @@ static bool drop_page(struct shrink *shrink, uint32_t number, struct span span)
 	hantab *table = shrink->table;
 	enum rounding rounding = table->handles_are_chosen ? KEEP_EXACT : MAY_ROUND_UP;
 
-	ASSERT(table->growth.is_shrinking || table->handles_are_chosen);
 	if (!directory_drop_page(&table->directory, number, &table->layout, rounding,
 				 &table->memory, &shrink->deferred)) {
 		shrink->status = HANTAB_ENOMEM;
@@ -168,42 +169,15 @@ static bool drop_page(struct shrink *shrink, uint32_t number, struct span span)
 	return true;
 }
 
-static void keep_page(struct shrink *shrink, struct span span)
-{
-	for (uint32_t i = 0; i < span.in_use; i++) {
-		struct slot_ref at = { &span.slots[i], span.start + i };
-		enum mark mark = state_mark(slot_peek(at.slot));
-
-		if (mark == MARK_NONE)
-			continue;
-		slot_mark(at.slot, MARK_NONE);
-		chain_append(&shrink->kept[mark], links_of(&shrink->table->directory), at);
-	}
-}
-
 /* Reads the slots without the growth lock, so that an insert never waits long for that lock. */
-static bool try_to_drop(struct shrink *shrink, uint32_t number, struct span span)
+static void try_to_drop(struct shrink *shrink, uint32_t number, struct span span)
 {
-	bool dropped;
-
 	if (!is_all_ours(shrink->table, span))
-		return false;
+		return;
 	growth_lock(shrink->table);
-	dropped = span_of(shrink, number).in_use == span.in_use && drop_page(shrink, number, span);
+	if (span_of(shrink, number).in_use == span.in_use)
+		drop_page(shrink, number, span);
 	growth_unlock(shrink->table);
-	return dropped;
-}
-
-/* Freed slots must not go on the reserve, where new slots would be pushed on top of them. */
-static void give_back_kept(const struct shrink *shrink)
-{
-	hantab *table = shrink->table;
-	struct stripe *stripe = own_stripe(&table->stripes).stripe;
-	struct links links = links_of(&table->directory);
-
-	stack_push(free_list_usable(table, stripe), links, shrink->kept[MARK_USABLE]);
-	stack_push(&table->reserve, links, shrink->kept[MARK_RESERVED]);
-	free_list_push(table, stripe, shrink->kept[MARK_RESTING]);
 }
 
 static void drop_unused_pages(struct shrink *shrink)
@@ -212,12 +186,12 @@ static void drop_unused_pages(struct shrink *shrink)
 	struct span span;
 
 	set_shrinking(table, true);
+	fork_block();
 	mark_free_slots(table);
-	for (uint32_t number = 0; find_span(shrink, &number, &span); number++) {
-		if (!try_to_drop(shrink, number, span))
-			keep_page(shrink, span);
-	}
-	give_back_kept(shrink);
+	fork_unblock();
+	for (uint32_t number = 0; find_span(shrink, &number, &span); number++)
+		try_to_drop(shrink, number, span);
+	free_list_return_marked(table);
 	set_shrinking(table, false);
 }
 
@@ -240,10 +214,12 @@ static void drop_vacant_pages(struct shrink *shrink)
 {
 	struct span span;
 
+	set_shrinking(shrink->table, true);
 	for (uint32_t number = 0; find_span(shrink, &number, &span); number++) {
 		if (looks_unused(span))
 			drop_if_vacant(shrink, number, span);
 	}
+	set_shrinking(shrink->table, false);
 }
 
 hantab_status hantab_reserve(hantab *table, uint64_t capacity)
@@ -264,7 +240,6 @@ hantab_status hantab_shrink(hantab *table)
 		return HANTAB_OK;
 
 	cancel = os_defer_cancel();
-	fork_block();
 	mutex_lock(&table->shrink_lock);
 	shrink.pops = free_list_snapshot(table).pops;
 	if (table->handles_are_chosen)
@@ -272,7 +247,6 @@ hantab_status hantab_shrink(hantab *table)
 	else if (any_page_looks_unused(&shrink))
 		drop_unused_pages(&shrink);
 	mutex_unlock(&table->shrink_lock);
-	fork_unblock();
 
 	growth_lock(table);
 	directory_drop_outgrown(&table->directory, &shrink.deferred);

@@ -2,6 +2,7 @@
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/table.h"
+#include "../core/wakeup.h"
 #include "../reclaim/reclaim.h"
 #include "../reclaim/wait.h"
 #include "../sys/grace.h"
@@ -47,6 +48,7 @@ size_t hantab_poll(hantab *table, size_t limit)
 	    !mutex_try_lock(&table->reclaim.lock))
 		return 0;
 	cancel = os_defer_cancel();
+	wakeup_resume(table);
 	before = load_relaxed(&table->reclaim.destructors_run);
 	/* A detached copy has no destructor, and so does not count. */
 	for (bool has_more = true; has_more && count < limit;) {

@@ -1,37 +1,36 @@
-/* hantab_support_fork, and the handlers that it installs. sys/lock.h explains the approach. */
+/* The fork handlers, which every process gets. sys/lock.h explains the approach. */
+#include "../core/counts.h"
 #include "../reclaim/worker.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
+#include "../sys/os.h"
 #include "../sys/rcu.h"
 #include "../sys/service.h"
 #include "../sys/thread.h"
 #include "watchdog.h"
 
-static bool installed;
+/* So that a child seldom inherits, say, a file that the program has closed. */
+#define TIME_FOR_DESTRUCTORS (3 * MILLISECOND)
 
-/* liburcu's handler waits for readers, and a reader may need the fork lock. So it goes first. */
+static bool has_fork_handlers;
+
+static size_t measure_backlog(hantab *table)
+{
+	return count_backlog(table);
+}
+
 static void before_fork(void)
 {
-	services_before_fork();
-	rcu_before_fork();
+	uint64_t deadline = os_now() + TIME_FOR_DESTRUCTORS;
+
+	while (workers_hurry(measure_backlog, deadline).sum > 0 && os_now() < deadline)
+		os_sleep(TIME_FOR_DESTRUCTORS / 100);
 	locks_before_fork();
-	workers_before_fork();
-	watchdog_before_fork();
 }
 
-static void after_fork_in_parent(void)
-{
-	watchdog_after_fork_in_parent();
-	workers_after_fork_in_parent();
-	locks_after_fork_in_parent();
-	rcu_after_fork_in_parent();
-	services_after_fork_in_parent();
-}
-
+/* It allocates nothing and calls nobody, because other handlers may have yet to run. */
 static void after_fork_in_child(void)
 {
-	/* The fork may have come before the installing thread could set this. */
-	installed = true;
 	locks_after_fork_in_child();
 	thread_forget_others();
 	rcu_after_fork_in_child();
@@ -41,16 +40,25 @@ static void after_fork_in_child(void)
 	watchdog_after_fork_in_child();
 }
 
+static void install_fork_handlers(void)
+{
+	has_fork_handlers =
+		pthread_atfork(before_fork, locks_after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+/*
+ * At load time, so that the host's handlers come later, and have their locks before the gate
+ * closes. In a static program, another constructor may call the library before this one has run.
+ */
+__attribute__((constructor)) static void ensure_fork_handlers(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, install_fork_handlers);
+}
+
 hantab_status hantab_support_fork(void)
 {
-	static struct mutex lock = MUTEX_INITIALIZER;
-	bool succeeded;
-
-	mutex_lock(&lock);
-	if (!installed)
-		installed =
-			pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
-	succeeded = installed;
-	mutex_unlock(&lock);
-	return succeeded ? HANTAB_OK : HANTAB_ENOMEM;
+	ensure_fork_handlers();
+	return has_fork_handlers ? HANTAB_OK : HANTAB_ENOMEM;
 }

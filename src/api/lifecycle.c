@@ -21,6 +21,7 @@
 #include "../sys/sanitizer.h"
 #include "../sys/thread.h"
 #include "debug.h"
+#include "exit.h"
 #include "options.h"
 #include "remove.h"
 #include "text.h"
@@ -131,6 +132,8 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	}
 	if (!rcu_is_usable())
 		return HANTAB_ENOSYS;
+	if (resolved.destructor && options_use_worker(&resolved))
+		exit_watch();
 	created = allocate_table(&resolved);
 	if (!created)
 		return HANTAB_ENOMEM;

@@ -16,8 +16,9 @@
 static struct {
 	struct mutex lock; /* held during a report, which keeps its table there */
 	struct service service;
-	struct list tables;
+	struct list tables; /* forks are blocked while it changes */
 	struct event stop;
+	_Atomic bool is_dormant; /* in a forked child */
 } watchdog = { .lock = MUTEX_INITIALIZER, .tables = { &watchdog.tables, &watchdog.tables } };
 
 /* A stall affects every table, but is reported once: if possible, by one that is waiting for it. */
@@ -72,7 +73,10 @@ static void *watchdog_main(void *unused)
 void watchdog_add_table(hantab *table)
 {
 	mutex_lock(&watchdog.lock);
+	fork_block();
 	list_move_to_end(&watchdog.tables, &table->debug.node);
+	fork_unblock();
+	store_relaxed(&watchdog.is_dormant, false);
 	service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
 	mutex_unlock(&watchdog.lock);
 }
@@ -82,7 +86,9 @@ void watchdog_remove_table(hantab *table)
 	struct service stopped = { 0 };
 
 	mutex_lock(&watchdog.lock);
+	fork_block();
 	list_remove(&table->debug.node);
+	fork_unblock();
 	if (list_is_alone(&watchdog.tables))
 		stopped = service_stop(&watchdog.service);
 	mutex_unlock(&watchdog.lock);
@@ -91,21 +97,19 @@ void watchdog_remove_table(hantab *table)
 	service_join(stopped);
 }
 
-void watchdog_before_fork(void)
+void watchdog_resume(void)
 {
+	if (!load_relaxed(&watchdog.is_dormant))
+		return;
 	mutex_lock(&watchdog.lock);
-}
-
-void watchdog_after_fork_in_parent(void)
-{
+	store_relaxed(&watchdog.is_dormant, false);
+	if (!list_is_alone(&watchdog.tables))
+		service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
 	mutex_unlock(&watchdog.lock);
 }
 
 void watchdog_after_fork_in_child(void)
 {
-	mutex_lock(&watchdog.lock);
 	watchdog.service = (struct service){ 0 };
-	if (!list_is_alone(&watchdog.tables))
-		service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
-	mutex_unlock(&watchdog.lock);
+	store_relaxed(&watchdog.is_dormant, true);
 }

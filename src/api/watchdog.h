@@ -12,8 +12,8 @@ INTERNAL void watchdog_add_table(hantab *table);
 /* For any table that is debugging, whether or not it was added. */
 INTERNAL void watchdog_remove_table(hantab *table);
 
-INTERNAL void watchdog_before_fork(void);
-INTERNAL void watchdog_after_fork_in_parent(void);
+/* A forked child has no such thread until it calls this. */
+INTERNAL void watchdog_resume(void);
 INTERNAL void watchdog_after_fork_in_child(void);
 
 #endif

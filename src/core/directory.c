@@ -295,8 +295,7 @@ static void skip_page(struct directory *directory)
 	set_page_base(directory, number, placeholder_page);
 }
 
-void directory_open_page(struct directory *directory, uint32_t number, const struct layout *layout,
-			 struct memory *memory)
+void directory_open_page(struct directory *directory, uint32_t number, const struct layout *layout)
 {
 	struct page *page = directory_page(directory, number);
 	uint32_t length = directory_page_length(directory, number);
@@ -310,9 +309,20 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 	ASSERT(!page->slots);
 	page->slots = take_preallocated(directory);
 	generations_restore(&page->saved, layout, first_slot(directory, number), length);
-	generations_forget(&page->saved, length, memory);
-	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
+	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED | PAGE_JUST_OPENED);
 	set_page_base(directory, number, page->slots);
+}
+
+void directory_forget_restored(struct directory *directory, struct memory *memory)
+{
+	for (uint32_t number = 0;
+	     (number = directory_find_page(directory, number, PAGE_JUST_OPENED)) != NO_INDEX;) {
+		struct saved_generations saved = directory_page(directory, number)->saved;
+
+		directory_page(directory, number)->saved = (struct saved_generations){ 0 };
+		set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED);
+		generations_free(&saved, directory_page_length(directory, number), memory);
+	}
 }
 
 bool directory_drop_page(struct directory *directory, uint32_t number, const struct layout *layout,
@@ -364,7 +374,7 @@ void directory_finish(struct directory *directory, struct memory *memory)
 		if (page->slots)
 			unmap_page(&directory->format, page->slots, memory);
 		drop_record_heads(page, &deferred);
-		generations_forget(&page->saved, directory_page_length(directory, number), memory);
+		generations_free(&page->saved, directory_page_length(directory, number), memory);
 	}
 	free_deferred(directory, deferred, memory);
 	free_deferred(directory, (struct deferred_free){ .arrays = directory->array }, memory);

@@ -23,7 +23,8 @@
 enum page_flag {
 	PAGE_PRESENT = 1 << 0,
 	PAGE_RESTORABLE = 1 << 1, /* absent, and not all of its slots are retired */
-	PAGE_ALLOCATED = 1 << 2	  /* its slots, or their saved generations, take memory */
+	PAGE_ALLOCATED = 1 << 2, /* its slots, or their saved generations, take memory */
+	PAGE_JUST_OPENED = 1 << 3 /* it still has its saved generations */
 };
 
 /* What writers know of a page. Readers use only its record heads. */
@@ -205,7 +206,9 @@ INTERNAL bool directory_preallocate(struct directory *directory, uint32_t pages,
 
 /* Makes an absent or new page present. The new pages before it, if any, start out absent. */
 INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
-				  const struct layout *layout, struct memory *memory);
+				  const struct layout *layout);
+/* Frees the saved generations of the pages that have been opened. */
+INTERNAL void directory_forget_restored(struct directory *directory, struct memory *memory);
 
 /* False if the page that has this index has them already, or is absent. */
 INTERNAL bool directory_add_record_heads(struct directory *directory, uint32_t index,

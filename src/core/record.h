@@ -9,6 +9,7 @@
 
 #include "../sys/atomics.h"
 #include "../sys/base.h"
+#include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "entry.h"
 #include "page.h"
@@ -30,6 +31,7 @@ struct allocated_record {
 	_Alignas(8) hantab_handle handle;
 	void *value;
 	_Atomic record_id words[RECORD_WORDS];
+	uint32_t made_in; /* a fork generation */
 };
 
 /* What a drain needs of a record, or of a dead slot. */
@@ -117,12 +119,21 @@ HOT_PATH void *record_value(const hantab *table, record_id id)
 				       : allocated(id)->value;
 }
 
+/* Is its value the parent's to destroy? See reclaim/inherited.c. */
+HOT_PATH bool record_is_inherited(const hantab *table, record_id id)
+{
+	return worker_destroys(table) && unlikely(allocated(id)->made_in != fork_count());
+}
+
 HOT_PATH struct record record_read(const hantab *table, record_id id)
 {
-	return (struct record){ record_load(table, id, RECORD_LINK), record_value(table, id),
-				uses_spare_slots(table) ? load_relaxed(embedded_head(
-								  table, slot_of_record(table, id)))
-							: allocated(id)->handle };
+	struct record record = { record_load(table, id, RECORD_LINK), record_value(table, id), 0 };
+
+	if (uses_spare_slots(table))
+		record.handle = load_relaxed(embedded_head(table, slot_of_record(table, id)));
+	else if (!record_is_inherited(table, id))
+		record.handle = allocated(id)->handle;
+	return record;
 }
 
 HOT_PATH void record_write(const hantab *table, record_id id, void *value, hantab_handle handle)
@@ -133,6 +144,7 @@ HOT_PATH void record_write(const hantab *table, record_id id, void *value, hanta
 	} else {
 		allocated(id)->value = value;
 		allocated(id)->handle = handle;
+		allocated(id)->made_in = fork_count();
 	}
 }
 

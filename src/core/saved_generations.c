@@ -110,10 +110,9 @@ void generations_restore(const struct saved_generations *saved, const struct lay
 		slot_restore(&first.slot[i], generations_stamp(saved, layout, first.index, i));
 }
 
-void generations_forget(struct saved_generations *saved, uint32_t count, struct memory *memory)
+void generations_free(const struct saved_generations *saved, uint32_t count, struct memory *memory)
 {
 	memory_free(memory, saved->distances, packed_size(count, saved->bits));
-	*saved = (struct saved_generations){ 0 };
 }
 
 bool generations_all_retired(const struct saved_generations *saved, const struct layout *layout)

@@ -35,7 +35,7 @@ INTERNAL bool generations_save(struct saved_generations *saved, const struct lay
 INTERNAL void generations_restore(const struct saved_generations *saved,
 				  const struct layout *layout, struct slot_ref first,
 				  uint32_t count);
-INTERNAL void generations_forget(struct saved_generations *saved, uint32_t count,
+INTERNAL void generations_free(const struct saved_generations *saved, uint32_t count,
 				 struct memory *memory);
 
 /* The latest stamp at a position of the page that begins at the index start. */

@@ -1,8 +1,8 @@
 /*
  * A slot's state word, and every transition on it.
  *
- *   63     32 31   30   29      28       27        26         25     24    0
- *   | stamp  | phase | keyed | locked | waiters | replaced | unused | count |
+ *   63     32 31   30   29      28       27        26          25       24    0
+ *   | stamp  | phase | keyed | locked | waiters | replaced | inherited | count |
  *
  *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
  *   FREE --prepare--> PENDING --publish--> LIVE
@@ -58,6 +58,8 @@ enum phase {
 #define STATE_WAITERS (UINT64_C(1) << 27)
 /* A holder may have an older value than the slot's. Cleared with the last hold. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
+/* It was DEAD at a fork: see reclaim/inherited.c. Other phases have no use for this bit. */
+#define STATE_INHERITED (UINT64_C(1) << 25)
 #ifndef STATE_COUNT
 #define STATE_COUNT ((UINT64_C(1) << 25) - 1)
 #endif

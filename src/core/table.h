@@ -117,6 +117,7 @@ struct hantab {
 		/* The slots in this range have a page, but have not been put on the free list. */
 		uint32_t next_index;
 		uint32_t end_index;
+		uint32_t shrunk_in; /* a fork generation */
 		bool is_shrinking;
 		_Atomic bool finished;
 		_Atomic uint32_t capacity;
@@ -162,10 +163,17 @@ struct hantab {
 		struct hantab *next_request;
 		/* Under the workers' lock. */
 		bool is_owed_answer;
+		bool must_flush;
 		struct list node;	/* among its worker's tables that have work */
 		struct list membership; /* among all tables that have a worker */
 	} work;
 };
+
+/* Does a library thread finish the table's removed values, with no call from the program? */
+HOT_PATH bool worker_destroys(const hantab *table)
+{
+	return table->uses_worker && !table->is_polled;
+}
 
 _Static_assert(offsetof(struct hantab, directory) == 0, "the inline paths start here");
 

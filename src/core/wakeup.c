@@ -3,8 +3,18 @@
 #include "../sys/atomics.h"
 #include "../sys/event.h"
 #include "../sys/thread.h"
+#include "counts.h"
 #include "progress.h"
 #include "table.h"
+
+static void signal_work(struct wakeup *wakeup)
+{
+	void (*start)(struct wakeup *) = load_relaxed(&wakeup->start);
+
+	if (unlikely(start))
+		start(wakeup);
+	event_signal(&wakeup->work);
+}
 
 SLOW_PATH void wakeup_request(hantab *table)
 {
@@ -22,13 +32,20 @@ SLOW_PATH void wakeup_request(hantab *table)
 		table->work.next_request = earlier;
 	while (!cas_release(&wakeup->requests, &earlier, table));
 	if (!earlier)
-		event_signal(&wakeup->work);
+		signal_work(wakeup);
 }
 
 void wakeup_hurry(struct wakeup *wakeup)
 {
 	event_signal(&wakeup->hurry);
-	event_signal(&wakeup->work);
+	signal_work(wakeup);
+}
+
+void wakeup_resume(const hantab *table)
+{
+	if (table->uses_worker && load_relaxed(&table->work.wakeup->start) &&
+	    count_uncollected(table) > 0)
+		signal_work(table->work.wakeup);
 }
 
 hantab *wakeup_take_requests(struct wakeup *wakeup)

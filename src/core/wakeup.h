@@ -16,6 +16,8 @@ struct wakeup {
 	struct event work;	    /* ends its sleep, and makes it watch its time slice */
 	struct event hurry;	    /* ends its pause between rounds */
 	_Atomic bool has_no_thread; /* it has quit, or could not start after a fork */
+	/* Set in a forked child, until the thread has started. */
+	void (*_Atomic start)(struct wakeup *wakeup);
 };
 
 /* The table has something new to reclaim. Tells its worker, if it has one, and its waiters. */
@@ -23,6 +25,9 @@ INTERNAL void wakeup_request(hantab *table);
 
 /* A thread is waiting for the worker, which should not pause. */
 INTERNAL void wakeup_hurry(struct wakeup *wakeup);
+
+/* Starts the table's worker if a fork has left it with work, but no thread. */
+INTERNAL void wakeup_resume(const hantab *table);
 
 /* ---- For the worker ---- */
 

@@ -141,7 +141,9 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 	mine = own_stripe(&table->stripes);
 	/* A prepared entry that this step cancelled was never counted as deferred. */
 	was_deferred = state_phase(change.before) == PHASE_DEAD;
-	if (was_deferred)
+	if (unlikely(state_has(change.after, STATE_INHERITED)))
+		counter_add(mine, COUNTER_DEFERRED, 1);
+	else if (was_deferred)
 		counter_add(mine, COUNTER_HELD, -1);
 	if (must_wait_for_readers(table, change)) {
 		if (dispose_later(table, mine, at))

@@ -103,7 +103,8 @@ static record_id add_holders(hantab *table, record_id id, enum record_word word,
 		if (!record_cas(table, id, word, count, closes ? 0 : sum))
 			continue;
 		if (closes) {
-			add_relaxed(&table->old_values.held, SIZE_MAX);
+			if (!record_is_inherited(table, id))
+				add_relaxed(&table->old_values.held, SIZE_MAX);
 			old_value_submit(table, id);
 		}
 		return count;

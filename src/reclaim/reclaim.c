@@ -141,22 +141,21 @@ static struct dead_list gather_slots(const hantab *table, struct dead_stacks *st
 	return list;
 }
 
-/* Makes the newest values the waiting ones. Were there any? Forks are blocked. */
-static bool gather(hantab *table, struct stripe *stripe)
+/* Puts the newest values after the waiting ones, of which there are usually none. Forks are blocked. */
+static void gather(hantab *table, struct stripe *stripe)
 {
-	struct dead_list *waiting = &queue_of(table, stripe)->waiting;
+	struct dead_queue *queue = queue_of(table, stripe);
+	struct dead_list last;
 
-	ASSERT(!waiting->first);
 	if (stripe) {
 		/* In this order, because a thread that exits goes on as a sharer of its stripe. */
-		struct dead_list shared = gather_slots(table, &stripe->newest, true);
-
-		*waiting = gather_slots(table, &stripe->newest, false);
-		append(table, stripe, waiting, shared);
+		last = gather_slots(table, &stripe->newest, true);
+		append(table, stripe, &queue->waiting, gather_slots(table, &stripe->newest, false));
 	} else {
-		*waiting = old_value_gather(table);
+		last = old_value_gather(table);
 	}
-	return waiting->first;
+	append(table, stripe, &queue->waiting, last);
+	queue->target = grace_target();
 }
 
 /* Puts the waiting values after the ready ones. Forks are blocked. */
@@ -187,8 +186,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 	    !(stripe ? has_dead(&stripe->newest) : load_relaxed(&table->old_values.newest)))
 		return;
 	fork_block();
-	if (gather(table, stripe))
-		queue->target = grace_target();
+	gather(table, stripe);
 	fork_unblock();
 	if (turns_of(table, stripe))
 		turns_of(table, stripe)->inserts = 0;
@@ -203,7 +201,7 @@ HOT_PATH struct record read_dead_slot(const hantab *table, struct cursor *cursor
 
 	ASSERT(state_is_reclaimable(state));
 	record.value = stores_copies(table) ? storage_of(table, dead) : slot_value(dead.slot);
-	if (likely(!state_has(state, STATE_NO_DESTRUCTOR)))
+	if (likely(!state_has(state, STATE_NO_DESTRUCTOR | STATE_INHERITED)))
 		record.handle = layout_handle(&table->layout, dead.index, state_stamp(state));
 	return record;
 }
@@ -640,6 +638,14 @@ size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice)
 	table->reclaim.next_queue = stripes;
 	throttle_note_drain(table, false);
 	return count;
+}
+
+void reclaim_gather_all(hantab *table)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	for (uint32_t number = 0; number <= stripes; number++)
+		gather(table, stripe_numbered(table, number, stripes));
 }
 
 void reclaim_without_readers(hantab *table)

@@ -107,4 +107,7 @@ INTERNAL size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice);
  */
 INTERNAL void reclaim_without_readers(hantab *table);
 
+/* In a process with one thread. Afterwards the next remove or replace asks for the worker. */
+INTERNAL void reclaim_gather_all(hantab *table);
+
 #endif

@@ -15,6 +15,8 @@
  */
 #include "worker.h"
 
+#include <errno.h>
+
 #include "../alloc/throttle.h"
 #include "../core/table.h"
 #include "../core/wakeup.h"
@@ -28,6 +30,7 @@
 #include "../sys/service.h"
 #include "../sys/spawn.h"
 #include "../sys/thread.h"
+#include "inherited.h"
 #include "reclaim.h"
 #include "sorter.h"
 
@@ -44,6 +47,7 @@
 struct worker {
 	struct wakeup wakeup;
 	struct event dismissal; /* of the standby */
+	enum scheduling scheduling;
 	/* Under the workers' lock. */
 	struct service service;
 	struct service standby;
@@ -56,7 +60,9 @@ struct worker {
 
 /* Never held during a callback or a wait. */
 static struct mutex workers_lock = MUTEX_INITIALIZER;
+/* Forks are blocked while it changes. */
 static struct list served_tables = { &served_tables, &served_tables };
+static size_t follow_ups;
 static struct worker shared_worker = {
 	.due = { &shared_worker.due, &shared_worker.due },
 	.visiting = { &shared_worker.visiting, &shared_worker.visiting },
@@ -100,7 +106,6 @@ static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing s
 			       .sharing = sharing,
 			       .sorter = round->sorter };
 
-	this_thread()->has_left_work = false;
 	round->drained += reclaim_drain(table, SIZE_MAX, &slice);
 	/* A chain of destructors, each removing the next entry, needs a round for every link. */
 	round->is_urgent |= this_thread()->has_left_work;
@@ -133,19 +138,33 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	return is_behind || progress.target || progress.is_left_to_inserts;
 }
 
+static void flush(hantab *table)
+{
+	/* First those that no reader can hold up. */
+	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
+	reclaim_catch_up(table, KEEP_LOCK);
+	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
+}
+
 /* Call with the workers' lock held, which it drops meanwhile, and with the table's reclaim lock. */
 static void visit_unlisted(hantab *table, struct round *round)
 {
 	struct worker *worker = round->worker;
 	bool is_owed_answer = table->work.is_owed_answer;
+	bool must_flush = table->work.must_flush;
 	bool unfinished;
 
 	table->work.is_owed_answer = false;
 	worker->visited = table;
 	worker->visited_since = os_now();
 	mutex_unlock(&workers_lock);
+	this_thread()->has_left_work = false;
+	if (must_flush)
+		flush(table);
 	unfinished = visit(table, round, &is_owed_answer);
 	mutex_lock(&workers_lock);
+	follow_ups += this_thread()->has_left_work;
+	table->work.must_flush &= !must_flush;
 	table->work.is_owed_answer |= is_owed_answer;
 	if (service_continues(&worker->service)) {
 		worker->visited = NULL;
@@ -154,7 +173,7 @@ static void visit_unlisted(hantab *table, struct round *round)
 		unfinished = true;
 		event_signal(&worker->wakeup.work);
 	}
-	if (unfinished)
+	if (unfinished || table->work.must_flush)
 		list_move_to_end(&worker->due, &table->work.node);
 }
 
@@ -219,11 +238,6 @@ static void wait_for_next_round(const struct round *round, struct pace *pace)
 	pace->next_gather = os_now() + ROUND_INTERVAL;
 }
 
-static enum scheduling scheduling_of(const struct worker *worker)
-{
-	return worker == &shared_worker ? SCHEDULED_AS_PROCESS : SCHEDULED_AS_CREATOR;
-}
-
 static void run_rounds(struct worker *worker, struct service_thread *self)
 {
 	struct sorter sorter = { 0 };
@@ -268,10 +282,12 @@ static void *worker_main(void *arg);
 
 static bool start_worker(struct worker *worker, size_t tables)
 {
-	enum scheduling scheduling = scheduling_of(worker);
+	enum scheduling scheduling = worker->scheduling;
 	bool is_running = service_start(&worker->service, scheduling, worker_main, worker);
 
 	store_relaxed(&worker->wakeup.has_no_thread, !is_running);
+	if (is_running)
+		store_relaxed(&worker->wakeup.start, NULL);
 	/* Without it the worker still works. The next table tries again. */
 	if (is_running && tables > 1)
 		service_start(&worker->standby, scheduling, worker_main, worker);
@@ -336,7 +352,7 @@ static void *worker_main(void *arg)
 	struct worker *worker = arg;
 	struct service_thread self;
 
-	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, scheduling_of(worker));
+	service_begin(&self, "hantab-reclaim", &worker->wakeup.work, worker->scheduling);
 	stand_by(worker, &self);
 	run_rounds(worker, &self);
 	service_end(&self);
@@ -351,7 +367,7 @@ static struct worker *allocate_worker(hantab *table)
 		memory_allocate(&table->memory, sizeof *worker, _Alignof(struct worker));
 
 	if (worker) {
-		*worker = (struct worker){ .table_count = 0 };
+		*worker = (struct worker){ .scheduling = SCHEDULED_AS_CREATOR };
 		list_init(&worker->due);
 		list_init(&worker->visiting);
 	}
@@ -377,8 +393,10 @@ bool worker_add_table(hantab *table, bool has_own_thread)
 	mutex_lock(&workers_lock);
 	is_running = start_worker(worker, worker->table_count + 1);
 	if (is_running) {
+		fork_block();
 		list_move_to_end(&served_tables, &table->work.membership);
 		worker->table_count++;
+		fork_unblock();
 	}
 	mutex_unlock(&workers_lock);
 	if (!is_running)
@@ -396,9 +414,12 @@ void worker_remove_table(hantab *table)
 	/* This makes the other requesting tables due. Their requests wake the worker anyway. */
 	accept_requests(worker);
 	list_remove(&table->work.node);
+	fork_block();
 	list_remove(&table->work.membership);
+	worker->table_count--;
+	fork_unblock();
 	/* The caller is not that worker, which runs destructors only while it has a table. */
-	if (--worker->table_count == 0) {
+	if (worker->table_count == 0) {
 		stopped = service_stop(&worker->service);
 		standby = service_stop(&worker->standby);
 	}
@@ -413,40 +434,71 @@ void worker_remove_table(hantab *table)
 	free_worker(table, worker);
 }
 
-void workers_before_fork(void)
+/* ---- Fork and exit ---- */
+
+static bool is_busy(const hantab *table)
 {
-	mutex_lock(&workers_lock);
+	return load_relaxed(&table->work.is_requested) || table->work.node.next != &table->work.node ||
+	       table->work.node.previous != &table->work.node || worker_of(table)->visited == table ||
+	       load_relaxed(&table->work.keeps_its_thread);
 }
 
-void workers_after_fork_in_parent(void)
+struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadline)
 {
+	struct workload load = { 0 };
+
+	if (!mutex_lock_until(&workers_lock, deadline))
+		return load;
+	for (struct list *node = served_tables.next; node != &served_tables; node = node->next) {
+		hantab *table = CONTAINER_OF(node, hantab, work.membership);
+
+		if (is_busy(table) && table->destructor && worker_destroys(table) &&
+		    worker_of(table)->service.is_running && !thread_in_destructor_of(table)) {
+			load.sum += measure(table);
+			wakeup_hurry(table->work.wakeup);
+		}
+	}
+	load.follow_ups = follow_ups;
 	mutex_unlock(&workers_lock);
+	return load;
 }
 
+static void start_on_demand(struct wakeup *wakeup)
+{
+	struct worker *worker = CONTAINER_OF(wakeup, struct worker, wakeup);
+	int saved_errno = errno;
+
+	mutex_lock(&workers_lock);
+	if (load_relaxed(&wakeup->start))
+		start_worker(worker, worker->table_count);
+	mutex_unlock(&workers_lock);
+	errno = saved_errno;
+}
+
+static void leave_without_thread(struct worker *worker)
+{
+	*worker = (struct worker){ .wakeup.start = start_on_demand,
+				   .table_count = worker->table_count };
+	list_init(&worker->due);
+	list_init(&worker->visiting);
+}
+
+/* It writes to no idle table, whose memory the child then need not copy. */
 void workers_after_fork_in_child(void)
 {
-	struct list *node;
-
-	mutex_lock(&workers_lock);
-	/* The fork may have cut any request or visit short, so every table is due. */
-	for (node = served_tables.next; node != &served_tables; node = node->next) {
+	leave_without_thread(&shared_worker);
+	for (struct list *node = served_tables.next; node != &served_tables; node = node->next) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
 		struct worker *worker = worker_of(table);
 
-		worker->wakeup = (struct wakeup){ .has_no_thread = false };
-		worker->service = worker->standby = (struct service){ 0 };
-		worker->visited = NULL;
-		store_relaxed(&table->reclaim.running, HANTAB_NONE);
+		if (worker != &shared_worker)
+			leave_without_thread(worker);
+		if (!inherited_take_over(table) && !is_busy(table))
+			continue;
 		store_relaxed(&table->work.keeps_its_thread, false);
 		store_relaxed(&table->work.is_requested, false);
-		table->work.is_owed_answer = false;
+		table->work.is_owed_answer = table->work.must_flush = false;
+		list_init(&table->work.node);
 		list_move_to_end(&worker->due, &table->work.node);
 	}
-	/* If a thread cannot start, collect and the waits still work. */
-	for (node = served_tables.next; node != &served_tables; node = node->next) {
-		struct worker *worker = worker_of(CONTAINER_OF(node, hantab, work.membership));
-
-		start_worker(worker, worker->table_count);
-	}
-	mutex_unlock(&workers_lock);
 }

@@ -14,9 +14,19 @@ INTERNAL bool worker_add_table(hantab *table, bool has_own_thread);
 /* The caller holds the table's reclaim lock. No wakeup_request may be under way or follow. */
 INTERNAL void worker_remove_table(hantab *table);
 
-INTERNAL void workers_before_fork(void);
-INTERNAL void workers_after_fork_in_parent(void);
-/* Starts new threads for the tables that the child has. */
+struct workload {
+	size_t sum;
+	size_t follow_ups; /* rises when destructors remove or replace other values */
+};
+
+/*
+ * Hurries the threads that have destructors to run, and adds up a measure of their tables, under the
+ * workers' lock. The measure may set must_flush: the worker clears that once it has destroyed every
+ * value that is removed by now. Zeroes if the deadline came before the lock.
+ */
+INTERNAL struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadline);
+
+/* Each worker starts a thread when it is next asked for work. */
 INTERNAL void workers_after_fork_in_child(void);
 
 #endif

@@ -19,8 +19,8 @@
  * longer. They do in sections that a program opens with liburcu's own calls, which zero them.
  *
  * liburcu's wait takes the place of steps 2 and 3 once readers have been slow. It also does if a
- * fence fails, or if some thread could not be listed. Either way the grace period then waits for
- * the late sections of exiting threads (rcu.c).
+ * fence fails, or if some thread could not be listed. A forked child has no such fallback. Either way
+ * the grace period then waits for the late sections of exiting threads (rcu.c).
  */
 #include "grace.h"
 
@@ -137,6 +137,8 @@ static void synchronize(struct hantab_readers *readers)
 /* A wait with a deadline blocks in liburcu only if nothing else could end it. Zero never does. */
 static bool must_synchronize(const struct hantab_readers *readers, uint64_t now, uint64_t deadline)
 {
+	if (readers->avoids_liburcu)
+		return false;
 	if (!readers->can_poll)
 		return deadline > 0;
 	return deadline == NO_DEADLINE && now >= load_relaxed(&readers->started_at) + SLOW_READERS;
@@ -260,9 +262,9 @@ void grace_list_awaited(void (*name)(pid_t id, void *arg), void *arg)
 	readers_visit(name_if_awaited, &(struct listing){ name, arg });
 }
 
-/* No reader came along, so every target has been reached. */
+/* The thread that was advancing a grace period is gone, so that one starts again. */
 void grace_after_fork_in_child(void)
 {
-	store_relaxed(&all_readers()->sequence, grace_target());
+	and_relaxed(&all_readers()->sequence, ~(ONE_PERIOD - 1));
 	store_relaxed(&all_readers()->started_at, 0);
 }

@@ -2,14 +2,29 @@
 
 #include "atomics.h"
 #include "os.h"
-#include "rcu.h"
 
-#define FORK_RETRY_INTERVAL (MILLISECOND / 50)
+#define GATE_POLL_INTERVAL (MILLISECOND / 50)
+/* Longer than a fork's wait for the gate to empty, and than copying most address spaces. */
+#define LONGEST_FORK SECOND
+/* The gate is | forks under way:10 | threads inside:22 |. */
+#define ONE_FORK (UINT32_C(1) << 22)
+
+/* The race explorer has no fork, and so need not explore the gate. */
+#ifndef MAY_FORK
+#define MAY_FORK true
+#endif
 
 /* Changes only while the process has a single thread. */
 static uint32_t forks;
 static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+static struct {
+	_Alignas(CACHE_LINE) _Atomic uint32_t word;
+	_Alignas(8) _Atomic uint64_t closed_at;
+} gate;
+
+static FAST_THREAD_LOCAL struct mutex *held_mutexes;
+static FAST_THREAD_LOCAL uint32_t gate_depth;
+static FAST_THREAD_LOCAL bool is_forking;
 
 uint32_t fork_count(void)
 {
@@ -44,14 +59,23 @@ void mutex_finish(struct mutex *mutex)
 	pthread_mutex_destroy(renewed(mutex));
 }
 
+HOT_PATH bool note_if_held(struct mutex *mutex, int error)
+{
+	if (error)
+		return false;
+	mutex->next_held = held_mutexes;
+	held_mutexes = mutex;
+	return true;
+}
+
 void mutex_lock(struct mutex *mutex)
 {
-	pthread_mutex_lock(renewed(mutex));
+	note_if_held(mutex, pthread_mutex_lock(renewed(mutex)));
 }
 
 bool mutex_try_lock(struct mutex *mutex)
 {
-	return pthread_mutex_trylock(renewed(mutex)) == 0;
+	return note_if_held(mutex, pthread_mutex_trylock(renewed(mutex)));
 }
 
 bool mutex_lock_until(struct mutex *mutex, uint64_t deadline)
@@ -60,51 +84,96 @@ bool mutex_lock_until(struct mutex *mutex, uint64_t deadline)
 	struct timespec end;
 
 	if (deadline == NO_DEADLINE)
-		return pthread_mutex_lock(renewed(mutex)) == 0;
+		return note_if_held(mutex, pthread_mutex_lock(renewed(mutex)));
 	left = os_time_until(deadline);
 	/* The only clock that every C library's timed lock can use. */
 	clock_gettime(CLOCK_REALTIME, &end);
 	end.tv_nsec += left.tv_nsec;
 	end.tv_sec += left.tv_sec + end.tv_nsec / (long)SECOND;
 	end.tv_nsec %= (long)SECOND;
-	return pthread_mutex_timedlock(renewed(mutex), &end) == 0;
+	return note_if_held(mutex, pthread_mutex_timedlock(renewed(mutex), &end));
 }
 
 void mutex_unlock(struct mutex *mutex)
 {
+	struct mutex **link = &held_mutexes;
+
+	while (*link != mutex)
+		link = &(*link)->next_held;
+	*link = mutex->next_held;
 	pthread_mutex_unlock(&mutex->native);
+}
+
+/* ---- The gate ---- */
+
+static bool must_wait_at_gate(uint32_t word)
+{
+	return word >= ONE_FORK && !is_forking &&
+	       os_now() < load_relaxed(&gate.closed_at) + LONGEST_FORK;
 }
 
 void fork_block(void)
 {
-	/* Registering takes a liburcu lock, which a fork holds while it waits for this one. */
-	rcu_register();
-	pthread_rwlock_rdlock(&fork_lock);
+	if (!MAY_FORK || gate_depth > 0) {
+		gate_depth++;
+		return;
+	}
+	/* Acquire, for locks_before_fork: the time of closing is there. */
+	while (unlikely(must_wait_at_gate(add_acquire(&gate.word, 1)))) {
+		add_relaxed(&gate.word, UINT32_MAX);
+		while (must_wait_at_gate(load_relaxed(&gate.word)))
+			os_sleep(GATE_POLL_INTERVAL);
+	}
+	gate_depth = 1;
 }
 
 void fork_unblock(void)
 {
-	pthread_rwlock_unlock(&fork_lock);
+	/* The fork itself makes the changes visible. A release would hide races from TSan. */
+	atomic_signal_fence(memory_order_seq_cst);
+	if (--gate_depth == 0 && MAY_FORK)
+		add_relaxed(&gate.word, UINT32_MAX);
 }
 
-/*
- * It only ever tries. A waiting writer may shut new readers out, which would deadlock a thread that
- * blocks forks a second time.
- */
+uint32_t fork_unblock_all(void)
+{
+	uint32_t depth = gate_depth;
+
+	while (gate_depth > 0)
+		fork_unblock();
+	return depth;
+}
+
+void fork_block_again(uint32_t depth)
+{
+	while (gate_depth < depth)
+		fork_block();
+}
+
 void locks_before_fork(void)
 {
-	while (pthread_rwlock_trywrlock(&fork_lock) != 0)
-		os_sleep(FORK_RETRY_INTERVAL);
+	uint64_t now = os_now();
+
+	is_forking = true;
+	store_relaxed(&gate.closed_at, now);
+	add_release(&gate.word, ONE_FORK);
+	while (load_relaxed(&gate.word) % ONE_FORK > (gate_depth > 0) &&
+	       os_now() < now + LONGEST_FORK / 2)
+		os_sleep(GATE_POLL_INTERVAL);
 }
 
 void locks_after_fork_in_parent(void)
 {
-	pthread_rwlock_unlock(&fork_lock);
+	is_forking = false;
+	add_relaxed(&gate.word, -ONE_FORK);
 }
 
 void locks_after_fork_in_child(void)
 {
 	forks++;
 	pthread_mutex_init(&renewal_lock, NULL);
-	pthread_rwlock_init(&fork_lock, NULL);
+	for (struct mutex *mutex = held_mutexes; mutex; mutex = mutex->next_held)
+		store_relaxed(&mutex->initialised_in, forks);
+	is_forking = false;
+	store_relaxed(&gate.word, gate_depth > 0);
 }

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "atomics.h"
+#include "lock.h"
 #include "os.h"
 #include "sanitizer.h"
 
@@ -34,13 +35,12 @@ static void *cut_from_arena(struct memory *memory, size_t size, size_t align)
 	return (void *)(uintptr_t)start;
 }
 
-void *memory_allocate(struct memory *memory, size_t size, size_t align)
+static void *call_allocator(struct memory *memory, size_t size, size_t align)
 {
+	uint32_t depth = fork_unblock_all();
 	void *block;
 
-	if (memory_is_heapless(memory)) {
-		block = cut_from_arena(memory, size, align);
-	} else if (memory->allocate) {
+	if (memory->allocate) {
 		int cancel = os_defer_cancel();
 
 		msan_note_arguments();
@@ -49,6 +49,15 @@ void *memory_allocate(struct memory *memory, size_t size, size_t align)
 	} else if (posix_memalign(&block, (size_t)max_u64(align, sizeof(void *)), size) != 0) {
 		block = NULL;
 	}
+	fork_block_again(depth);
+	return block;
+}
+
+void *memory_allocate(struct memory *memory, size_t size, size_t align)
+{
+	void *block = memory_is_heapless(memory) ? cut_from_arena(memory, size, align)
+						 : call_allocator(memory, size, align);
+
 	if (!block)
 		return NULL;
 	msan_note_write(block, size);
@@ -58,8 +67,11 @@ void *memory_allocate(struct memory *memory, size_t size, size_t align)
 
 void memory_free(struct memory *memory, void *block, size_t size)
 {
+	uint32_t depth;
+
 	if (!block || memory_is_heapless(memory))
 		return;
+	depth = fork_unblock_all();
 	add_relaxed(&memory->bytes, -size);
 	if (memory->deallocate) {
 		int cancel = os_defer_cancel();
@@ -70,6 +82,7 @@ void memory_free(struct memory *memory, void *block, size_t size)
 	} else {
 		free(block);
 	}
+	fork_block_again(depth);
 }
 
 static bool comes_from_system(const struct memory *memory, size_t size, size_t align)

@@ -1,6 +1,9 @@
 #include "rcu.h"
 
+#include <limits.h>
 #include <linux/membarrier.h>
+#include <signal.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <urcu/urcu-bp.h>
@@ -8,9 +11,14 @@
 #include <urcu/static/urcu-bp.h>
 
 #include "atomics.h"
+#include "lock.h"
 #include "readers.h"
 #include "sanitizer.h"
 #include "thread.h"
+
+/* glibc's: nonzero if the process has never had a second thread. */
+/* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+extern char __libc_single_threaded __attribute__((weak));
 
 #define IS_COUNTER(word) __builtin_types_compatible_p(__typeof__(word), unsigned long)
 _Static_assert(IS_COUNTER(urcu_bp_reader->ctr) && IS_COUNTER(urcu_bp_gp.ctr) &&
@@ -29,16 +37,24 @@ _Static_assert(IS_COUNTER(urcu_bp_reader->ctr) && IS_COUNTER(urcu_bp_gp.ctr) &&
  */
 static FAST_THREAD_LOCAL uint32_t own_late_count;
 static FAST_THREAD_LOCAL uint32_t own_late_sections;
+static FAST_THREAD_LOCAL struct known_reader *own_place;
 /* Null until the thread has registered. */
 static FAST_THREAD_LOCAL unsigned long *listed_counter;
 
 /*
- * Null once liburcu's exit hook has run. The struct starts with its counter, which is not read as a
- * member, because liburcu 0.13 does not align the struct as its type says.
+ * The thread-local that points to the thread's counter, until the thread exits. liburcu's struct
+ * starts with its counter, and is not used by its type, because 0.13 does not align it as that says.
  */
+static unsigned long **counter_pointer(void)
+{
+	return all_readers()->avoids_liburcu ? &hantab_inline_self.own_counter
+					     : (void *)&urcu_bp_reader;
+}
+
 static unsigned long *own_counter(void)
 {
-	return (void *)urcu_bp_reader;
+	return all_readers()->avoids_liburcu ? hantab_inline_self.own_counter
+					     : (void *)urcu_bp_reader;
 }
 
 bool has_heavy_fence(void)
@@ -46,10 +62,18 @@ bool has_heavy_fence(void)
 	return urcu_bp_has_sys_membarrier;
 }
 
+static bool membarrier(int command)
+{
+	return syscall(SYS_membarrier, command, 0, 0) >= 0;
+}
+
 bool heavy_fence(void)
 {
+	/* Under gVisor a forked child does not inherit the registration. */
 	if (has_heavy_fence())
-		return syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
+		return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
+		       (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+			membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
 	ck_pr_fence_memory();
 	return true;
 }
@@ -61,34 +85,120 @@ static void fence_unless_heavy(void)
 		ck_pr_fence_memory();
 }
 
-void rcu_register(void)
+/* ---- Registering ---- */
+
+/* liburcu does not name the key that runs its exit hook. It is the one that has our counter. */
+static bool cancel_exit_hook(void)
 {
-	if (likely(listed_counter))
+	for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
+		if (pthread_getspecific(key) == urcu_bp_reader)
+			return pthread_setspecific(key, NULL) == 0;
+	}
+	return false;
+}
+
+/*
+ * liburcu takes a lock when a thread joins or leaves, and again when the process exits. A child
+ * that was forked in between could never exit. So a thread joins inside the gate, and never leaves:
+ * its place keeps the registration for the next thread.
+ */
+static void join_liburcu(struct known_reader *place)
+{
+	pthread_t self = pthread_self();
+
+	if (place && place->registration) {
+		memcpy((char *)place->registration + offsetof(struct urcu_bp_reader, tid), &self,
+		       sizeof self);
+		urcu_bp_reader = (void *)place->registration;
 		return;
+	}
+	fork_block();
 	urcu_bp_register_thread();
-	hantab_inline_self.period = &urcu_bp_gp.ctr;
-	thread_add_reader(own_counter());
+	fork_unblock();
+	if (place && cancel_exit_hook())
+		place->registration = own_counter();
+}
+
+static void open_inline_path(void)
+{
+	if (!has_heavy_fence() || tsan_present() || msan_present() || this_thread()->is_exiting)
+		return;
+	hantab_inline_self.reader = counter_pointer();
+	hantab_inline_self.counter = listed_counter;
+}
+
+/* The host, or another copy of this library, may have given the thread a counter already. */
+static void list_thread(void)
+{
+	struct hantab_readers *readers = all_readers();
+
+	own_place = thread_watch_for_exit() ? readers_add() : NULL;
+	if (!own_counter() && !readers->avoids_liburcu)
+		join_liburcu(own_place);
+	else if (!own_counter() && own_place)
+		hantab_inline_self.own_counter = &own_place->own_counter;
+
+	if (own_place)
+		readers_set_counter(own_place, own_counter());
+	else if (readers->avoids_liburcu)
+		thread_begin_exit(); /* for its late sections, which need no place */
+	else if (!load_relaxed(&readers->is_incomplete))
+		store_relaxed(&readers->is_incomplete, true);
 	/* As at the start of a section, since the thread may be inside one of liburcu's own. */
 	light_fence();
 	fence_unless_heavy();
-	/* A signal handler that comes before this lists the thread again, which does no harm. */
-	listed_counter = own_counter();
-	if (!has_heavy_fence() || tsan_present() || msan_present() || this_thread()->is_exiting)
+	listed_counter = own_counter() ? own_counter() : &readers->idle_counter;
+	hantab_inline_self.period = &urcu_bp_gp.ctr;
+	open_inline_path();
+}
+
+static SLOW_PATH void register_with_signals_blocked(void)
+{
+	sigset_t all;
+	sigset_t previous;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &previous);
+	if (!listed_counter)
+		list_thread();
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void rcu_register(void)
+{
+	if (unlikely(!listed_counter))
+		register_with_signals_blocked();
+}
+
+void rcu_unregister(void)
+{
+	struct known_reader *place = own_place;
+
+	if (!place)
 		return;
-	hantab_inline_self.reader = (unsigned long *const *)(void *)&urcu_bp_reader;
-	hantab_inline_self.counter = listed_counter;
+	own_place = NULL;
+	if (listed_counter == place->registration || listed_counter == &place->own_counter) {
+		if (urcu_bp_reader == (void *)listed_counter)
+			urcu_bp_reader = NULL;
+		hantab_inline_self.own_counter = NULL;
+		/* That ends a section which the thread has left open. */
+		__atomic_store_n(listed_counter, 0, __ATOMIC_RELEASE);
+	}
+	readers_remove(place);
 }
 
 bool rcu_is_usable(void)
 {
 	rcu_register();
-	return !has_heavy_fence() || syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0) >= 0;
+	return !has_heavy_fence() || membarrier(MEMBARRIER_CMD_QUERY);
 }
 
 bool rcu_is_registered(void)
 {
 	return listed_counter;
 }
+
+/* ---- Sections that need a call ---- */
 
 SLOW_PATH void rcu_enter_slowly(void)
 {
@@ -144,20 +254,29 @@ bool rcu_in_section(void)
 
 void rcu_synchronize(void)
 {
-	urcu_bp_synchronize_rcu();
+	if (!all_readers()->avoids_liburcu)
+		urcu_bp_synchronize_rcu();
 }
 
-void rcu_before_fork(void)
-{
-	urcu_bp_before_fork();
-}
-
-void rcu_after_fork_in_parent(void)
-{
-	urcu_bp_after_fork_parent();
-}
-
+/*
+ * liburcu's locks may be held by a thread that is gone. Its own fork handlers are no help, since a
+ * second set of them deadlocks, and the host may have installed one. So the child leaves liburcu
+ * alone: new threads count in their own places, and every grace period is polled.
+ */
 void rcu_after_fork_in_child(void)
 {
-	urcu_bp_after_fork_child();
+	struct hantab_readers *readers = all_readers();
+
+	if (!&__libc_single_threaded || !__libc_single_threaded) {
+		/* Not one of the host's: a thread that we do not list must get a place's. */
+		if (listed_counter && own_counter() == listed_counter)
+			hantab_inline_self.own_counter = listed_counter;
+		readers->avoids_liburcu = true;
+		store_relaxed(&readers->is_incomplete,
+			      listed_counter && !own_place && !this_thread()->is_exiting);
+	}
+	readers_forget_others(own_counter());
+	for (uint32_t count = 0; count < 2; count++)
+		store_relaxed(&readers->late_sections[count],
+			      count == own_late_count ? own_late_sections : 0);
 }

@@ -50,7 +50,10 @@ HOT_PATH void rcu_leave_entered(struct section section)
 
 INTERNAL bool rcu_in_section(void);
 
-/* liburcu's own wait. It knows threads that have never called this library, but no late section. */
+/*
+ * liburcu's own wait. It knows threads that have never called this library, but no late section. In
+ * a child that avoids liburcu it does nothing.
+ */
 INTERNAL void rcu_synchronize(void);
 
 /*
@@ -67,14 +70,14 @@ HOT_PATH void light_fence(void)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Registers and lists the thread now, as its first section would. This takes a mutex. */
+/* Registers and lists the thread now, as its first section would. This may take a mutex. */
 INTERNAL void rcu_register(void);
+/* For the exit hook of a thread. */
+INTERNAL void rcu_unregister(void);
 INTERNAL bool rcu_is_registered(void);
 /* False if liburcu would abort in its next wait, because a filter has denied membarrier(2). */
 INTERNAL bool rcu_is_usable(void);
 
-INTERNAL void rcu_before_fork(void);
-INTERNAL void rcu_after_fork_in_parent(void);
 INTERNAL void rcu_after_fork_in_child(void);
 
 #endif

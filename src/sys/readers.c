@@ -32,24 +32,24 @@ static struct reader_chunk *next_or_new_chunk(struct reader_chunk *chunk)
 	return next;
 }
 
-static bool take_place(struct known_reader *reader, const unsigned long *counter)
+static bool take_place(struct known_reader *reader)
 {
 	const unsigned long *seen = load_relaxed(&reader->counter);
 
 	while (!seen || seen == &all_readers()->idle_counter) {
-		/* Release, for readers_visit: liburcu has initialised the counter. */
-		if (cas_release(&reader->counter, &seen, counter))
+		/* Acquire, for readers_remove. */
+		if (cas_acquire(&reader->counter, &seen, &reader->own_counter))
 			return true;
 	}
 	return false;
 }
 
-struct known_reader *readers_add(const unsigned long *counter)
+struct known_reader *readers_add(void)
 {
 	for (struct reader_chunk *chunk = &all_readers()->first_chunk; chunk && MAY_LIST_READERS;
 	     chunk = next_or_new_chunk(chunk)) {
 		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
-			if (take_place(&chunk->readers[i], counter)) {
+			if (take_place(&chunk->readers[i])) {
 				store_relaxed(&chunk->readers[i].id, os_thread_id());
 				return &chunk->readers[i];
 			}
@@ -58,11 +58,16 @@ struct known_reader *readers_add(const unsigned long *counter)
 	return NULL;
 }
 
+void readers_set_counter(struct known_reader *reader, const unsigned long *counter)
+{
+	/* Release, for readers_visit: liburcu has initialised the counter. */
+	store_release(&reader->counter, counter);
+}
+
 void readers_remove(struct known_reader *reader)
 {
-	/* As at the end of a section, which this may be. */
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	store_relaxed(&reader->counter, &all_readers()->idle_counter);
+	/* Release, for take_place, and as at the end of a section, which this may be. */
+	store_release(&reader->counter, &all_readers()->idle_counter);
 }
 
 bool readers_visit(reader_visitor *visit, void *arg)
@@ -86,16 +91,16 @@ bool readers_visit(reader_visitor *visit, void *arg)
 static bool forget_unless_own(struct known_reader *reader, unsigned long count, void *own)
 {
 	(void)count;
-	if (reader == own)
+	if (load_relaxed(&reader->counter) == own) {
 		store_relaxed(&reader->id, os_thread_id());
-	else
+	} else {
+		reader->own_counter = 0;
 		readers_remove(reader);
+	}
 	return true;
 }
 
-void readers_forget_others(struct known_reader *own)
+void readers_forget_others(const unsigned long *counter)
 {
-	readers_visit(forget_unless_own, own);
-	store_relaxed(&all_readers()->late_sections[0], 0);
-	store_relaxed(&all_readers()->late_sections[1], 0);
+	readers_visit(forget_unless_own, (void *)(uintptr_t)counter);
 }

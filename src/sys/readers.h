@@ -15,7 +15,7 @@
 #include "event.h"
 
 #ifndef READERS_PER_CHUNK
-#define READERS_PER_CHUNK 170
+#define READERS_PER_CHUNK 63
 #endif
 
 /*
@@ -27,10 +27,14 @@
 #define UNDER_WAY UINT64_C(4)
 #define ONE_PERIOD (2 * UNDER_WAY)
 
+/* A thread's place in the list. The next thread to take it inherits the last two members. */
 struct known_reader {
-	_Atomic(const unsigned long *) counter; /* null only beyond the end of the list */
+	_Alignas(CACHE_LINE) _Atomic(const unsigned long *) counter; /* null only beyond the end */
 	_Atomic unsigned long awaited; /* the counter in a section that is waited for, or zero */
 	_Atomic pid_t id;
+	/* See rcu.c. */
+	unsigned long *registration;
+	unsigned long own_counter;
 };
 
 /* Chunks are never freed, so they can be read with no lock. */
@@ -56,6 +60,7 @@ struct hantab_readers {
 	_Atomic uint32_t current_late_count;
 
 	_Atomic bool is_incomplete; /* some thread could not be listed */
+	bool avoids_liburcu;	    /* in a forked child */
 	unsigned long idle_counter; /* of a place whose thread has exited */
 	struct reader_chunk first_chunk;
 };
@@ -71,8 +76,9 @@ HOT_PATH struct hantab_readers *all_readers(void)
 	return hantab_inline_self.readers;
 }
 
-/* Lists the calling thread. Null if there is no memory. */
-INTERNAL struct known_reader *readers_add(const unsigned long *counter);
+/* Lists the calling thread, with the place's own counter. Null if there is no memory. */
+INTERNAL struct known_reader *readers_add(void);
+INTERNAL void readers_set_counter(struct known_reader *reader, const unsigned long *counter);
 INTERNAL void readers_remove(struct known_reader *reader);
 
 typedef bool reader_visitor(struct known_reader *reader, unsigned long count, void *arg);
@@ -83,7 +89,7 @@ typedef bool reader_visitor(struct known_reader *reader, unsigned long count, vo
  */
 INTERNAL bool readers_visit(reader_visitor *visit, void *arg);
 
-/* In a forked child: keeps only the calling thread's reader, which may be null. */
-INTERNAL void readers_forget_others(struct known_reader *own);
+/* In a forked child: keeps only the places that have the calling thread's counter. */
+INTERNAL void readers_forget_others(const unsigned long *counter);
 
 #endif

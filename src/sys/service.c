@@ -9,9 +9,6 @@
 #include "rcu.h"
 #include "spawn.h"
 
-/* Keeps a fork away from a new thread's registration, which liburcu does not guard. */
-static struct mutex start_lock = MUTEX_INITIALIZER;
-
 static struct {
 	struct mutex lock; /* never held during a wait */
 	struct list threads;
@@ -93,11 +90,9 @@ void service_begin(struct service_thread *self, const char *name, struct event *
 	prctl(PR_SET_NAME, name);
 	if (scheduling == SCHEDULED_AS_PROCESS)
 		spawn_restore_nice();
-	mutex_lock(&start_lock);
 	rcu_register();
-	mutex_unlock(&start_lock);
 
-	*self = (struct service_thread){ .wakeup = wakeup };
+	*self = (struct service_thread){ .wakeup = wakeup, .fork_count = fork_count() };
 	list_init(&self->node);
 	mutex_lock(&services.lock);
 	list_move_to_end(&services.threads, &self->node);
@@ -139,18 +134,10 @@ bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline
 void service_end(struct service_thread *self)
 {
 	mutex_lock(&services.lock);
-	list_remove(&self->node);
+	/* A callback may have forked, and a child starts with an empty list. */
+	if (self->fork_count == fork_count())
+		list_remove(&self->node);
 	mutex_unlock(&services.lock);
-}
-
-void services_before_fork(void)
-{
-	mutex_lock(&start_lock);
-}
-
-void services_after_fork_in_parent(void)
-{
-	mutex_unlock(&start_lock);
 }
 
 /* The thread that forked is the child's main thread. */

@@ -43,6 +43,7 @@ INTERNAL void service_join(struct service stopped);
 struct service_thread {
 	struct list node;
 	struct event *wakeup;
+	uint32_t fork_count;
 	bool is_idle;
 };
 
@@ -52,9 +53,6 @@ INTERNAL void service_begin(struct service_thread *self, const char *name, struc
 INTERNAL bool service_sleep(struct service_thread *self, uint32_t seen, uint64_t deadline);
 INTERNAL void service_end(struct service_thread *self);
 
-/* Call this before liburcu's fork handler. */
-INTERNAL void services_before_fork(void);
-INTERNAL void services_after_fork_in_parent(void);
 INTERNAL void services_after_fork_in_child(void);
 
 #endif

@@ -7,35 +7,45 @@
 #include <unistd.h>
 
 #include "atomics.h"
+#include "lock.h"
 #include "os.h"
 
 /* Destructors are promised 1 MiB, and the C library keeps thread-locals on the stack too. */
 #define SMALLEST_STACK ((size_t)2 << 20)
 
-static struct {
+struct settings {
 	cpu_set_t processors; /* empty, and so refused, if they could not be read */
 	struct sched_param priority;
 	int policy;
 	int nice;
-} at_load;
+};
 
 /* System calls, because musl's functions of these names only fail. */
-static void read_scheduling(void)
+static void read_settings(struct settings *settings)
 {
 	pid_t main_thread = getpid();
 
-	sched_getaffinity(main_thread, sizeof at_load.processors, &at_load.processors);
-	at_load.policy = (int)syscall(SYS_sched_getscheduler, main_thread);
-	syscall(SYS_sched_getparam, main_thread, &at_load.priority);
-	at_load.nice = getpriority(PRIO_PROCESS, (id_t)main_thread);
+	sched_getaffinity(main_thread, sizeof settings->processors, &settings->processors);
+	settings->policy = (int)syscall(SYS_sched_getscheduler, main_thread);
+	syscall(SYS_sched_getparam, main_thread, &settings->priority);
+	settings->nice = getpriority(PRIO_PROCESS, (id_t)main_thread);
 }
 
-/* In a static program, another constructor may call the library before this one has run. */
-__attribute__((constructor)) static void note_scheduling(void)
+/* The main thread's, when this process first asked. */
+static struct settings process_settings(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct mutex lock = MUTEX_INITIALIZER;
+	static struct settings known;
+	static uint32_t known_in; /* one more than a fork generation */
+	struct settings settings;
 
-	pthread_once(&once, read_scheduling);
+	mutex_lock(&lock);
+	if (known_in != fork_count() + 1)
+		read_settings(&known);
+	known_in = fork_count() + 1;
+	settings = known;
+	mutex_unlock(&lock);
+	return settings;
 }
 
 unsigned processor_count(void)
@@ -47,13 +57,19 @@ unsigned processor_count(void)
 	if (!count) {
 		/* musl counts only the processors of the calling thread, which may be pinned. */
 		long online = sysconf(_SC_NPROCESSORS_ONLN);
+		struct settings settings = process_settings();
 
-		note_scheduling();
 		count = (unsigned)max_u64(online > 0 ? (uint64_t)online : 1,
-					  (uint64_t)CPU_COUNT(&at_load.processors));
+					  (uint64_t)CPU_COUNT(&settings.processors));
 		store_relaxed(&known, count);
 	}
 	return count;
+}
+
+/* Before the host can pin or raise its main thread. */
+__attribute__((constructor)) static void note_settings(void)
+{
+	process_settings();
 }
 
 static bool create_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,
@@ -76,11 +92,11 @@ static bool create_with_signals_blocked(pthread_t *thread, const pthread_attr_t 
 
 bool spawn_thread(pthread_t *thread, enum scheduling scheduling, void *(*run)(void *), void *arg)
 {
+	struct settings settings = process_settings();
 	pthread_attr_t attributes;
 	size_t stack_size = 0;
 	bool has_started;
 
-	note_scheduling();
 	pthread_attr_init(&attributes);
 	pthread_attr_getstacksize(&attributes, &stack_size);
 	pthread_attr_setstacksize(&attributes, (size_t)max_u64(stack_size, SMALLEST_STACK));
@@ -92,13 +108,13 @@ bool spawn_thread(pthread_t *thread, enum scheduling scheduling, void *(*run)(vo
 	 * running.
 	 */
 	if (has_started && scheduling == SCHEDULED_AS_PROCESS) {
-		pthread_setaffinity_np(*thread, sizeof at_load.processors, &at_load.processors);
-		pthread_setschedparam(*thread, at_load.policy, &at_load.priority);
+		pthread_setaffinity_np(*thread, sizeof settings.processors, &settings.processors);
+		pthread_setschedparam(*thread, settings.policy, &settings.priority);
 	}
 	return has_started;
 }
 
 void spawn_restore_nice(void)
 {
-	setpriority(PRIO_PROCESS, (id_t)os_thread_id(), at_load.nice);
+	setpriority(PRIO_PROCESS, (id_t)os_thread_id(), process_settings().nice);
 }

@@ -8,7 +8,7 @@
 
 /* Where a new thread gets its processors, policy and priority. */
 enum scheduling {
-	SCHEDULED_AS_PROCESS, /* from the main thread, as it was when the library was loaded */
+	SCHEDULED_AS_PROCESS, /* from the main thread, at load time or a child's first need */
 	SCHEDULED_AS_CREATOR
 };
 

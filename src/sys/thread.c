@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "atomics.h"
+#include "rcu.h"
 #include "readers.h"
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
@@ -32,9 +33,7 @@ static void on_thread_exit(void *state)
 	uint32_t number = self->number;
 
 	thread_begin_exit();
-	if (self->reader)
-		readers_remove(self->reader);
-	self->reader = NULL;
+	rcu_unregister();
 	if (number >= UNIQUE_THREAD_NUMBERS)
 		return;
 	self->number += UNIQUE_THREAD_NUMBERS;
@@ -58,8 +57,7 @@ __attribute__((constructor)) static void ensure_exit_key(void)
 	pthread_once(&once, create_exit_key);
 }
 
-/* False if the thread's exit would go unnoticed. */
-static bool watch_for_exit(void)
+bool thread_watch_for_exit(void)
 {
 	ensure_exit_key();
 	return have_exit_key && pthread_setspecific(exit_key, this_thread()) == 0;
@@ -68,7 +66,7 @@ static bool watch_for_exit(void)
 static uint32_t take_number(void)
 {
 	static _Atomic uint32_t overflow_count;
-	uint32_t available = watch_for_exit() ? UNIQUE_THREAD_NUMBERS : 0;
+	uint32_t available = thread_watch_for_exit() ? UNIQUE_THREAD_NUMBERS : 0;
 
 	for (uint32_t number = 0; number < available; number++) {
 		if (!load_relaxed(&number_taken[number]) && !swap_acquire(&number_taken[number], 1))
@@ -82,20 +80,10 @@ uint32_t thread_assign_number(void)
 	return this_thread()->number = take_number();
 }
 
-void thread_add_reader(const unsigned long *counter)
-{
-	struct known_reader *reader = watch_for_exit() ? readers_add(counter) : NULL;
-
-	this_thread()->reader = reader;
-	if (!reader && !load_relaxed(&all_readers()->is_incomplete))
-		store_relaxed(&all_readers()->is_incomplete, true);
-}
-
 void thread_forget_others(void)
 {
 	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++)
 		store_relaxed(&number_taken[number], number == this_thread()->number);
-	readers_forget_others(this_thread()->reader);
 }
 
 bool thread_in_callback(void)

@@ -3,7 +3,6 @@
 #define HANTAB_THREAD_H
 
 #include "base.h"
-#include "readers.h"
 
 /* Threads are numbered, to choose their stripes. Only numbers below this one are never shared. */
 #define UNIQUE_THREAD_NUMBERS 256U
@@ -21,7 +20,6 @@ struct thread_state {
 	bool is_modifying;  /* inside the callback of a modify */
 	bool has_left_work; /* it has asked for a value to be reclaimed */
 	const struct destructor_frame *destructors;
-	struct known_reader *reader;
 };
 
 extern FAST_THREAD_LOCAL struct thread_state hantab_this_thread
@@ -47,8 +45,8 @@ HOT_PATH void thread_end_destructors(const struct destructor_frame *frame)
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
 INTERNAL uint32_t thread_assign_number(void);
 
-/* Lists the thread among the readers, until it exits. */
-INTERNAL void thread_add_reader(const unsigned long *counter);
+/* False if the thread's exit would go unnoticed. */
+INTERNAL bool thread_watch_for_exit(void);
 
 /* For a thread whose exit hooks have begun. Its sections are calls from then on. */
 INTERNAL void thread_begin_exit(void);
