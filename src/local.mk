@@ -28,6 +28,7 @@ library_parts = \
 	src/api/chosen.c \
 	src/api/collect.c \
 	src/api/debug.c src/api/debug.h \
+	src/api/exit.c src/api/exit.h \
 	src/api/fork.c \
 	src/api/insert.c src/api/insert.h \
 	src/api/inspect.c \
@@ -58,6 +59,7 @@ library_parts = \
 	src/reclaim/cursor.h \
 	src/reclaim/dispose.h \
 	src/reclaim/holders.c src/reclaim/holders.h \
+	src/reclaim/inherited.c src/reclaim/inherited.h \
 	src/reclaim/old_value.c src/reclaim/old_value.h \
 	src/reclaim/reclaim.c src/reclaim/reclaim.h \
 	src/reclaim/sorter.h \

@@ -101,7 +101,7 @@ static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t
 			"a live entry does not point to its copy");
 		audit->live++;
 	} else if (state_is_held(state)) {
-		audit->held_dead++;
+		audit->held_dead += !state_has(state, STATE_INHERITED);
 	} else {
 		add_to_set(&audit->reclaimable, at.index);
 	}

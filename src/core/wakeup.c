@@ -9,10 +9,10 @@
 
 static void signal_work(struct wakeup *wakeup)
 {
-	void (*start)(struct wakeup *) = load_relaxed(&wakeup->start);
+	void (*start_thread)(struct wakeup *) = load_relaxed(&wakeup->start);
 
-	if (unlikely(start))
-		start(wakeup);
+	if (unlikely(start_thread))
+		start_thread(wakeup);
 	event_signal(&wakeup->work);
 }
 

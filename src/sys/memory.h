@@ -25,7 +25,7 @@ static inline bool memory_is_heapless(const struct memory *memory)
 	return memory->arena != 0;
 }
 
-/* Small blocks. Not zeroed. */
+/* Small blocks. Not zeroed. Forks are not blocked while the allocator runs. */
 INTERNAL void *memory_allocate(struct memory *memory, size_t size, size_t align);
 INTERNAL void memory_free(struct memory *memory, void *block, size_t size);
 

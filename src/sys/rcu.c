@@ -43,7 +43,8 @@ static FAST_THREAD_LOCAL unsigned long *listed_counter;
 
 /*
  * The thread-local that points to the thread's counter, until the thread exits. liburcu's struct
- * starts with its counter, and is not used by its type, because 0.13 does not align it as that says.
+ * starts with its counter, and is not used by its type, because 0.13 does not align it as that
+ * says.
  */
 static unsigned long **counter_pointer(void)
 {
@@ -177,10 +178,10 @@ void rcu_unregister(void)
 	if (!place)
 		return;
 	own_place = NULL;
+	hantab_inline_self.own_counter = NULL;
 	if (listed_counter == place->registration || listed_counter == &place->own_counter) {
 		if (urcu_bp_reader == (void *)listed_counter)
 			urcu_bp_reader = NULL;
-		hantab_inline_self.own_counter = NULL;
 		/* That ends a section which the thread has left open. */
 		__atomic_store_n(listed_counter, 0, __ATOMIC_RELEASE);
 	}
@@ -268,9 +269,7 @@ void rcu_after_fork_in_child(void)
 	struct hantab_readers *readers = all_readers();
 
 	if (!&__libc_single_threaded || !__libc_single_threaded) {
-		/* Not one of the host's: a thread that we do not list must get a place's. */
-		if (listed_counter && own_counter() == listed_counter)
-			hantab_inline_self.own_counter = listed_counter;
+		hantab_inline_self.own_counter = own_counter();
 		readers->avoids_liburcu = true;
 		store_relaxed(&readers->is_incomplete,
 			      listed_counter && !own_place && !this_thread()->is_exiting);

@@ -1,6 +1,10 @@
 if HAVE_CXX
 check_PROGRAMS += tests/cxx/no_exceptions
 TESTS += tests/cxx/no_exceptions
+if !CROSS_COMPILING
+check_PROGRAMS += tests/cxx/statics
+TESTS += tests/cxx/statics
+endif
 if HAVE_CHECK
 check_PROGRAMS += tests/cxx/cxx
 TESTS += tests/cxx/cxx
@@ -27,6 +31,10 @@ tests_cxx_no_exceptions_SOURCES = tests/cxx/no_exceptions.cpp
 tests_cxx_no_exceptions_CXXFLAGS = $(AM_CXXFLAGS) -fno-exceptions -fno-rtti
 tests_cxx_no_exceptions_LDADD = libhantab.la
 tests_cxx_no_exceptions_LDFLAGS = -no-install
+
+tests_cxx_statics_SOURCES = tests/cxx/statics.cpp
+tests_cxx_statics_LDADD = libhantab.la
+tests_cxx_statics_LDFLAGS = -no-install
 
 tests_cxx_plugin_host_SOURCES = tests/cxx/plugin_host.cpp tests/cxx/plugin.hpp \
 	tests/cxx/support.cpp tests/cxx/support.hpp

@@ -27,6 +27,17 @@ void require_child_succeeds(pid_t child)
 	require(status == 0);
 }
 
+void run_in_child(void (*run)(void))
+{
+	pid_t child = fork();
+
+	if (child == 0) {
+		run();
+		_exit(EXIT_SUCCESS);
+	}
+	require_child_succeeds(child);
+}
+
 /* In a process group of its own, so that a timeout ends its children too. */
 static pid_t start_case(const char *program, const char *name)
 {

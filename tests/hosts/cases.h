@@ -29,8 +29,13 @@ __attribute__((noreturn)) void skip_case(const char *reason);
 /* Skips the case with any other C library. */
 void skip_without_glibc(const char *reason);
 void require_child_succeeds(pid_t child);
+/* The child succeeds if the function returns. */
+void run_in_child(void (*run)(void));
 
 /* Each is in the file of the same name. */
+extern const struct host_case exiting_cases[];
+extern const struct host_case fork_locks_cases[];
+extern const struct host_case forking_cases[];
 extern const struct host_case main_exit_cases[];
 extern const struct host_case reserve_cases[];
 extern const struct host_case scheduling_cases[];

@@ -1,11 +1,11 @@
 # The library as a guest in unusual processes. `tests/hosts/hosts NAME` runs one case.
 if !CROSS_COMPILING
-check_PROGRAMS += tests/hosts/hosts tests/hosts/writer-first
-TESTS += tests/hosts/hosts tests/hosts/writer-first
+check_PROGRAMS += tests/hosts/hosts
+TESTS += tests/hosts/hosts
 if HAVE_SHARED_LIBRARY
 check_LTLIBRARIES += tests/hosts/second_copy.la
 check_PROGRAMS += tests/hosts/two-copies
-TESTS += tests/hosts/two-copies
+TESTS += tests/hosts/two-copies tests/hosts/python_workers.sh
 endif
 if HAVE_SWAPCONTEXT
 check_PROGRAMS += tests/hosts/fiber
@@ -14,6 +14,7 @@ endif
 endif
 TESTS += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
 EXTRA_DIST += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
+EXTRA_DIST += tests/hosts/python_workers.py tests/hosts/python_workers.sh
 
 # scripts/install-test builds these against installed and vendored libraries.
 EXTRA_DIST += \
@@ -23,10 +24,11 @@ EXTRA_DIST += \
 	tests/hosts/loader.c \
 	tests/hosts/tls_filler.c
 
-hosts_runner = tests/hosts/cases.c tests/hosts/cases.h
-
 tests_hosts_hosts_SOURCES = \
-	$(hosts_runner) \
+	tests/hosts/cases.c tests/hosts/cases.h \
+	tests/hosts/exiting.c \
+	tests/hosts/fork_locks.c \
+	tests/hosts/forking.c \
 	tests/hosts/main.c \
 	tests/hosts/main_exit.c \
 	tests/hosts/observe.c tests/hosts/observe.h \
@@ -35,12 +37,9 @@ tests_hosts_hosts_SOURCES = \
 	tests/hosts/small_tables.c \
 	tests/hosts/stack.c \
 	tests/hosts/workers.c
-tests_hosts_hosts_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_hosts_hosts_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS)
+tests_hosts_hosts_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY) $(URCU_LIBS)
 tests_hosts_hosts_LDFLAGS = -no-install
-
-tests_hosts_writer_first_SOURCES = $(hosts_runner) tests/hosts/writer_first.c
-tests_hosts_writer_first_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
-tests_hosts_writer_first_LDFLAGS = -no-install
 
 tests_hosts_two_copies_SOURCES = tests/hosts/two_copies.c
 tests_hosts_two_copies_LDADD = $(COMMON_ARCHIVE) libhantab.la

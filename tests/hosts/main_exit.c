@@ -82,14 +82,12 @@ static void *fork_and_leave_child(void *unused)
 
 static void forked_child_ends(void)
 {
-	require_ok(hantab_support_fork());
 	use_table(HANTAB_DEBUG);
 	fork_and_leave_child(NULL);
 }
 
 static void child_forked_by_another_thread_ends(void)
 {
-	require_ok(hantab_support_fork());
 	use_table(0);
 	join_thread(start_thread(fork_and_leave_child, NULL));
 }

@@ -102,7 +102,48 @@ static void only_an_own_thread_inherits_nice(void)
 	check_threads_made_after(become_nicer);
 }
 
+static hantab *inherited[2];
+
+static void require_threads_like_this_one(void)
+{
+	struct scheduling child = scheduling_of(0);
+
+	for (size_t i = 0; i < 2; i++)
+		require_scheduled_as(destructor_thread_of(inherited[i]), &child);
+}
+
+static void change_and_compare(void)
+{
+	become_batch();
+	require(setpriority(PRIO_PROCESS, 0, scheduling_of(0).nice + 1) == 0);
+	require_threads_like_this_one();
+}
+
+static void childs_threads_are_scheduled_as_the_child(void)
+{
+	inherited[0] = create_observed_table(0);
+	inherited[1] = create_observed_table(HANTAB_OWN_THREAD);
+	run_in_child(change_and_compare);
+}
+
+/* The policy must be there at load time, so the case executes itself again. */
+static void reset_on_fork_holds_for_the_childs_threads(void)
+{
+	if (scheduling_of(0).policy != (SCHED_FIFO | SCHED_RESET_ON_FORK)) {
+		if (syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK,
+			    &(struct sched_param){ .sched_priority = 1 }) != 0)
+			skip_case("real-time scheduling is not allowed");
+		execl("/proc/self/exe", "hosts", __func__, (char *)NULL);
+		fail("cannot execute itself");
+	}
+	inherited[0] = create_observed_table(0);
+	inherited[1] = create_observed_table(HANTAB_OWN_THREAD);
+	run_in_child(require_threads_like_this_one);
+}
+
 const struct host_case scheduling_cases[] = {
+	CASE(childs_threads_are_scheduled_as_the_child),
+	CASE(reset_on_fork_holds_for_the_childs_threads),
 	CASE(only_an_own_thread_inherits_affinity),
 	CASE(only_an_own_thread_inherits_a_real_time_policy),
 	CASE(only_an_own_thread_inherits_a_batch_policy),

@@ -1,6 +1,8 @@
 /* Copies of the library that share a thread's way into sections wait for each other's readers. */
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <hantab.h>
 
@@ -8,6 +10,7 @@
 #include "../common/require.h"
 #include "../common/threads.h"
 
+static hantab_status (*ask)(bool must_remove);
 static atomic_bool is_inside, may_leave;
 
 static void *stay_in_section(void *unused)
@@ -19,19 +22,37 @@ static void *stay_in_section(void *unused)
 	return unused;
 }
 
+static void check_against_a_reader(void)
+{
+	pthread_t reader;
+
+	is_inside = may_leave = false;
+	reader = start_thread(stay_in_section, NULL);
+	wait_until(is_inside);
+	require(ask(true) == HANTAB_ETIMEDOUT);
+	may_leave = true;
+	join_thread(reader);
+	require(ask(false) == HANTAB_OK);
+}
+
 int main(void)
 {
 	void *plugin = dlopen("tests/hosts/.libs/second_copy.so", RTLD_NOW);
-	pthread_t reader = start_thread(stay_in_section, NULL);
+	pid_t child;
+	int status;
 
 	require(plugin);
+	ask = (hantab_status(*)(bool))dlsym(plugin, "plugin_remove_and_ask");
+	require(ask);
+	check_against_a_reader();
 
-	hantab_status (*ask)(void) = (hantab_status(*)(void))dlsym(plugin, "plugin_remove_and_ask");
-
-	wait_until(is_inside);
-	require(ask && ask() == HANTAB_ETIMEDOUT);
-	may_leave = true;
-	join_thread(reader);
-	require(ask() == HANTAB_OK);
+	/* Both copies' handlers run, and neither forgets the section that is open. */
+	hantab_read_lock();
+	child = fork();
+	require(child >= 0 && ask(true) == HANTAB_ETIMEDOUT);
+	hantab_read_unlock();
+	require(ask(false) == HANTAB_OK);
+	check_against_a_reader();
+	require(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
 	return 0;
 }

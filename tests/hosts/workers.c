@@ -43,14 +43,7 @@ static void forked_workers_issue_different_handles(void)
 	}
 }
 
-static void forked_workers_issue_different_handles_with_fork_support(void)
-{
-	require_ok(hantab_support_fork());
-	forked_workers_issue_different_handles();
-}
-
 const struct host_case workers_cases[] = {
 	CASE(forked_workers_issue_different_handles),
-	CASE(forked_workers_issue_different_handles_with_fork_support),
 	{ 0 },
 };

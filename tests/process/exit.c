@@ -48,7 +48,7 @@ static void exit_beside_a_destructor(void)
 	exit(STATUS);
 }
 
-START_TEST(exit_waits_for_no_destructor)
+START_TEST(exit_gives_up_on_a_blocked_destructor)
 {
 	assert_child_exits_with(STATUS, exit_beside_a_destructor);
 }
@@ -63,7 +63,7 @@ static void exit_inside_a_section(void)
 	exit(STATUS);
 }
 
-START_TEST(exit_waits_for_no_grace_period)
+START_TEST(exit_gives_up_on_its_own_section)
 {
 	assert_child_exits_with(STATUS, exit_inside_a_section);
 }
@@ -115,7 +115,7 @@ END_TEST
 
 Suite *exit_suite(void)
 {
-	return SUITE_OF("exit", exit_while_other_threads_work, exit_waits_for_no_destructor,
-			exit_waits_for_no_grace_period, destructor_may_call_exit,
-			exit_handler_may_destroy_a_table);
+	return SUITE_OF("exit", exit_while_other_threads_work,
+			exit_gives_up_on_a_blocked_destructor, exit_gives_up_on_its_own_section,
+			destructor_may_call_exit, exit_handler_may_destroy_a_table);
 }

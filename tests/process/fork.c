@@ -1,4 +1,4 @@
-/* What a forked child can do, with hantab_support_fork and without. */
+/* What a forked child can do. */
 #include "../common/callbacks.h"
 #include "process.h"
 
@@ -56,7 +56,6 @@ static void fork_repeatedly(int count, int expected, void (*child)(void))
 
 START_TEST(child_of_a_busy_parent_goes_on_using_its_table)
 {
-	assert_ok(hantab_support_fork());
 	open_with_residents();
 	fork_repeatedly(FORKS, 0, use_and_destroy_the_table);
 	use_the_table();
@@ -74,31 +73,14 @@ static void fork_again(void)
 
 START_TEST(grandchild_goes_on_using_the_table)
 {
-	assert_ok(hantab_support_fork());
 	open_with_residents();
 	fork_repeatedly(FORKS / 10, 0, fork_again);
 }
 END_TEST
 
-static void ask_for_support(unsigned thread)
-{
-	(void)thread;
-	expect(hantab_support_fork() == HANTAB_OK);
-}
-
-static void ask_again_and_fork(void)
+START_TEST(support_is_reported)
 {
 	assert_ok(hantab_support_fork());
-	assert_child_exits_with(0, use_and_destroy_the_table);
-}
-
-/* Handlers that were installed twice would deadlock the fork. */
-START_TEST(support_may_be_asked_for_late_and_often)
-{
-	open_with_residents();
-	run_threads(4, ask_for_support);
-	assert_ok(hantab_support_fork());
-	assert_child_exits_with(0, ask_again_and_fork);
 }
 END_TEST
 
@@ -110,7 +92,6 @@ static void open_and_use_a_table(void)
 
 START_TEST(child_creates_the_first_table)
 {
-	assert_ok(hantab_support_fork());
 	assert_child_exits_with(0, open_and_use_a_table);
 }
 END_TEST
@@ -119,7 +100,6 @@ START_TEST(reader_that_stayed_behind_holds_up_no_child)
 {
 	struct reader reader;
 
-	assert_ok(hantab_support_fork());
 	open_with_residents();
 	start_reader(&reader);
 	assert_child_exits_with(0, use_and_destroy_the_table);
@@ -136,31 +116,23 @@ static void destroy_slowly(void *value, hantab_handle handle, void *context)
 	count_unless_filler(value, handle, context);
 }
 
-static void finish_the_backlog(void)
+static void leave_the_backlog(void)
 {
-	destructor_may_return = 1;
-	wait_for(&values[RESIDENTS + 1].destructions, 1);
-	use_the_table();
-	ck_assert_uint_eq(destructor_entered, 1);
-}
-
-static void finish_the_backlog_and_destroy(void)
-{
-	finish_the_backlog();
 	use_and_destroy_the_table();
 	ck_assert_uint_eq(destructor_entered, 1);
+	ck_assert_uint_eq(values[RESIDENTS + 1].destructions, 0);
 }
 
-START_TEST(child_runs_waiting_destructors_and_repeats_none)
+START_TEST(child_runs_no_destructor_that_is_running_or_waiting)
 {
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = destroy_slowly);
 	insert_values(RESIDENTS + 2);
 	assert_ok(hantab_remove(table, values[RESIDENTS].handle));
 	wait_for(&destructor_entered, 1);
 	assert_ok(hantab_remove(table, values[RESIDENTS + 1].handle));
-	assert_child_exits_with(0, finish_the_backlog_and_destroy);
-	finish_the_backlog();
+	assert_child_exits_with(0, leave_the_backlog);
+	destructor_may_return = 1;
+	wait_for(&values[RESIDENTS + 1].destructions, 1);
 }
 END_TEST
 
@@ -183,7 +155,7 @@ static void fill_every_slot(void)
 {
 	hantab_handle handle;
 
-	ck_assert_uint_eq(destructions_after_collect(), CLEARED);
+	assert_ok(hantab_collect(table));
 	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_UNCOLLECTED), 0);
 	for (size_t i = 0; i < CLEARED; i++)
 		assert_ok(hantab_insert(table, &values[CLEARED + i], &handle));
@@ -194,7 +166,6 @@ START_TEST(child_loses_no_slot_to_a_fork_among_destructors)
 {
 	static const unsigned moments[] = { 1, 63, 64, 65, 300, CLEARED };
 
-	assert_ok(hantab_support_fork());
 	for (size_t i = 0; i < LENGTH(moments); i++) {
 		struct reader reader;
 
@@ -210,6 +181,7 @@ START_TEST(child_loses_no_slot_to_a_fork_among_destructors)
 		wait_for(&destructor_entered, 1);
 		assert_child_exits_with(0, fill_every_slot);
 		destructor_may_return = 1;
+		ck_assert_uint_eq(destructions_after_collect(), CLEARED);
 		fill_every_slot();
 	}
 }
@@ -232,7 +204,6 @@ START_TEST(child_gets_back_the_slot_of_a_replaced_value)
 {
 	static char memory[HANTAB_MEMORY_SIZE(2, 0, 0)];
 
-	assert_ok(hantab_support_fork());
 	slow_destructor = 1;
 	OPEN_TABLE(.destructor = destroy_one_slowly, .max_capacity = 2, .memory = memory,
 		   .memory_size = sizeof memory);
@@ -255,7 +226,6 @@ static void replace_again(void)
 
 START_TEST(child_goes_on_from_the_last_old_value_of_a_batch)
 {
-	assert_ok(hantab_support_fork());
 	slow_destructor = 1;
 	OPEN_TABLE(.destructor = destroy_one_slowly, .flags = HANTAB_NO_THREAD);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
@@ -291,7 +261,6 @@ static void find_the_replaced_value_gone(void)
 
 START_TEST(fork_does_not_wait_for_the_library_thread_to_deallocate)
 {
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = count_destruction, .allocate = heap_allocate,
 		   .deallocate = deallocate_after_the_fork);
 	assert_ok(hantab_replace(table, insert_value(0), &values[1]));
@@ -307,7 +276,7 @@ static void exec_a_shell(void)
 	execl("/bin/sh", "sh", "-c", "exit 42", (char *)NULL);
 }
 
-START_TEST(fork_and_exec_need_no_support)
+START_TEST(child_may_exec)
 {
 	open_with_residents();
 	fork_repeatedly(FORKS / 2, EXEC_STATUS, exec_a_shell);
@@ -318,12 +287,11 @@ END_TEST
 Suite *fork_suite(void)
 {
 	return SUITE_OF("fork", child_of_a_busy_parent_goes_on_using_its_table,
-			grandchild_goes_on_using_the_table, support_may_be_asked_for_late_and_often,
+			grandchild_goes_on_using_the_table, support_is_reported,
 			child_creates_the_first_table, reader_that_stayed_behind_holds_up_no_child,
-			child_runs_waiting_destructors_and_repeats_none,
+			child_runs_no_destructor_that_is_running_or_waiting,
 			child_loses_no_slot_to_a_fork_among_destructors,
 			child_gets_back_the_slot_of_a_replaced_value,
 			child_goes_on_from_the_last_old_value_of_a_batch,
-			fork_does_not_wait_for_the_library_thread_to_deallocate,
-			fork_and_exec_need_no_support);
+			fork_does_not_wait_for_the_library_thread_to_deallocate, child_may_exec);
 }

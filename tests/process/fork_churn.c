@@ -112,9 +112,6 @@ static void fork_under_churn(hantab_options options)
 
 	options.initial_capacity = options.max_capacity = SLOTS;
 	require_ok(hantab_create(&options, &table));
-	/* No thread may be making its first call at a fork: the library's makes it here. */
-	write_a_burst();
-	require_ok(hantab_wait_all(table, HANTAB_FOREVER));
 	writers_started = 0;
 	must_stop = false;
 	for (size_t i = 0; i < WRITERS; i++)
@@ -134,7 +131,6 @@ static void fork_under_churn(hantab_options options)
 int main(void)
 {
 	alarm(TIMEOUT_SECONDS);
-	require_ok(hantab_support_fork());
 	fork_under_churn((hantab_options){ 0 });
 	fork_under_churn(
 		(hantab_options){ .destructor = destroy_once, .flags = HANTAB_COLLECT_IN_INSERT });

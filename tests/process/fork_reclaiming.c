@@ -28,7 +28,6 @@ static void assert_is_served(hantab *served)
 
 static void use_each_thread(void)
 {
-	ck_assert_uint_eq(count_threads(), 1 + 1 + LENGTH(others));
 	gate_is_closed = true;
 	assert_ok(hantab_remove(table, insert_value(0)));
 	wait_for(&gate_arrivals, 1);
@@ -45,7 +44,6 @@ START_TEST(child_gets_a_thread_for_each_table_that_had_its_own)
 {
 	hantab_options options = { .destructor = count_call };
 
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = destroy_at_gate, .flags = HANTAB_OWN_THREAD);
 	assert_ok(hantab_create(&options, &others[0]));
 	options.flags = HANTAB_OWN_THREAD;
@@ -81,14 +79,13 @@ static void replace_under_two_references(void)
 	wait_for(&values[1].destructions, 1);
 	ck_assert_uint_eq(destructions_after_collect(), 1);
 	hantab_release(&ref);
-	wait_for(&values[0].destructions, 1);
+	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
 }
 
 START_TEST(child_of_a_busy_replacer_keeps_one_value_for_each_reference)
 {
 	struct loop replacer;
 
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = count_if_one_of_values, .flags = HANTAB_OWN_THREAD);
 	entry = insert_value(0);
 	assert_ok(hantab_acquire(table, entry, &ref));
@@ -99,6 +96,7 @@ START_TEST(child_of_a_busy_replacer_keeps_one_value_for_each_reference)
 	}
 	stop_loop(&replacer);
 	replace_under_two_references();
+	ck_assert_uint_eq(values[0].destructions, 1);
 }
 END_TEST
 
@@ -110,9 +108,12 @@ static hantab_status wait_for_all(void)
 static void release_and_wait(void)
 {
 	struct background_call waiter;
+	hantab_ref own;
 
+	assert_ok(hantab_acquire(table, insert_value(1), &own));
+	assert_ok(hantab_remove(table, own.handle));
 	start_blocked_call(&waiter, wait_for_all);
-	hantab_release(&ref);
+	hantab_release(&own);
 	assert_ok(finish_call(&waiter));
 	ck_assert_uint_eq(destructions, 1);
 }
@@ -121,13 +122,12 @@ START_TEST(child_can_wait_though_a_waiter_stayed_behind)
 {
 	struct background_call waiter;
 
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = count_destruction);
 	assert_ok(hantab_acquire(table, insert_value(0), &ref));
 	assert_ok(hantab_remove(table, ref.handle));
 	start_blocked_call(&waiter, wait_for_all);
 	assert_child_exits_with(0, release_and_wait);
-	release_and_wait();
+	hantab_release(&ref);
 	assert_ok(finish_call(&waiter));
 }
 END_TEST
@@ -158,7 +158,6 @@ START_TEST(child_names_and_reports_its_own_stalled_thread_only)
 {
 	struct reader left_behind;
 
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_DEBUG, .report = count_report);
 	/* So that the library knows this thread by the ID that it has in the parent. */
 	ck_assert_ptr_null(look_up(HANTAB_NONE));

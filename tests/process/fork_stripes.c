@@ -1,4 +1,5 @@
-/* A forked child takes over other threads' cached slots, and the destructors of their inserts. */
+/* A forked child takes over other threads' cached slots, and those that their inserts were freeing.
+ */
 #include "../support/background.h"
 #include "../support/gate.h"
 #include "../support/ready_values.h"
@@ -30,7 +31,6 @@ START_TEST(child_gets_the_slots_that_another_thread_had_cached)
 {
 	struct reader idler;
 
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.max_capacity = SLOTS);
 	/* Else the child could inherit the other thread's stripe, cache and all. */
 	cycle_entry();
@@ -52,7 +52,6 @@ static void stop_in_one(void *value, hantab_handle handle, void *context)
 
 static void open_to_stop_at(unsigned destructor)
 {
-	assert_ok(hantab_support_fork());
 	stop_at = destructor;
 	destructors_begun = 0;
 	destructions = 0;
@@ -62,12 +61,11 @@ static void open_to_stop_at(unsigned destructor)
 		(hantab_options){ .destructor = stop_in_one, .max_capacity = SLOTS + 1 });
 }
 
-/* The destructor that the fork cut short is not run again, but its slot comes back. */
-static void finish_the_other_destructors(void)
+/* The child runs none of the destructors, but their slots come back. */
+static void use_the_slots_again(void)
 {
 	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
-	ck_assert_uint_eq(destructors_begun, SLOTS);
-	ck_assert_uint_eq(destructions, SLOTS - 1);
+	ck_assert_uint_eq(destructors_begun, stop_at);
 	assert_has_room_for(SLOTS + 1 - (unsigned)hantab_count(table));
 	close_table();
 }
@@ -76,7 +74,7 @@ static void fork_at_the_gate(void)
 {
 	wait_for(&gate_arrivals, 1);
 	release_library_thread();
-	assert_child_exits_with(0, finish_the_other_destructors);
+	assert_child_exits_with(0, use_the_slots_again);
 	gate_is_closed = false;
 	ck_assert_uint_eq(destructions_after_collect(), SLOTS);
 }

@@ -47,7 +47,6 @@ END_TEST
 
 START_TEST(library_thread_is_the_same_in_a_forked_child)
 {
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = inspect_this_thread);
 	assert_child_exits_with(0, assert_thread_is_named_and_masked);
 }
@@ -69,7 +68,6 @@ START_TEST(caller_keeps_its_signal_mask)
 	sigemptyset(&none);
 	pthread_sigmask(SIG_SETMASK, &none, NULL);
 	block_signal(SIGUSR2);
-	assert_ok(hantab_support_fork());
 	OPEN_TABLE(.destructor = count_unless_filler);
 	grow_and_shrink();
 	assert_child_exits_with(0, assert_only_usr2_is_blocked);

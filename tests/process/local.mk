@@ -9,8 +9,8 @@ check_PROGRAMS += tests/process/native tests/process/tidy
 TESTS += tests/process/native tests/process/valgrind.sh tests/process/lsan.sh
 check_PROGRAMS += tests/process/double-remove tests/process/no-malloc
 TESTS += tests/process/setuid.sh tests/process/no-malloc
-check_PROGRAMS += tests/process/fork-churn
-TESTS += tests/process/fork-churn
+check_PROGRAMS += tests/process/fork-churn tests/process/fork-storm
+TESTS += tests/process/fork-churn tests/process/fork-storm
 if HAVE_LSAN
 check_PROGRAMS += tests/process/tidy-lsan
 endif
@@ -67,6 +67,10 @@ tests_process_native_LDFLAGS = -no-install
 tests_process_fork_churn_SOURCES = tests/process/fork_churn.c
 tests_process_fork_churn_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 tests_process_fork_churn_LDFLAGS = -no-install
+
+tests_process_fork_storm_SOURCES = tests/process/fork_storm.c
+tests_process_fork_storm_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_process_fork_storm_LDFLAGS = -no-install
 
 tests_process_no_malloc_SOURCES = tests/process/no_malloc.c
 tests_process_no_malloc_CFLAGS = $(SUITE_CFLAGS) -fno-builtin

@@ -39,8 +39,3 @@ bool plugin_use_table(void)
 
 	return hantab_destroy(table) == HANTAB_OK && worked;
 }
-
-bool plugin_support_fork(void)
-{
-	return hantab_support_fork() == HANTAB_OK;
-}

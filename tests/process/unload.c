@@ -100,7 +100,6 @@ START_TEST(fork_works_after_the_unload)
 	int status;
 
 	load();
-	call("plugin_support_fork");
 	call("plugin_use_table");
 	unload();
 

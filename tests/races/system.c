@@ -302,7 +302,7 @@ void modelled_free(void *block)
 		memory_free(block, SITE);
 }
 
-/* ---- Calls that do nothing here. The read-write lock only holds off a fork. ---- */
+/* ---- Calls that do nothing here ---- */
 
 static long ignore(void)
 {
@@ -311,11 +311,13 @@ static long ignore(void)
 
 #define IGNORED(name) long modelled_##name(void) __attribute__((alias("ignore")))
 
+IGNORED(atexit);
 IGNORED(prctl);
-IGNORED(pthread_rwlock_rdlock);
-IGNORED(pthread_rwlock_unlock);
+IGNORED(pthread_atfork);
+IGNORED(pthread_getspecific);
 IGNORED(pthread_setaffinity_np);
 IGNORED(pthread_setschedparam);
 IGNORED(pthread_sigmask);
 IGNORED(secure_getenv);
 IGNORED(setpriority);
+IGNORED(thread_atexit);

@@ -110,11 +110,3 @@ void urcu_bp_synchronize_rcu(void)
 	clock_acquire(&grace->ends);
 	trace(SITE, "the readers have left");
 }
-
-void urcu_bp_before_fork(void)
-{
-	fail("fork is not modelled");
-}
-
-void urcu_bp_after_fork_parent(void) __attribute__((alias("urcu_bp_before_fork")));
-void urcu_bp_after_fork_child(void) __attribute__((alias("urcu_bp_before_fork")));
