@@ -26,6 +26,7 @@ bench_hantab_bench_SOURCES = \
 	bench/files.c bench/files.h \
 	bench/fill.c bench/fill.h \
 	bench/footprint.c bench/footprint.h \
+	bench/forks.c bench/forks.h \
 	bench/grace_periods.c bench/grace_periods.h \
 	bench/handoff.c bench/handoff.h \
 	bench/histogram.c bench/histogram.h \

@@ -8,6 +8,7 @@
 #include "files.h"
 #include "fill.h"
 #include "footprint.h"
+#include "forks.h"
 #include "handoff.h"
 #include "latency.h"
 #include "slowdown.h"
@@ -28,6 +29,8 @@
 #define DELAY(percentile_)                                                                         \
 	measure_delay, 1000, .rounds = 1, .quantity = QUANTITY_DELAY, .percentile = (percentile_), \
 			     .without_peers = true
+#define FORK(tables) \
+	measure_fork_handlers, (tables), BRIEF, .quantity = QUANTITY_DELAY, .without_peers = true
 #define LOOKUP(loop_, threading_) measure_time, 4096, .loop = (loop_), .threading = (threading_)
 #define MIXED(reads, threading_) \
 	LOOKUP(LOOP_MIXED, threading_), .reads_per_write = (reads), .writes = true
@@ -87,6 +90,8 @@ const struct workload workloads[] = {
 	{ "sweep-40m", SWEEP(40000000, 3) },
 	{ "delay-median", "from remove to destructor, median", DELAY(50) },
 	{ "delay-p99", "from remove to destructor, 99th percentile", DELAY(99) },
+	{ "fork", "the fork handlers, with one idle table", FORK(1) },
+	{ "fork-100", "the fork handlers, with 100 idle tables", FORK(100) },
 	{ "remove-wait", "insert + remove + wait, against collect in place of wait",
 	  measure_closing, .loop = LOOP_REMOVE, .lifetime = LIFETIME_COUNTED, .closes = true },
 	{ "get", "get in a held section", LOOKUP(LOOP_GET, THREADS_EACH) },

@@ -488,10 +488,8 @@ int hantab_describe_references(const hantab *table, char *buffer, size_t size);
 /* ---- The process ---- */
 
 /*
- * Lets a forked child go on using the library; without it a child may only exec. Idempotent.
- * Do not fork inside a section or a callback. What other threads held stays held in the child.
- * Opt-in, because it installs liburcu-bp's fork handlers, which a process may do only once: so
- * only one copy of this library may call it.
+ * A forked child may use every table, with no call beforehand. This only reports whether the fork
+ * handlers could be installed when the library was loaded: ENOMEM if not.
  */
 hantab_status hantab_support_fork(void);
 

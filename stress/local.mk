@@ -92,7 +92,7 @@ stress-msan-user: stress/stress-msan-user tests/hosts/msan-outputs
 	tests/hosts/msan-outputs
 	stress/stress-msan-user --duration 2 $(STRESS_FLAGS)
 
-# Without die_after_fork=0, ThreadSanitizer ends a child as soon as the library starts its thread.
+# Without die_after_fork=0, ThreadSanitizer ends a child once a remove starts the library's thread.
 stress-tsan: stress-tsan-user stress/stress-tsan $(stress_controls) stress/fork-churn-tsan
 	TSAN_OPTIONS="halt_on_error=1 die_after_fork=0 $$TSAN_OPTIONS" stress/fork-churn-tsan
 	$(SHELL) $(top_srcdir)/stress/controls/run.sh $(stress_controls)

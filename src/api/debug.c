@@ -19,7 +19,6 @@
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
 #include "text.h"
-#include "watchdog.h"
 
 #define MESSAGE_SIZE 1280
 #define PLACE_SIZE 320
@@ -111,7 +110,6 @@ SLOW_PATH void debug_note_insert(hantab *table, struct slot_ref at, const void *
 
 SLOW_PATH void debug_begin_remove(hantab *table)
 {
-	watchdog_resume();
 	mutex_lock(&table->debug.lock);
 }
 

@@ -10,6 +10,7 @@
 #include "../sys/grace.h"
 #include "../sys/rcu.h"
 #include "debug.h"
+#include "watchdog.h"
 
 enum ending {
 	END_BY_REMOVE,
@@ -29,8 +30,10 @@ HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struc
 {
 	hantab_status status;
 
-	if (debugging(table))
+	if (debugging(table)) {
+		watchdog_resume();
 		debug_begin_remove(table);
+	}
 	if (request.ending == END_BY_REMOVE)
 		status = slot_kill(entry->at.slot, entry->stamp, request.access, change);
 	else

@@ -128,11 +128,29 @@ static void open_inline_path(void)
 	hantab_inline_self.counter = listed_counter;
 }
 
+static void unlist_thread(void)
+{
+	struct known_reader *place = own_place;
+
+	if (!place)
+		return;
+	own_place = NULL;
+	hantab_inline_self.own_counter = NULL;
+	if (listed_counter == place->registration || listed_counter == &place->own_counter) {
+		if (urcu_bp_reader == (void *)listed_counter)
+			urcu_bp_reader = NULL;
+		/* That ends a section which the thread has left open. */
+		__atomic_store_n(listed_counter, 0, __ATOMIC_RELEASE);
+	}
+	readers_remove(place);
+}
+
 /* The host, or another copy of this library, may have given the thread a counter already. */
 static void list_thread(void)
 {
 	struct hantab_readers *readers = all_readers();
 
+	this_thread()->on_exit = unlist_thread;
 	own_place = thread_watch_for_exit() ? readers_add() : NULL;
 	if (!own_counter() && !readers->avoids_liburcu)
 		join_liburcu(own_place);
@@ -169,23 +187,6 @@ void rcu_register(void)
 {
 	if (unlikely(!listed_counter))
 		register_with_signals_blocked();
-}
-
-void rcu_unregister(void)
-{
-	struct known_reader *place = own_place;
-
-	if (!place)
-		return;
-	own_place = NULL;
-	hantab_inline_self.own_counter = NULL;
-	if (listed_counter == place->registration || listed_counter == &place->own_counter) {
-		if (urcu_bp_reader == (void *)listed_counter)
-			urcu_bp_reader = NULL;
-		/* That ends a section which the thread has left open. */
-		__atomic_store_n(listed_counter, 0, __ATOMIC_RELEASE);
-	}
-	readers_remove(place);
 }
 
 bool rcu_is_usable(void)

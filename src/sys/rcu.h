@@ -72,8 +72,6 @@ HOT_PATH void light_fence(void)
 
 /* Registers and lists the thread now, as its first section would. This may take a mutex. */
 INTERNAL void rcu_register(void);
-/* For the exit hook of a thread. */
-INTERNAL void rcu_unregister(void);
 INTERNAL bool rcu_is_registered(void);
 /* False if liburcu would abort in its next wait, because a filter has denied membarrier(2). */
 INTERNAL bool rcu_is_usable(void);

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "atomics.h"
-#include "rcu.h"
 #include "readers.h"
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
@@ -33,7 +32,8 @@ static void on_thread_exit(void *state)
 	uint32_t number = self->number;
 
 	thread_begin_exit();
-	rcu_unregister();
+	if (self->on_exit)
+		self->on_exit();
 	if (number >= UNIQUE_THREAD_NUMBERS)
 		return;
 	self->number += UNIQUE_THREAD_NUMBERS;

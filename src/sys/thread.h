@@ -20,6 +20,7 @@ struct thread_state {
 	bool is_modifying;  /* inside the callback of a modify */
 	bool has_left_work; /* it has asked for a value to be reclaimed */
 	const struct destructor_frame *destructors;
+	void (*on_exit)(void); /* see thread_watch_for_exit */
 };
 
 extern FAST_THREAD_LOCAL struct thread_state hantab_this_thread
@@ -45,7 +46,7 @@ HOT_PATH void thread_end_destructors(const struct destructor_frame *frame)
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
 INTERNAL uint32_t thread_assign_number(void);
 
-/* False if the thread's exit would go unnoticed. */
+/* False if the thread's exit would go unnoticed. Otherwise on_exit runs then. */
 INTERNAL bool thread_watch_for_exit(void);
 
 /* For a thread whose exit hooks have begun. Its sections are calls from then on. */

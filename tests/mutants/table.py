@@ -46,7 +46,7 @@ WAITER = Survives("load buffering: a waiter could read the signal that it has ye
 CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
 LAST_HOLDER = Survives("load buffering: an earlier holder could read the slot's next value")
 REGISTRATION = Survives("liburcu's registration, where ThreadSanitizer sees the race")
-FORK = Survives("fork: only a child renews a mutex")
+FORK = Survives("fork")
 
 # FILE:FUNCTION:OPERATION-WORD:HALF
 ORDERINGS: dict[str, Check] = {
@@ -75,7 +75,11 @@ ORDERINGS: dict[str, Check] = {
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
     "lock:mutex_init:store-initialised_in:release": FORK,
     "lock:renewed:load-initialised_in:acquire": FORK,
-    "readers:take_place:cas-counter:release": REGISTRATION,
+    "lock:fork_block:add-word:acquire": FORK,
+    "lock:locks_before_fork:add-word:release": FORK,
+    "readers:take_place:cas-counter:acquire": REGISTRATION,
+    "readers:readers_set_counter:store-counter:release": REGISTRATION,
+    "readers:readers_remove:store-counter:release": REGISTRATION,
     "readers:readers_visit:load-counter:acquire": REGISTRATION,
     "rcu:rcu_leave_slowly:add-all_readers:release": Scenario("exiting-get-take"),
     "grace:late_sections_have_ended:load-late_sections:acquire": Scenario("exiting-get-take"),

@@ -79,7 +79,7 @@ static void replace_under_two_references(void)
 	wait_for(&values[1].destructions, 1);
 	ck_assert_uint_eq(destructions_after_collect(), 1);
 	hantab_release(&ref);
-	assert_ok(hantab_wait_all(table, HANTAB_FOREVER));
+	assert_ok(hantab_collect(table));
 }
 
 START_TEST(child_of_a_busy_replacer_keeps_one_value_for_each_reference)
