@@ -2,6 +2,7 @@
 #include "forks.h"
 
 #include <hantab.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>

@@ -140,7 +140,9 @@ static void unlist_thread(void)
 		if (urcu_bp_reader == (void *)listed_counter)
 			urcu_bp_reader = NULL;
 		/* That ends a section which the thread has left open. */
-		__atomic_store_n(listed_counter, 0, __ATOMIC_RELEASE);
+		light_fence();
+		fence_unless_heavy();
+		__atomic_store_n(listed_counter, 0, __ATOMIC_RELAXED);
 	}
 	readers_remove(place);
 }

@@ -210,7 +210,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         always("src/reclaim/reclaim.c", "advance_queue", "grace_has_passed(queue->target)"),
         Scenario("collect-collect-get")),
     "stale-grace-target": (
-        Edit("src/reclaim/reclaim.c", "advance_queue", "grace_target()", "ONE_PERIOD"),
+        Edit("src/reclaim/reclaim.c", "gather", "grace_target()", "ONE_PERIOD"),
         quick("thread-get")),
     "no-grace-in-take": (no_grace("src/api/remove.c", "take"), quick("get-take")),
     "no-grace-in-shrink": (
