@@ -36,7 +36,7 @@ FROZEN(sizeof(struct hantab_inline_slot), 16);
 FIELD(struct hantab_inline_thread, counter, unsigned long *, 0);
 FIELD(struct hantab_inline_thread, reader, unsigned long *const *, BY_TARGET(4, 4, 8));
 FIELD(struct hantab_inline_thread, period, const unsigned long *, BY_TARGET(8, 8, 16));
-FROZEN(sizeof(struct hantab_inline_thread), BY_TARGET(16, 16, 32));
+FROZEN(sizeof(struct hantab_inline_thread), BY_TARGET(20, 20, 40));
 FROZEN(HANTAB_NESTING_MASK_, BY_TARGET(0xffff, 0xffff, 0xffffffff));
 
 /* ---- Public structs ---- */

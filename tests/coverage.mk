@@ -8,7 +8,7 @@ coverage_link = $(CLANG) $(AM_CFLAGS) $(LIBRARY_FLAGS) -fprofile-instr-generate 
 	$(filter %.o,$^) $(filter %.a,$^) $(coverage_flags) $(CHECK_LIBS) $(LIBRARY_LINK)
 
 coverage_suites = $(addprefix coverage/,memory api internals resources checkers property \
-	wrappers portable native no-malloc)
+	wrappers portable native no-malloc hosts)
 coverage_stresses = coverage/stress coverage/stress-yields coverage/stress-tsan coverage/stress-asan
 
 coverage/library.o: $(LIBRARY_FILES) | stress-needs-clang
@@ -33,6 +33,7 @@ coverage/wrappers: $(tests_typed_wrappers_OBJECTS)
 coverage/portable: $(tests_process_portable_OBJECTS)
 coverage/portable: coverage_flags = -lurcu-memb
 coverage/native: $(tests_process_native_OBJECTS)
+coverage/hosts: $(tests_hosts_hosts_OBJECTS)
 coverage/no-malloc: $(tests_process_no_malloc_OBJECTS)
 
 $(filter-out %-tsan,$(coverage_stresses)): $(stress_stress_OBJECTS) $(COMMON_ARCHIVE)

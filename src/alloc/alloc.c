@@ -69,7 +69,6 @@ static hantab_status confirm_full(const hantab *table, const struct snapshot *fi
 
 	if (second.any_usable || second.any_resting || second.pops != first->pops)
 		return HANTAB_OK;
-	wakeup_resume(table);
 	return uncollected >= needed ? HANTAB_EAGAIN : HANTAB_EFULL;
 }
 
@@ -91,6 +90,7 @@ static hantab_status make_room(hantab *table, const struct alloc_request *reques
 		return HANTAB_EINVAL;
 	if (snapshot.any_usable)
 		return HANTAB_OK;
+	wakeup_resume(table);
 	if (request->may_reclaim)
 		return HANTAB_EAGAIN;
 	if (snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {

@@ -12,6 +12,7 @@
 hantab_status hantab_collect(hantab *table)
 {
 	struct deferred_free deferred = { 0 };
+	bool is_flush;
 	int cancel;
 
 	if (!table)
@@ -28,8 +29,12 @@ hantab_status hantab_collect(hantab *table)
 	}
 	/* So that wait_all knows that this wait has covered them. */
 	target_of_forgotten(table);
+	/* Threads that collect can keep the worker from ever getting the lock. */
+	is_flush = load_relaxed(&table->work.must_flush);
 	reclaim_catch_up(table, DROP_LOCK);
 	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
+	if (is_flush)
+		store_relaxed(&table->work.must_flush, false);
 	directory_free_after_readers(&table->directory, deferred, &table->memory);
 	mutex_unlock(&table->reclaim.lock);
 	os_restore_cancel(cancel);

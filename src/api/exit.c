@@ -11,22 +11,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../core/counts.h"
 #include "../core/table.h"
+#include "../core/wakeup.h"
 #include "../reclaim/worker.h"
 #include "../sys/os.h"
+#include "../sys/thread.h"
 
 #define PATIENCE_AT_EXIT SECOND
 
 static size_t ask_for_flush(hantab *table)
 {
-	table->work.must_flush = true;
+	if (count_backlog(table) == 0)
+		return 0;
+	store_relaxed(&table->work.must_flush, true);
+	wakeup_request(table);
 	return 1;
 }
 
 /* Changes with any progress of a flush, and is zero after it. */
 static size_t measure_flush(hantab *table)
 {
-	return table->work.must_flush ? 1 + load_relaxed(&table->reclaim.destructors_run) : 0;
+	return load_relaxed(&table->work.must_flush)
+		       ? 1 + load_relaxed(&table->reclaim.destructors_run)
+		       : 0;
 }
 
 /* False if it has given up. */
@@ -48,7 +56,7 @@ static bool await_flush(struct workload *load)
 }
 
 /* Destructors may remove more values, and may do so for ever. So those get a fixed time. */
-static void finish_removed_values(void)
+static bool flush_tables(void)
 {
 	uint64_t deadline = NO_DEADLINE;
 	struct workload load;
@@ -58,9 +66,24 @@ static void finish_removed_values(void)
 		load = workers_hurry(ask_for_flush, os_now() + PATIENCE_AT_EXIT);
 		seen = load.follow_ups;
 		if (!await_flush(&load))
-			return;
+			return false;
 		deadline = min_u64(deadline, os_now() + PATIENCE_AT_EXIT);
 	} while (load.follow_ups != seen && os_now() < deadline);
+	return true;
+}
+
+/* It is registered twice. The second run is for what the handlers in between have removed. */
+static void finish_removed_values(void)
+{
+	static _Atomic bool has_run;
+	static _Atomic bool has_given_up;
+
+	if (load_relaxed(&has_given_up) ||
+	    (load_relaxed(&has_run) && !this_thread()->has_left_work))
+		return;
+	store_relaxed(&has_given_up, !flush_tables());
+	store_relaxed(&has_run, true);
+	this_thread()->has_left_work = false;
 }
 
 static void add_exit_handler(void)
@@ -72,23 +95,25 @@ static void add_exit_handler(void)
 /* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
 extern int __cxa_thread_atexit_impl(void (*run)(void *), void *arg, void *in_this_object);
 
-static void on_main_thread_exit(void *unused)
+static void add_handler_if_main(void *unused)
 {
 	(void)unused;
-	add_exit_handler();
+	if (os_thread_id() == getpid())
+		add_exit_handler();
 }
 
-/* Also at load time, since the main thread may create no table. */
-__attribute__((constructor)) static void watch_main_thread(void)
+/* For the thread that loads the library, and those that create tables: any may become a main one.
+ */
+__attribute__((constructor)) static void watch_this_thread(void)
 {
 	static FAST_THREAD_LOCAL bool is_watched;
 	static char anchor;
 
-	if (!is_watched && os_thread_id() == getpid())
-		is_watched = __cxa_thread_atexit_impl(on_main_thread_exit, NULL, &anchor) == 0;
+	if (!is_watched)
+		is_watched = __cxa_thread_atexit_impl(add_handler_if_main, NULL, &anchor) == 0;
 }
 #else
-#define watch_main_thread() (void)0
+#define watch_this_thread() (void)0
 #endif
 
 void exit_watch(void)
@@ -96,5 +121,5 @@ void exit_watch(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, add_exit_handler);
-	watch_main_thread();
+	watch_this_thread();
 }

@@ -160,10 +160,10 @@ struct hantab {
 		struct wakeup *wakeup; /* null unless it uses a worker */
 		_Atomic bool is_requested;
 		_Atomic bool keeps_its_thread; /* see reclaim/worker.c */
+		_Atomic bool must_flush;       /* see reclaim/worker.h */
 		struct hantab *next_request;
 		/* Under the workers' lock. */
 		bool is_owed_answer;
-		bool must_flush;
 		struct list node;	/* among its worker's tables that have work */
 		struct list membership; /* among all tables that have a worker */
 	} work;

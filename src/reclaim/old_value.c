@@ -156,10 +156,7 @@ size_t old_value_free_spent(hantab *table)
 	/* Release, for count_reclaimed: the destructors have returned, and spare slots are free. */
 	add_release(&table->old_values.destroyed, destroyed);
 	fork_unblock();
-	/*
-	 * Not while forks are blocked, since the thread that forks may hold the allocator's lock. A
-	 * child that is forked just now leaks these records.
-	 */
+	/* A child that is forked just now leaks these records. */
 	if (!uses_spare_slots(table))
 		end_uses(table, spent, queue->ready.first);
 	return count;

@@ -148,6 +148,7 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 			return true;
 		if (has_tried && os_now() >= deadline)
 			return false;
+		wakeup_resume(table);
 		if (outlook == OUTLOOK_UNDER_WAY && table->uses_worker)
 			wakeup_hurry(table->work.wakeup);
 		if (outlook == OUTLOOK_IMMINENT)

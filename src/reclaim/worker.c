@@ -140,8 +140,9 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 
 static void flush(hantab *table)
 {
-	/* First those that no reader can hold up. */
-	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
+	/* A stalled reader must not hold up the values that are ready. */
+	if (!grace_wait_until(grace_target(), AT_ONCE, os_now() + LONGEST_VISIT))
+		reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
 	reclaim_catch_up(table, KEEP_LOCK);
 	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
 }
@@ -151,7 +152,7 @@ static void visit_unlisted(hantab *table, struct round *round)
 {
 	struct worker *worker = round->worker;
 	bool is_owed_answer = table->work.is_owed_answer;
-	bool must_flush = table->work.must_flush;
+	bool must_flush = load_relaxed(&table->work.must_flush);
 	bool unfinished;
 
 	table->work.is_owed_answer = false;
@@ -164,7 +165,8 @@ static void visit_unlisted(hantab *table, struct round *round)
 	unfinished = visit(table, round, &is_owed_answer);
 	mutex_lock(&workers_lock);
 	follow_ups += this_thread()->has_left_work;
-	table->work.must_flush &= !must_flush;
+	if (must_flush)
+		store_relaxed(&table->work.must_flush, false);
 	table->work.is_owed_answer |= is_owed_answer;
 	if (service_continues(&worker->service)) {
 		worker->visited = NULL;
@@ -173,7 +175,7 @@ static void visit_unlisted(hantab *table, struct round *round)
 		unfinished = true;
 		event_signal(&worker->wakeup.work);
 	}
-	if (unfinished || table->work.must_flush)
+	if (unfinished || load_relaxed(&table->work.must_flush))
 		list_move_to_end(&worker->due, &table->work.node);
 }
 
@@ -436,13 +438,6 @@ void worker_remove_table(hantab *table)
 
 /* ---- Fork and exit ---- */
 
-static bool is_busy(const hantab *table)
-{
-	return load_relaxed(&table->work.is_requested) || table->work.node.next != &table->work.node ||
-	       table->work.node.previous != &table->work.node || worker_of(table)->visited == table ||
-	       load_relaxed(&table->work.keeps_its_thread);
-}
-
 struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadline)
 {
 	struct workload load = { 0 };
@@ -451,12 +446,14 @@ struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadlin
 		return load;
 	for (struct list *node = served_tables.next; node != &served_tables; node = node->next) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
+		size_t amount = 0;
 
-		if (is_busy(table) && table->destructor && worker_destroys(table) &&
-		    worker_of(table)->service.is_running && !thread_in_destructor_of(table)) {
-			load.sum += measure(table);
+		if (table->destructor && worker_destroys(table) &&
+		    worker_of(table)->service.is_running && !thread_in_destructor_of(table))
+			amount = measure(table);
+		if (amount > 0)
 			wakeup_hurry(table->work.wakeup);
-		}
+		load.sum += amount;
 	}
 	load.follow_ups = follow_ups;
 	mutex_unlock(&workers_lock);
@@ -483,6 +480,16 @@ static void leave_without_thread(struct worker *worker)
 	list_init(&worker->visiting);
 }
 
+/* The fork may have cut a change of its list short. */
+static bool is_known_to_worker(const hantab *table)
+{
+	const struct list *node = &table->work.node;
+
+	return node->next != node || node->previous != node || table->work.is_owed_answer ||
+	       load_relaxed(&table->work.is_requested) || load_relaxed(&table->work.must_flush) ||
+	       load_relaxed(&table->work.keeps_its_thread);
+}
+
 /* It writes to no idle table, whose memory the child then need not copy. */
 void workers_after_fork_in_child(void)
 {
@@ -493,11 +500,12 @@ void workers_after_fork_in_child(void)
 
 		if (worker != &shared_worker)
 			leave_without_thread(worker);
-		if (!inherited_take_over(table) && !is_busy(table))
+		if (!inherited_take_over(table) && !is_known_to_worker(table))
 			continue;
 		store_relaxed(&table->work.keeps_its_thread, false);
 		store_relaxed(&table->work.is_requested, false);
-		table->work.is_owed_answer = table->work.must_flush = false;
+		store_relaxed(&table->work.must_flush, false);
+		table->work.is_owed_answer = false;
 		list_init(&table->work.node);
 		list_move_to_end(&worker->due, &table->work.node);
 	}

@@ -20,9 +20,11 @@ struct workload {
 };
 
 /*
- * Hurries the threads that have destructors to run, and adds up a measure of their tables, under the
- * workers' lock. The measure may set must_flush: the worker clears that once it has destroyed every
- * value that is removed by now. Zeroes if the deadline came before the lock.
+ * Adds up a measure of the tables whose destructors a running thread has to finish, and hurries
+ * those whose measure is not zero. Zeroes if the deadline came before the workers' lock.
+ *
+ * The measure may set must_flush, and make a request. The worker, or a collect, clears that flag
+ * once it has destroyed every value that is removed by now.
  */
 INTERNAL struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadline);
 

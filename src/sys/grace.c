@@ -18,9 +18,11 @@
  * high bits of the counter, which nothing inside it changes. If those bits repeat, the wait is only
  * longer. They do in sections that a program opens with liburcu's own calls, which zero them.
  *
- * liburcu's wait takes the place of steps 2 and 3 once readers have been slow. It also does if a
- * fence fails, or if some thread could not be listed. A forked child has no such fallback. Either way
- * the grace period then waits for the late sections of exiting threads (rcu.c).
+ * liburcu's wait takes the place of steps 2 and 3 once such a section has been slow. It also does
+ * if a fence fails, or if some thread could not be listed. It is avoided otherwise, because a
+ * host's fork handler may wait for it from inside a section. A forked child has no such fallback.
+ *
+ * Either way the grace period then waits for the late sections of exiting threads (rcu.c).
  */
 #include "grace.h"
 
@@ -37,6 +39,7 @@
 /* By then liburcu's sleeps add little to the wait. */
 #ifndef SLOW_READERS
 #define SLOW_READERS (20 * MILLISECOND)
+#define LOWEST_NUMBERED_COUNT HANTAB_ONE_SECTION_
 #endif
 /* A waiter spins only briefly, because it may have preempted the reader that it waits for. */
 #ifndef SPIN_FOR_READERS
@@ -134,6 +137,12 @@ static void synchronize(struct hantab_readers *readers)
 	os_restore_cancel(cancel);
 }
 
+static bool can_be_seen_to_leave(struct known_reader *reader, unsigned long count, void *unused)
+{
+	(void)unused;
+	return !is_awaited(reader, count) || count >= LOWEST_NUMBERED_COUNT;
+}
+
 /* A wait with a deadline blocks in liburcu only if nothing else could end it. Zero never does. */
 static bool must_synchronize(const struct hantab_readers *readers, uint64_t now, uint64_t deadline)
 {
@@ -141,7 +150,9 @@ static bool must_synchronize(const struct hantab_readers *readers, uint64_t now,
 		return false;
 	if (!readers->can_poll)
 		return deadline > 0;
-	return deadline == NO_DEADLINE && now >= load_relaxed(&readers->started_at) + SLOW_READERS;
+	return deadline == NO_DEADLINE &&
+	       now >= load_relaxed(&readers->started_at) + SLOW_READERS &&
+	       !readers_visit(can_be_seen_to_leave, NULL);
 }
 
 /* Starts or continues a grace period, unless the sequence has changed. Returns whether it ended. */

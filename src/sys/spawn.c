@@ -31,20 +31,30 @@ static void read_settings(struct settings *settings)
 	settings->nice = getpriority(PRIO_PROCESS, (id_t)main_thread);
 }
 
-/* The main thread's, when this process first asked. */
+static struct settings at_load;
+
+static void read_settings_at_load(void)
+{
+	read_settings(&at_load);
+}
+
+/* In a static program, another constructor may call the library before this one has run. */
+__attribute__((constructor)) static void note_settings(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_settings_at_load);
+}
+
+/* A forked child often changes its settings first of all, and the fork itself may reset them. */
 static struct settings process_settings(void)
 {
-	static struct mutex lock = MUTEX_INITIALIZER;
-	static struct settings known;
-	static uint32_t known_in; /* one more than a fork generation */
 	struct settings settings;
 
-	mutex_lock(&lock);
-	if (known_in != fork_count() + 1)
-		read_settings(&known);
-	known_in = fork_count() + 1;
-	settings = known;
-	mutex_unlock(&lock);
+	note_settings();
+	settings = at_load;
+	if (fork_count() > 0)
+		read_settings(&settings);
 	return settings;
 }
 
@@ -64,12 +74,6 @@ unsigned processor_count(void)
 		store_relaxed(&known, count);
 	}
 	return count;
-}
-
-/* Before the host can pin or raise its main thread. */
-__attribute__((constructor)) static void note_settings(void)
-{
-	process_settings();
 }
 
 static bool create_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,

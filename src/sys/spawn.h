@@ -8,7 +8,8 @@
 
 /* Where a new thread gets its processors, policy and priority. */
 enum scheduling {
-	SCHEDULED_AS_PROCESS, /* from the main thread, at load time or a child's first need */
+	SCHEDULED_AS_PROCESS, /* from the main thread, as at load time, or in a child as it is now
+			       */
 	SCHEDULED_AS_CREATOR
 };
 

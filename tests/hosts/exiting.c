@@ -144,6 +144,48 @@ static void thread_that_goes_on_removing_does_not_prolong_exit(void)
 	clear_and_exit(NULL);
 }
 
+static void *remove_and_collect_for_ever(void *unused)
+{
+	for (;; has_removed = true) {
+		remove_one_that_does_not_count();
+		require_ok(hantab_collect(tables[0]));
+	}
+	return unused;
+}
+
+static void threads_that_collect_do_not_prolong_exit(void)
+{
+	destructor_time = 100 * NS_PER_MS;
+	fill_tables(count_slowly);
+	for (int i = 0; i < 6; i++)
+		start_thread(remove_and_collect_for_ever, NULL);
+	wait_until(has_removed);
+}
+
+static void clear_tables(void)
+{
+	hantab_clear(tables[0]);
+	hantab_clear(tables[1]);
+}
+
+static void values_that_a_later_handler_removes_are_destroyed_too(void)
+{
+	require(atexit(require_all_destroyed) == 0);
+	fill_tables(count_slowly);
+	require(atexit(clear_tables) == 0);
+}
+
+static void *fill_and_fork(void *unused)
+{
+	exit_finishes_what_a_child_has_removed();
+	return unused;
+}
+
+static void exit_finishes_them_in_a_child_of_another_thread(void)
+{
+	join_thread(start_thread(fill_and_fork, NULL));
+}
+
 static void make_a_successor(void *value, hantab_handle handle, void *context)
 {
 	if (!value)
@@ -184,6 +226,9 @@ const struct host_case exiting_cases[] = {
 	CASE(exit_waits_for_as_long_as_destructors_make_progress),
 	CASE(values_that_destructors_remove_are_destroyed_too),
 	CASE(thread_that_goes_on_removing_does_not_prolong_exit),
+	CASE(threads_that_collect_do_not_prolong_exit),
+	CASE(values_that_a_later_handler_removes_are_destroyed_too),
+	CASE(exit_finishes_them_in_a_child_of_another_thread),
 	CASE(exit_gives_up_on_an_endless_chain),
 	CASE(exit_gives_up_on_a_stalled_reader),
 	{ 0 },

@@ -235,7 +235,29 @@ static void host_may_install_liburcus_handlers_last(void)
 	fork_on_a_second_thread();
 }
 
+static void do_nothing(void)
+{
+}
+
+static void long_section_may_fork_with_liburcus_handlers(void)
+{
+	static _Atomic pid_t destroyed_by;
+	hantab_handle handle;
+
+	require(pthread_atfork(urcu_bp_before_fork, urcu_bp_after_fork_parent,
+			       urcu_bp_after_fork_child) == 0);
+	table = create_observed_table(0);
+	hantab_read_lock();
+	require_ok(hantab_insert(table, (void *)&destroyed_by, &handle));
+	require_ok(hantab_remove(table, handle));
+	sleep_nanoseconds(100 * NS_PER_MS);
+	run_in_child(do_nothing);
+	hantab_read_unlock();
+	wait_until(destroyed_by);
+}
+
 const struct host_case fork_locks_cases[] = {
+	CASE(long_section_may_fork_with_liburcus_handlers),
 	CASE(child_has_every_slot_though_a_growth_or_shrink_was_allocating),
 	CASE(child_can_claim_a_slot_that_a_shrink_had_marked),
 	CASE(hosts_handler_may_wait_for_a_thread_that_calls_the_library),

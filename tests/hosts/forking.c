@@ -153,6 +153,30 @@ static void child_that_polls_destroys_pending_values_too(void)
 	stop_reader(reader);
 }
 
+static void release_and_count(void *value, hantab_handle handle, void *context)
+{
+	hantab_release(&refs[0]);
+	count_value(value, handle, context);
+}
+
+static void wait_for_the_held_one(void)
+{
+	require_ok(hantab_wait(table, refs[0].handle, HANTAB_FOREVER));
+}
+
+static void childs_wait_reaches_a_destructor_that_releases(void)
+{
+	pthread_t reader = start_reader();
+
+	open_with((hantab_options){ .destructor = release_and_count,
+				    .flags = HANTAB_MANUAL_COLLECT });
+	require_ok(hantab_acquire(table, insert_one(), &refs[0]));
+	require_ok(hantab_remove(table, refs[0].handle));
+	remove_new(1);
+	run_in_child(wait_for_the_held_one);
+	stop_reader(reader);
+}
+
 static void retry_until_there_is_room(void)
 {
 	hantab_handle handle;
@@ -290,6 +314,7 @@ const struct host_case forking_cases[] = {
 	CASE(only_the_parent_destroys_what_it_removed_or_replaced),
 	CASE(only_the_parent_destroys_them_where_inserts_collect),
 	CASE(child_that_polls_destroys_pending_values_too),
+	CASE(childs_wait_reaches_a_destructor_that_releases),
 	CASE(child_gets_room_in_a_table_full_of_dead_slots),
 	CASE(fork_first_lets_destructors_run),
 	CASE(section_that_forks_protects_in_the_child),

@@ -105,6 +105,38 @@ START_TEST(hosts_section_holds_off_destructors_once_its_thread_is_known)
 }
 END_TEST
 
+static void read_in_hosts_sections(void)
+{
+	hantab_read_lock();
+	hantab_read_unlock();
+	while (!destructions) {
+		urcu_bp_read_lock();
+		successes++;
+		sleep_nanoseconds(NS_PER_MS);
+		urcu_bp_read_unlock();
+	}
+}
+
+static void read_or_remove(unsigned thread)
+{
+	if (thread == 0) {
+		read_in_hosts_sections();
+		return;
+	}
+	wait_for(&successes, 1);
+	expect(hantab_remove(table, values[0].handle) == HANTAB_OK);
+}
+
+/* They all look alike, and the thread is almost never seen between two. */
+START_TEST(stream_of_the_hosts_sections_lets_destructors_run)
+{
+	OPEN_TABLE(.destructor = count_destruction);
+	insert_value(0);
+	run_threads(2, read_or_remove);
+	ck_assert_uint_eq(values[0].destructions, 1);
+}
+END_TEST
+
 static void *shrink(void *arg)
 {
 	begin_call(&hosts_wait);
@@ -155,6 +187,7 @@ Suite *urcu_bp_host_suite(void)
 			wait_inside_the_hosts_section_is_refused,
 			hosts_call_rcu_callback_may_remove,
 			hosts_section_holds_off_destructors_once_its_thread_is_known,
+			stream_of_the_hosts_sections_lets_destructors_run,
 			pages_outlive_the_section_of_an_unknown_thread,
 			debug_mode_reports_a_lookup_by_an_unknown_thread);
 }

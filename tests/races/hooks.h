@@ -23,5 +23,6 @@ extern bool scenario_caches_slots;
 #define MAY_LIST_READERS (scenario_grace != BY_LIBURCU)
 #define STORES_STAY_IN_ORDER (scenario_grace == BY_POLL_ON_X86)
 #define SLOW_READERS (scenario_grace == BY_POLL_THEN_LIBURCU ? 0 : UINT64_MAX / 2)
+#define LOWEST_NUMBERED_COUNT (~0UL)
 
 #endif
