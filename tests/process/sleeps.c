@@ -38,7 +38,7 @@ START_TEST(waiter_sleeps_while_a_reference_is_held)
 }
 END_TEST
 
-/* With no library thread the waiter is inside liburcu, which polls. */
+/* With no library thread the waiter itself polls the grace period. */
 START_TEST(waiter_sleeps_while_a_reader_stays)
 {
 	open_case(_i);

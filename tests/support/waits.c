@@ -39,10 +39,7 @@ __attribute__((constructor)) static void find_real_synchronize(void)
 	real_synchronize = (void (*)(void))dlsym(RTLD_NEXT, "urcu_bp_synchronize_rcu");
 }
 
-/*
- * The library's thread also sleeps between rounds of work, so being asleep does not show that it
- * waits for a reader. A long wait for one ends up in liburcu's, whose place this definition takes.
- */
+/* Takes the place of liburcu's, which a wait for old pages ends with. */
 void urcu_bp_synchronize_rcu(void)
 {
 	grace_periods_begun++;
@@ -50,12 +47,15 @@ void urcu_bp_synchronize_rcu(void)
 	grace_periods_ended++;
 }
 
+/* The library's thread also sleeps between rounds, so being asleep shows no wait for a reader. */
 bool grace_period_is_stalled(void)
 {
+	uint64_t start = all_readers()->started_at;
 	unsigned ended = grace_periods_ended;
+	bool is_old = start && nanoseconds(CLOCK_MONOTONIC) > start + 20 * NS_PER_MS;
 
-	return grace_periods_begun > ended && other_threads_are_asleep() &&
-	       grace_periods_ended == ended;
+	return (is_old || grace_periods_begun > ended) && other_threads_are_asleep() &&
+	       grace_periods_ended == ended && all_readers()->started_at == start;
 }
 
 unsigned count_grace_periods_ended(void)
