@@ -174,13 +174,15 @@ void free_list_return_marked(hantab *table)
 		end = index = directory_skip_absent(directory, index);
 		if (index < limit) {
 			end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
-			unmark_page(table, (struct slot_ref){ directory_slot(directory, index), index },
+			unmark_page(table,
+				    (struct slot_ref){ directory_slot(directory, index), index },
 				    end, chains);
 		}
 		rcu_leave();
 	}
 	if (stripe) {
-		stack_push(free_list_usable(table, stripe), links_of(directory), chains[MARK_USABLE]);
+		stack_push(free_list_usable(table, stripe), links_of(directory),
+			   chains[MARK_USABLE]);
 		stack_push(&table->reserve, links_of(directory), chains[MARK_RESERVED]);
 		free_list_push(table, stripe, chains[MARK_RESTING]);
 	}

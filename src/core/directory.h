@@ -23,7 +23,7 @@
 enum page_flag {
 	PAGE_PRESENT = 1 << 0,
 	PAGE_RESTORABLE = 1 << 1, /* absent, and not all of its slots are retired */
-	PAGE_ALLOCATED = 1 << 2, /* its slots, or their saved generations, take memory */
+	PAGE_ALLOCATED = 1 << 2,  /* its slots, or their saved generations, take memory */
 	PAGE_JUST_OPENED = 1 << 3 /* it still has its saved generations */
 };
 

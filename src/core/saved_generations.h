@@ -36,7 +36,7 @@ INTERNAL void generations_restore(const struct saved_generations *saved,
 				  const struct layout *layout, struct slot_ref first,
 				  uint32_t count);
 INTERNAL void generations_free(const struct saved_generations *saved, uint32_t count,
-				 struct memory *memory);
+			       struct memory *memory);
 
 /* The latest stamp at a position of the page that begins at the index start. */
 INTERNAL uint32_t generations_stamp(const struct saved_generations *saved,

@@ -141,7 +141,7 @@ static struct dead_list gather_slots(const hantab *table, struct dead_stacks *st
 	return list;
 }
 
-/* Puts the newest values after the waiting ones, of which there are usually none. Forks are blocked. */
+/* Puts the newest values after the waiting ones, if there are any. Forks are blocked. */
 static void gather(hantab *table, struct stripe *stripe)
 {
 	struct dead_queue *queue = queue_of(table, stripe);

@@ -6,7 +6,8 @@
 
 #include <hantab.hpp>
 
-namespace {
+namespace
+{
 
 constexpr int sessions = 20000;
 constexpr int forks = 200;
@@ -49,6 +50,7 @@ struct session {
 	}
 };
 
+/* NOLINTNEXTLINE(cert-err58-cpp): a global table is the point */
 hantabxx::table<std::map<int, int>> global;
 
 bool child_can_exit()
@@ -64,6 +66,7 @@ bool child_can_exit()
 
 } // namespace
 
+/* NOLINTNEXTLINE(bugprone-exception-escape): that fails the test */
 int main()
 {
 	alarm(120);

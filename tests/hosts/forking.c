@@ -286,9 +286,9 @@ static void *finish_in_the_child(void *unused)
 
 static void fork_in_the_first(void *value, hantab_handle handle, void *context)
 {
-	bool is_first = destructions == 0;
-
-	if (is_first && (forked = fork()) == 0) {
+	if (destructions == 0)
+		forked = fork();
+	if (destructions == 0 && forked == 0) {
 		remove_new(1);
 		start_thread(finish_in_the_child, NULL);
 		sleep_nanoseconds(20 * NS_PER_MS);
