@@ -256,7 +256,25 @@ static void long_section_may_fork_with_liburcus_handlers(void)
 	wait_until(destroyed_by);
 }
 
+static void *read_and_leave(void *unused)
+{
+	hantab_read_lock();
+	hantab_read_unlock();
+	return unused;
+}
+
+/* A child that was forked while one of them had such a lock could never exit. */
+static void threads_come_and_go_without_liburcus_locks(void)
+{
+	join_thread(start_thread(read_and_leave, NULL));
+	urcu_bp_before_fork();
+	for (int i = 0; i < 10; i++)
+		join_thread(start_thread(read_and_leave, NULL));
+	urcu_bp_after_fork_parent();
+}
+
 const struct host_case fork_locks_cases[] = {
+	CASE(threads_come_and_go_without_liburcus_locks),
 	CASE(long_section_may_fork_with_liburcus_handlers),
 	CASE(child_has_every_slot_though_a_growth_or_shrink_was_allocating),
 	CASE(child_can_claim_a_slot_that_a_shrink_had_marked),
