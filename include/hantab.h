@@ -108,7 +108,25 @@ enum {
 	 * policy and first_generation of the table that issued them. EINVAL without
 	 * first_generation, and without max_capacity, which bounds what a high index can cost.
 	 */
-	HANTAB_CHOSEN_HANDLES = 1 << 5
+	HANTAB_CHOSEN_HANDLES = 1 << 5,
+	/*
+	 * A value's destructor runs in whichever call last lets go of it, on that thread, and its
+	 * slot is free when that call returns. The table has no library thread and no backlog, and
+	 * no reader delays its destructors.
+	 *
+	 * In return, sections do not reach its values. A get gives NULL, which debug mode reports,
+	 * and a walk gives handles with null values. Use a reference, a key or modify.
+	 *
+	 * Its destructors may overlap. They run under the caller's locks and cancellation state,
+	 * and inside the caller's section or modify, with the limits of those. A value that is
+	 * ended while a destructor of its table is running on this thread is destroyed after that
+	 * one returns, so a chain needs no stack.
+	 *
+	 * Take does not wait, and is allowed anywhere. Wait ignores readers. Poll returns 0.
+	 * Destroy waits for running destructors. EINVAL with MANUAL_COLLECT, OWN_THREAD or
+	 * COLLECT_IN_INSERT.
+	 */
+	HANTAB_DESTROY_AT_ONCE = 1 << 7
 };
 
 /* Zero means default in every field. Fixed at creation. An unknown setting gets EINVAL. */
@@ -181,6 +199,19 @@ static inline hantab_status hantab_create(const hantab_options *options, hantab 
  */
 hantab_status hantab_destroy(hantab *table);
 /*
+ * As destroy, but references and keys may outlive it, so it never gets EBUSY. It removes every
+ * entry that has no key, and destroys the values that have no reference. Whatever the flags, each
+ * of the rest is then destroyed by the call that ends its last reference or key, with no wait for
+ * readers, and the last of those calls frees the table. A key that is never ended leaks it.
+ *
+ * From the start of this call, the only calls allowed are those whose argument is a reference or a
+ * key, and those that may overlap a destroy. Destructors that did not overlap before still do not:
+ * of overlapping calls, either may run the other's, and the table's memory and context are in use
+ * until all have returned. What a destructor inserts may be removed at any time, at the latest with
+ * the table.
+ */
+hantab_status hantab_close(hantab *table);
+/*
  * Waits for every read section that has begun. On return, each value whose remove and last
  * release had returned before the call is destroyed, and its slot is free. What those
  * destructors remove may need another collect.
@@ -223,8 +254,8 @@ hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
  * and may wait for another grower or a shrink. And while destructors are behind, an insert pauses
  * for about as long as two of them take; in a table with a max_capacity and no backlog_limit, only
  * if it finds no free slot. What the caller wrote before an insert is visible to whoever resolves
- * the handle. None of these calls runs a destructor, except inserts with HANTAB_COLLECT_IN_INSERT,
- * which are then not lock-free.
+ * the handle. None of these calls runs a destructor, except with
+ * HANTAB_COLLECT_IN_INSERT or HANTAB_DESTROY_AT_ONCE.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
@@ -355,6 +386,13 @@ HANTAB_HOT_ hantab_status hantab_acquire(hantab *table, hantab_handle handle, ha
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
 /* Zeroes it; a zeroed reference does nothing. */
 HANTAB_HOT_ void hantab_release(hantab_ref *ref);
+/*
+ * From now on the entry is removed when its last reference is released, so that references act as
+ * shared pointers and handles as weak ones. References to its replaced values count. A remove still
+ * ends it sooner; own, take and detach get EBUSY. OK if it is shared already; ESTALE if it has been
+ * removed; EPENDING if it is only prepared; EOWNED if it has a key.
+ */
+hantab_status hantab_share(const hantab_ref *ref);
 
 /*
  * Insert in two steps, for a value that holds its own handle, is built in place, or loads later.

@@ -29,6 +29,7 @@
 
 #include "core/counts.c"
 #include "core/directory.c"
+#include "core/ending.c"
 #include "core/entry.c"
 #include "core/layout.c"
 #include "core/page.c"
@@ -52,6 +53,7 @@
 
 #include "api/capacity.c"
 #include "api/chosen.c"
+#include "api/close.c"
 #include "api/collect.c"
 #include "api/debug.c"
 #include "api/exit.c"

@@ -26,13 +26,14 @@ library_parts = \
 	src/alloc/throttle.c src/alloc/throttle.h \
 	src/api/capacity.c \
 	src/api/chosen.c \
+	src/api/close.c \
 	src/api/collect.c \
 	src/api/debug.c src/api/debug.h \
 	src/api/exit.c src/api/exit.h \
 	src/api/fork.c \
 	src/api/insert.c src/api/insert.h \
 	src/api/inspect.c \
-	src/api/lifecycle.c \
+	src/api/lifecycle.c src/api/lifecycle.h \
 	src/api/lookup.c \
 	src/api/modify.c \
 	src/api/options.c src/api/options.h \
@@ -43,6 +44,7 @@ library_parts = \
 	src/api/watchdog.c src/api/watchdog.h \
 	src/core/counts.c src/core/counts.h \
 	src/core/directory.c src/core/directory.h \
+	src/core/ending.c src/core/ending.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/invariants.c src/core/invariants.h \
 	src/core/layout.c src/core/layout.h \

@@ -84,6 +84,7 @@ HOT_PATH hantab_status try_to_claim(hantab *table, hantab_handle handle, struct 
 	/* The slot was counted as retired, and its last handle has now brought it back. */
 	if (likely(status == HANTAB_OK) && unlikely(layout_is_last(&table->layout, *latest)))
 		add_relaxed(&table->retired, UINT32_MAX);
+	reclaim_finish_call();
 	return status;
 }
 

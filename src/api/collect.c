@@ -69,7 +69,7 @@ hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_
 {
 	hantab_status status;
 
-	if (!table || !table->defers_reuse)
+	if (!table || !(table->defers_reuse || table->destroys_at_once))
 		return HANTAB_EINVAL;
 	if (timeout_ns > 0 && !grace_may_wait())
 		return HANTAB_EDEADLK;
@@ -90,7 +90,8 @@ hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns)
 	if (timeout_ns > 0 && !grace_may_wait())
 		return HANTAB_EDEADLK;
 	if (wait_until_done(table, look_at_table, HANTAB_NONE, deadline) &&
-	    grace_wait_until(target_of_forgotten(table), AT_ONCE, deadline))
+	    (table->destroys_at_once ||
+	     grace_wait_until(target_of_forgotten(table), AT_ONCE, deadline)))
 		return HANTAB_OK;
 	return HANTAB_ETIMEDOUT;
 }

@@ -162,26 +162,44 @@ SLOW_PATH void debug_report_double_remove(hantab *table, hantab_handle handle, c
 		       handle, again.text, inserted.text, removed.text);
 }
 
-SLOW_PATH void debug_expect_section(const hantab *table, const char *call, const void *caller)
+/* A loop gets one report, not one for each iteration. */
+static void report_misuse(const hantab *table, const char *call, const char *misuse,
+			  const void *caller)
 {
 	/* Lookups take a const table. This word is not part of its contents, so it may change. */
 	_Atomic(const void *) *latest =
 		(_Atomic(const void *) *)(uintptr_t)&table->debug.latest_misuse;
-	/* In this order, because the second call registers the thread. */
-	bool is_known = rcu_is_registered();
-	bool is_inside = rcu_in_section();
 	struct place place;
 
-	/* A loop gets one report, not one for each iteration. */
-	if ((is_known && is_inside) || load_relaxed(latest) == caller)
+	if (load_relaxed(latest) == caller)
 		return;
 	store_relaxed(latest, caller);
 	place = place_of(caller);
-	report(table, "%s %s at %s", call,
-	       is_inside
-		       ? "in a liburcu section, by a thread that has yet to call hantab_read_lock,"
-		       : "outside a read section",
-	       place.text);
+	report(table, "%s %s at %s", call, misuse, place.text);
+}
+
+SLOW_PATH void debug_expect_section(const hantab *table, const char *call, const void *caller)
+{
+	/* In this order, because the second call registers the thread. */
+	bool is_known = rcu_is_registered();
+
+	if (!rcu_in_section())
+		report_misuse(table, call, "outside a read section", caller);
+	else if (!is_known)
+		report_misuse(
+			table, call,
+			"in a liburcu section, by a thread that has yet to call hantab_read_lock,",
+			caller);
+}
+
+SLOW_PATH void debug_check_get(const hantab *table, const char *call, const void *caller)
+{
+	if (table->destroys_at_once)
+		report_misuse(table, call,
+			      "finds no values with HANTAB_DESTROY_AT_ONCE; use hantab_acquire",
+			      caller);
+	else
+		debug_expect_section(table, call, caller);
 }
 
 /* Counts the live entries from the lowest place at or above *site, and moves *site there. */
@@ -279,7 +297,7 @@ void debug_report_holds(hantab *table)
 
 	if (table->debug.has_reported_holds)
 		return;
-	for (uint32_t index = 0; (state = entry_find_held(table, &index)); index++) {
+	for (uint32_t index = 0; (state = entry_find(table, &index, STATE_HOLDS)); index++) {
 		if (count++ >= HOLDS_TO_NAME)
 			continue;
 		text_add(&text, "; ");

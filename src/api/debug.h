@@ -34,6 +34,7 @@ INTERNAL void debug_end_remove(hantab *table);
 
 INTERNAL void debug_report_double_remove(hantab *table, hantab_handle handle, const void *caller);
 INTERNAL void debug_expect_section(const hantab *table, const char *call, const void *caller);
+INTERNAL void debug_check_get(const hantab *table, const char *call, const void *caller);
 INTERNAL void debug_report_live_entries(const hantab *table);
 INTERNAL void debug_report_stall(const hantab *table);
 /* For the watchdog. Each blocked destructor is reported once, and a hogged lock once for all. */

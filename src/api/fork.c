@@ -1,5 +1,6 @@
 /* The fork handlers, which every process gets. sys/lock.h explains the approach. */
 #include "../core/counts.h"
+#include "../reclaim/inherited.h"
 #include "../reclaim/worker.h"
 #include "../sys/grace.h"
 #include "../sys/lock.h"
@@ -37,6 +38,7 @@ static void after_fork_in_child(void)
 	grace_after_fork_in_child();
 	services_after_fork_in_child();
 	workers_after_fork_in_child();
+	inherited_after_fork_in_child();
 	watchdog_after_fork_in_child();
 }
 

@@ -342,6 +342,7 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 	table = prepared.table;
 
 	rcu_enter();
+	ending_visit(table);
 	if (fast_locate(table, prepared.handle, &entry))
 		status = slot_publish(entry.at.slot, entry.stamp,
 				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
@@ -352,5 +353,6 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 	if (status != HANTAB_OK)
 		*ref = prepared;
 	rcu_leave();
+	reclaim_finish_call();
 	return status;
 }

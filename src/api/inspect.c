@@ -98,6 +98,8 @@ static const char *explain_own_state(uint64_t state)
 {
 	switch (state_phase(state)) {
 	case PHASE_LIVE:
+		if (state_is_shared(state))
+			return "live, until its last reference is released";
 		return state_has(state, STATE_KEYED) ? "live, and owned by a key" : "live";
 	case PHASE_PENDING:
 		return "prepared, not yet published";
@@ -171,7 +173,8 @@ int hantab_describe_references(const hantab *table, char *buffer, size_t size)
 	struct text text = text_begin(buffer, size);
 	uint64_t state;
 
-	for (uint32_t index = 0; table && (state = entry_find_held(table, &index)); index++) {
+	for (uint32_t index = 0; table && (state = entry_find(table, &index, STATE_HOLDS));
+	     index++) {
 		if (state_references(state) == 0)
 			continue;
 		text_add_holds(&text, layout_handle(&table->layout, index, state_stamp(state)),

@@ -1,8 +1,11 @@
 /* Creating and destroying a table. */
+#include "lifecycle.h"
+
 #include <string.h>
 
 #include "../alloc/grow.h"
 #include "../alloc/throttle.h"
+#include "../core/counts.h"
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
@@ -11,8 +14,10 @@
 #include "../core/stack.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
+#include "../reclaim/inherited.h"
 #include "../reclaim/reclaim.h"
 #include "../reclaim/worker.h"
+#include "../sys/grace.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
@@ -43,7 +48,7 @@ static void copy_name(char *name, const char *given)
 static bool wants_slot_cache(const hantab *table)
 {
 	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
-	       !table->defers_reuse;
+	       (!table->defers_reuse || table->destroys_at_once);
 }
 
 static uint32_t choose_inserts_per_turn(const hantab_options *options)
@@ -59,9 +64,11 @@ static void apply_options(hantab *table, const hantab_options *options)
 
 	if (options->flags & HANTAB_DEBUG)
 		table->report = options->report ? options->report : debug_print;
+	table->destroys_at_once = options->flags & HANTAB_DESTROY_AT_ONCE;
+	table->checks_lookups = debugging(table) || table->destroys_at_once;
 	layout_init(&table->layout, options);
 	directory_init(&table->directory, &format, &table->layout, (uint32_t)options->max_capacity,
-		       !debugging(table) && !tsan_is_blind());
+		       !table->checks_lookups && !tsan_is_blind());
 	table->value_size = options->value_size;
 	table->destructor = options->destructor;
 	table->context = options->context;
@@ -100,7 +107,7 @@ static hantab *allocate_table(const hantab_options *options)
 	return table;
 }
 
-static void free_table(hantab *table)
+void free_table(hantab *table)
 {
 	struct memory memory = table->memory;
 
@@ -143,10 +150,24 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 		free_table(created);
 		return HANTAB_ENOMEM;
 	}
+	inherited_watch(created);
 	if (debugging(created) && !(resolved.flags & HANTAB_NO_THREAD))
 		watchdog_add_table(created);
 	*table = created;
 	return HANTAB_OK;
+}
+
+/* Were any running? Polling spares every one of them a signal. */
+static bool wait_for_other_threads_destructors(const hantab *table)
+{
+	uint64_t began = os_now();
+	bool has_waited = false;
+
+	for (; count_backlog(table) > 0; has_waited = true)
+		os_sleep(min_u64((os_now() - began) / 8 + 1, 10 * MILLISECOND));
+	/* They count themselves as finished inside a section. */
+	grace_wait();
+	return has_waited;
 }
 
 /*
@@ -156,6 +177,8 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 static bool reclaim_all(hantab *table)
 {
 	reclaim_catch_up(table, KEEP_LOCK);
+	if (table->destroys_at_once)
+		return wait_for_other_threads_destructors(table);
 	return reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE) > 0;
 }
 
@@ -168,32 +191,32 @@ static bool settle_holds(hantab *table)
 	uint32_t index = 0;
 
 	reclaim_all(table);
-	while (entry_find_held(table, &index)) {
+	while (entry_find(table, &index, STATE_HOLDS)) {
 		/* Resuming at the last hold keeps a long chain of them linear in time. */
 		do {
 			if (!reclaim_all(table))
 				return false;
-		} while (entry_find_held(table, &index));
+		} while (entry_find(table, &index, STATE_HOLDS));
 		/* Those destructors may have taken holds on slots that the scan has passed. */
 		index = 0;
 	}
 	return true;
 }
 
-/* Destroys the values of a table that has no holds. Did it run any destructor? */
+/* Destroys the values of a table that has no holds. May it have run a destructor? */
 static bool destroy_values(hantab *table)
 {
-	size_t before = load_relaxed(&table->reclaim.destructors_run);
 	/* Up to the very end, to meet what its destructors insert. */
 	struct walk walk = { 0, NO_INDEX };
-
 	/* Lets releases finish. After that, nobody is left who could see a value. */
-	reclaim_all(table);
+	bool has_run = reclaim_all(table);
+
 	/* One at a time, so that a destructor finds the other entries as it would at any time. */
-	do
-		reclaim_without_readers(table);
-	while (table->destructor && remove_next(table, &walk, ACCESS_ANY, NULL));
-	return load_relaxed(&table->reclaim.destructors_run) != before;
+	for (;; has_run = true) {
+		has_run |= reclaim_without_readers(table, OWN_QUEUE);
+		if (!table->destructor || !remove_next(table, &walk, ACCESS_ANY, NULL))
+			return has_run && table->destructor;
+	}
 }
 
 /*
@@ -216,6 +239,21 @@ static hantab_status empty_table(hantab *table)
 	return HANTAB_OK;
 }
 
+bool ending_table_would_deadlock(const hantab *table)
+{
+	return rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table);
+}
+
+void stop_serving(hantab *table)
+{
+	if (table->uses_worker)
+		worker_remove_table(table);
+	inherited_forget(table);
+	mutex_unlock(&table->reclaim.lock);
+	if (debugging(table))
+		watchdog_remove_table(table);
+}
+
 hantab_status hantab_destroy(hantab *table)
 {
 	hantab_status status;
@@ -223,21 +261,20 @@ hantab_status hantab_destroy(hantab *table)
 
 	if (!table)
 		return HANTAB_OK;
-	if (rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table))
+	if (ending_table_would_deadlock(table))
 		return HANTAB_EDEADLK;
 
 	cancel = os_defer_cancel();
 	mutex_lock(&table->reclaim.lock);
 	status = empty_table(table);
-	if (status == HANTAB_OK && table->uses_worker)
-		worker_remove_table(table);
-	if (status != HANTAB_OK && debugging(table))
-		debug_report_holds(table);
-	mutex_unlock(&table->reclaim.lock);
-	if (status == HANTAB_OK && debugging(table))
-		watchdog_remove_table(table);
-	if (status == HANTAB_OK)
+	if (status == HANTAB_OK) {
+		stop_serving(table);
 		free_table(table);
+	} else {
+		if (debugging(table))
+			debug_report_holds(table);
+		mutex_unlock(&table->reclaim.lock);
+	}
 	os_restore_cancel(cancel);
 	return status;
 }

@@ -40,8 +40,8 @@ HOT_PATH void *value_or_null(const hantab *table, hantab_handle handle)
 static SLOW_PATH void *get_checked(const hantab *table, hantab_handle handle, const void *caller)
 {
 	if (debugging(table))
-		debug_expect_section(table, "hantab_get", caller);
-	return value_or_null(table, handle);
+		debug_check_get(table, "hantab_get", caller);
+	return table->destroys_at_once ? NULL : value_or_null(table, handle);
 }
 
 void *hantab_get(const hantab *table, hantab_handle handle)
@@ -49,7 +49,7 @@ void *hantab_get(const hantab *table, hantab_handle handle)
 	if (unlikely(!table))
 		return NULL;
 	/* In a separate function, so that the usual case makes no call and needs no stack frame. */
-	if (tsan_is_blind() || debugging(table))
+	if (tsan_is_blind() || table->checks_lookups)
 		return get_checked(table, handle, CALLER);
 	return value_or_null(table, handle);
 }
@@ -100,9 +100,13 @@ HOT_PATH size_t resolve_many(const hantab *table, const hantab_handle *handles, 
 static SLOW_PATH size_t get_many_checked(const hantab *table, const hantab_handle *handles,
 					 size_t count, void **values, const void *caller)
 {
+	size_t live = resolve_many(table, handles, count, values);
+
 	if (debugging(table))
-		debug_expect_section(table, "hantab_get_many", caller);
-	return resolve_many(table, handles, count, values);
+		debug_check_get(table, "hantab_get_many", caller);
+	for (size_t i = 0; table->destroys_at_once && i < count; i++)
+		values[i] = NULL;
+	return live;
 }
 
 size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t count,
@@ -115,7 +119,7 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 			values[i] = NULL;
 		return 0;
 	}
-	if (tsan_is_blind() || debugging(table))
+	if (tsan_is_blind() || table->checks_lookups)
 		return get_many_checked(table, handles, count, values, CALLER);
 	return resolve_many(table, handles, count, values);
 }
@@ -152,8 +156,11 @@ static SLOW_PATH bool search_next(const hantab *table, hantab_cursor *cursor, co
 	if (debugging(table))
 		debug_expect_section(table, call, caller);
 	while (entry_next(table, &walk, &entry)) {
-		if (step_to(table, &entry, walk, cursor))
-			return true;
+		if (!step_to(table, &entry, walk, cursor))
+			continue;
+		if (table->destroys_at_once)
+			cursor->value = NULL;
+		return true;
 	}
 	*cursor = (hantab_cursor){ HANTAB_NONE, NULL, position_of_walk(walk) };
 	return false;
@@ -167,7 +174,7 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 		return false;
 	walk = walk_of_cursor(cursor);
 	/* In a dense table the very next slot is live, and this path makes no call. */
-	if (!tsan_is_blind() && !debugging(table) && walk.next < walk.end &&
+	if (!tsan_is_blind() && !table->checks_lookups && walk.next < walk.end &&
 	    walk.next < directory_limit(&table->directory)) {
 		struct entry entry = { .at.index = walk.next };
 

@@ -13,6 +13,7 @@
 #include "../core/slot.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/holders.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/atomics.h"
 #include "../sys/os.h"
 #include "../sys/rcu.h"
@@ -83,26 +84,34 @@ static void unlock_entry(hantab *table, const struct entry *entry, ticket held)
 	rcu_leave();
 }
 
+static void begin_change(void)
+{
+	this_thread()->is_modifying = true;
+	/* Getting the lock may have ended an old value, whose destructor must take no lock now. */
+	reclaim_finish_call();
+	msan_note_arguments();
+}
+
 static hantab_status modify(hantab *table, hantab_handle handle, enum access access,
 			    void (*change)(void *value, void *arg), void *arg)
 {
 	hantab_status status;
 	struct entry entry;
 	ticket held;
-	void *value;
 
 	if (!table || !change)
 		return HANTAB_EINVAL;
 	status = lock_entry(table, handle, access, &entry, &held);
-	if (status != HANTAB_OK)
-		return status;
-	this_thread()->is_modifying = true;
-	value = hold_value(table, entry.at, &held);
-	msan_note_arguments();
-	change(value, arg);
-	this_thread()->is_modifying = false;
-	unlock_entry(table, &entry, held);
-	return HANTAB_OK;
+	if (status == HANTAB_OK) {
+		void *value = hold_value(table, entry.at, &held);
+
+		begin_change();
+		change(value, arg);
+		this_thread()->is_modifying = false;
+		unlock_entry(table, &entry, held);
+	}
+	reclaim_finish_call();
+	return status;
 }
 
 hantab_status hantab_modify(hantab *table, hantab_handle handle,
@@ -170,8 +179,7 @@ static void change_members(hantab *table, struct member *members, size_t count,
 		values[members[i].position] =
 			hold_value(table, members[i].entry.at, &members[i].held);
 	msan_note_write(values, count * sizeof *values);
-	this_thread()->is_modifying = true;
-	msan_note_arguments();
+	begin_change();
 	change(values, arg);
 	this_thread()->is_modifying = false;
 }
@@ -198,6 +206,7 @@ hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, si
 		change_members(table, members, count, change, arg);
 	while (locked-- > 0)
 		unlock_entry(table, &members[locked].entry, members[locked].held);
+	reclaim_finish_call();
 	return status;
 }
 
@@ -210,9 +219,10 @@ hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, si
 	if (!table || !out || size != storage_size(table))
 		return HANTAB_EINVAL;
 	status = lock_entry(table, handle, ACCESS_ANY, &entry, &held);
-	if (status != HANTAB_OK)
-		return status;
-	storage_read(table, slot_value(entry.at.slot), out);
-	unlock_entry(table, &entry, held);
-	return HANTAB_OK;
+	if (status == HANTAB_OK) {
+		storage_read(table, slot_value(entry.at.slot), out);
+		unlock_entry(table, &entry, held);
+	}
+	reclaim_finish_call();
+	return status;
 }

@@ -7,7 +7,7 @@
 
 #define KNOWN_FLAGS                                                                               \
 	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
-		    HANTAB_COLLECT_IN_INSERT | HANTAB_CHOSEN_HANDLES))
+		    HANTAB_COLLECT_IN_INSERT | HANTAB_CHOSEN_HANDLES | HANTAB_DESTROY_AT_ONCE))
 #define STAMP_BITS 32U
 #define MOST_INDEX_BITS 32U
 
@@ -50,6 +50,10 @@ static const char *check_modes(const hantab_options *options)
 	if ((options->flags & HANTAB_COLLECT_IN_INSERT) &&
 	    (options->flags & (HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD) || options->memory))
 		return "flags: HANTAB_COLLECT_IN_INSERT in a table that is collected by hand";
+	if ((options->flags & HANTAB_DESTROY_AT_ONCE) &&
+	    (options->flags &
+	     (HANTAB_MANUAL_COLLECT | HANTAB_OWN_THREAD | HANTAB_COLLECT_IN_INSERT)))
+		return "flags: HANTAB_DESTROY_AT_ONCE with another choice of who runs destructors";
 	if ((options->flags & HANTAB_CHOSEN_HANDLES) && !options->first_generation)
 		return "first_generation: HANTAB_CHOSEN_HANDLES needs that of the issuing table";
 	if ((options->flags & HANTAB_CHOSEN_HANDLES) && !options->max_capacity)
@@ -149,6 +153,8 @@ const char *options_resolve(hantab_options *options, const hantab_options *given
 		options->flags |= HANTAB_DEBUG;
 	if (!fault)
 		fault = check_modes(options);
+	if (options->flags & HANTAB_DESTROY_AT_ONCE)
+		options->flags |= HANTAB_NO_THREAD;
 	if (!fault)
 		fault = resolve_value(options);
 	if (!fault)

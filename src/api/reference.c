@@ -5,6 +5,7 @@
 #include "../core/table.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/holders.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/atomics.h"
 #include "../sys/rcu.h"
 #include "../sys/sanitizer.h"
@@ -27,6 +28,7 @@ static SLOW_PATH hantab_status fill_ref(hantab *table, hantab_handle handle, str
 	void *value = hold_value(table, at, &held);
 
 	*ref = (hantab_ref){ value, handle, table, held };
+	reclaim_finish_call();
 	return HANTAB_OK;
 }
 
@@ -97,6 +99,7 @@ static SLOW_PATH void release(hantab *table, hantab_handle handle, ticket held)
 	if (entry_locate(table, handle, &entry))
 		hold_drop(table, &entry, HOLD_REFERENCE, held);
 	rcu_leave();
+	reclaim_finish_call();
 }
 
 HOT_PATH bool fast_release(const hantab *table, hantab_handle handle)
@@ -124,6 +127,18 @@ void hantab_release(hantab_ref *ref)
 	*ref = (hantab_ref){ 0 };
 	if (unlikely(!fast_release(held.table, held.handle)))
 		release(held.table, held.handle, (ticket)held.reserved);
+}
+
+hantab_status hantab_share(const hantab_ref *ref)
+{
+	hantab_status status = HANTAB_EINVAL;
+	struct entry entry;
+
+	rcu_enter();
+	if (ref && ref->table && entry_locate(ref->table, ref->handle, &entry))
+		status = slot_share(entry.at.slot, entry.stamp);
+	rcu_leave();
+	return status;
 }
 
 /* The calls that use a key are beside their twins that take a handle. */

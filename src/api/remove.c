@@ -7,19 +7,22 @@
 #include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../reclaim/dispose.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/grace.h"
 #include "../sys/rcu.h"
+#include "../sys/sanitizer.h"
+#include "../sys/thread.h"
 #include "debug.h"
 #include "watchdog.h"
 
-enum ending {
+enum removal_kind {
 	END_BY_REMOVE,
 	END_BY_DETACH,
 	END_BY_TAKE
 };
 
 struct request {
-	enum ending ending;
+	enum removal_kind ending;
 	enum access access;
 	const void *caller;
 };
@@ -30,6 +33,7 @@ HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struc
 {
 	hantab_status status;
 
+	ending_visit(table);
 	if (debugging(table)) {
 		watchdog_resume();
 		debug_begin_remove(table);
@@ -55,6 +59,7 @@ static SLOW_PATH hantab_status refuse(hantab *table, hantab_handle handle, hanta
 	rcu_leave();
 	if (status == HANTAB_ESTALE && debugging(table))
 		debug_report_double_remove(table, handle, caller);
+	reclaim_finish_call();
 	return status;
 }
 
@@ -74,6 +79,15 @@ HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct re
 	return HANTAB_OK;
 }
 
+/* Inside a section, which it ends. */
+static hantab_status dispose_and_finish(hantab *table, struct slot_ref dead, struct change change)
+{
+	dispose_removed(table, dead, change);
+	rcu_leave();
+	reclaim_finish_call();
+	return HANTAB_OK;
+}
+
 static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle,
 					     enum access access, const void *caller)
 {
@@ -85,11 +99,7 @@ static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle
 	if (unlikely(!table))
 		return HANTAB_EINVAL;
 	status = end_handle(table, handle, request, &dead, &change);
-	if (unlikely(status != HANTAB_OK))
-		return status;
-	dispose_removed(table, dead, change);
-	rcu_leave();
-	return HANTAB_OK;
+	return likely(status == HANTAB_OK) ? dispose_and_finish(table, dead, change) : status;
 }
 
 /* Inside a section, which it ends. */
@@ -97,6 +107,34 @@ static SLOW_PATH hantab_status wake_worker(hantab *table)
 {
 	wakeup_request(table);
 	rcu_leave();
+	return HANTAB_OK;
+}
+
+/* Inside a section, which it ends. The fast path of reclaim_pending, for an outermost call. */
+static SLOW_PATH hantab_status destroy_at_once(hantab *table, struct stripe *stripe,
+					       struct slot_ref dead, hantab_handle handle)
+{
+	struct stripe_ref mine = { stripe, false };
+	struct destructor_frame frame;
+	struct ending more = { 0 };
+
+	counter_add(mine, COUNTER_LIVE, -1);
+	counter_add(mine, COUNTER_DEFERRED, 1);
+	rcu_leave();
+	thread_begin_destructors(&frame, table);
+	frame.ending = &more;
+	table->destructor(slot_value(dead.slot), handle, table->context);
+	thread_end_destructors(&frame);
+	rcu_enter();
+	dispose_now(table, mine, dead, state_stamp(slot_peek(dead.slot)), FAST_PATH);
+	counter_add(mine, COUNTER_RECLAIMED, 1);
+	if (progress_is_watched(stripe))
+		progress_notify(table, stripe);
+	rcu_leave();
+	if (unlikely(more.slots.first || more.old_values.first)) {
+		hantab_pending = (struct pending_work){ table, false, more };
+		reclaim_pending();
+	}
 	return HANTAB_OK;
 }
 
@@ -115,32 +153,18 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 		rcu_leave_entered(section);
 		return remove_handle(table, handle, ACCESS_HANDLE, CALLER);
 	}
+	if (table->defers_reuse && unlikely(table->destroys_at_once))
+		return this_thread()->destructors
+			       ? dispose_and_finish(table, entry.at, change)
+			       : destroy_at_once(table, mine.stripe, entry.at, handle);
 	if (dispose_killed_quietly(table, mine, entry.at, change, FAST_PATH))
 		return wake_worker(table);
 	rcu_leave_entered(section);
 	return HANTAB_OK;
 }
 
-hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
-{
-	struct request request = { END_BY_DETACH, ACCESS_HANDLE, CALLER };
-	struct change change = { 0, 0 };
-	hantab_status status;
-	struct slot_ref dead = { NULL, 0 };
-
-	if (!table || !out || size != storage_size(table))
-		return HANTAB_EINVAL;
-	status = end_handle(table, handle, request, &dead, &change);
-	if (status != HANTAB_OK)
-		return status;
-	storage_read(table, slot_value(dead.slot), out);
-	dispose_killed(table, dead, change);
-	rcu_leave();
-	return HANTAB_OK;
-}
-
-static hantab_status take(hantab *table, hantab_handle handle, struct request request, void *out,
-			  size_t size)
+static hantab_status hand_over(hantab *table, hantab_handle handle, struct request request,
+			       void *out, size_t size)
 {
 	struct change change = { 0, 0 };
 	hantab_status status;
@@ -148,26 +172,38 @@ static hantab_status take(hantab *table, hantab_handle handle, struct request re
 
 	if (!table || !out || size != storage_size(table))
 		return HANTAB_EINVAL;
-	if (!grace_may_wait())
+	if (table->destroys_at_once)
+		request.ending = END_BY_DETACH;
+	if (request.ending == END_BY_TAKE && !grace_may_wait())
 		return HANTAB_EDEADLK;
 	status = end_handle(table, handle, request, &dead, &change);
 	if (status != HANTAB_OK)
 		return status;
+	if (request.ending == END_BY_DETACH)
+		storage_read(table, slot_value(dead.slot), out);
 	dispose_killed(table, dead, change);
 	rcu_leave();
-
-	/* Our reference keeps the copy in place meanwhile, and makes a destroy fail with EBUSY. */
-	grace_wait();
-	storage_read(table, slot_value(dead.slot), out);
-	hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE,
-		  TICKET_PLAIN);
+	if (request.ending == END_BY_TAKE) {
+		/* Our reference keeps the copy in place, and makes a destroy fail with EBUSY. */
+		grace_wait();
+		storage_read(table, slot_value(dead.slot), out);
+		hold_drop(table, &(struct entry){ dead, state_stamp(change.after) }, HOLD_REFERENCE,
+			  TICKET_PLAIN);
+	}
+	reclaim_finish_call();
 	return HANTAB_OK;
+}
+
+hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
+{
+	return hand_over(table, handle, (struct request){ END_BY_DETACH, ACCESS_HANDLE, CALLER },
+			 out, size);
 }
 
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size)
 {
-	return take(table, handle, (struct request){ END_BY_TAKE, ACCESS_HANDLE, CALLER }, out,
-		    size);
+	return hand_over(table, handle, (struct request){ END_BY_TAKE, ACCESS_HANDLE, CALLER }, out,
+			 size);
 }
 
 /* The key is zeroed first, because it may live inside the very value that it owns. */
@@ -205,7 +241,8 @@ hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
 	if (!key)
 		return HANTAB_EINVAL;
 	used = use_key(key);
-	return return_key_on_failure(key, used, take(used.table, used.handle, request, out, size));
+	return return_key_on_failure(key, used,
+				     hand_over(used.table, used.handle, request, out, size));
 }
 
 hantab_status remove_entry(hantab *table, const struct entry *entry, enum access access,
@@ -230,6 +267,7 @@ bool remove_next(hantab *table, struct walk *walk, enum access access, const voi
 	while (!removed && entry_next(table, walk, &entry))
 		remove_entry(table, &entry, access, caller, &removed);
 	rcu_leave();
+	reclaim_finish_call();
 	return removed;
 }
 

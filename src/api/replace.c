@@ -7,6 +7,7 @@
 #include "../reclaim/dispose.h"
 #include "../reclaim/holders.h"
 #include "../reclaim/old_value.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/rcu.h"
 
 /* Finds the calls that would do nothing, before they allocate or hold anything. */
@@ -92,6 +93,7 @@ static hantab_status replace(hantab *table, hantab_handle handle, struct replace
 	}
 	if (unlikely(replacement->record))
 		old_value_free(table, replacement->record);
+	reclaim_finish_call();
 	return status;
 }
 

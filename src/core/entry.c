@@ -51,13 +51,13 @@ uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit)
 	return limit;
 }
 
-uint64_t entry_find_held(const hantab *table, uint32_t *index)
+uint64_t entry_find(const hantab *table, uint32_t *index, uint64_t bits)
 {
 	const struct directory *directory = &table->directory;
 	uint32_t limit = directory_limit(directory);
 	uint64_t state = 0;
 
-	while (*index < limit && !state_is_held(state)) {
+	while (*index < limit && !state_has(state, bits)) {
 		const struct slot *slot;
 
 		/* A section for each page, so that a long search holds up no grace period. */
@@ -67,10 +67,10 @@ uint64_t entry_find_held(const hantab *table, uint32_t *index)
 			uint64_t end = min_u64(directory_page_end(directory, *index), limit);
 
 			slot = directory_slot(directory, *index);
-			while (*index < end && !state_is_held(state = slot_state(slot++)))
+			while (*index < end && !state_has(state = slot_state(slot++), bits))
 				++*index;
 		}
 		rcu_leave();
 	}
-	return state_is_held(state) ? state : 0;
+	return state_has(state, bits) ? state : 0;
 }

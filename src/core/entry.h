@@ -95,10 +95,10 @@ HOT_PATH bool entry_next(const hantab *table, struct walk *walk, struct entry *e
 }
 
 /*
- * Moves *index up to the first slot that has a hold, and returns its state, or zero if there is
- * none. Opens its own sections.
+ * Moves *index up to the first slot whose state has one of these bits, and returns that state, or
+ * zero if there is none. Opens its own sections.
  */
-INTERNAL uint64_t entry_find_held(const hantab *table, uint32_t *index);
+INTERNAL uint64_t entry_find(const hantab *table, uint32_t *index, uint64_t bits);
 
 /* For a handle that did not match its slot: is it certain that the table never issued it? */
 INTERNAL bool entry_is_unknown(const hantab *table, hantab_handle handle);

@@ -99,6 +99,9 @@ static const char *check_entry(struct audit *audit, struct slot_ref at, uint64_t
 	} else if (state_phase(state) == PHASE_LIVE) {
 		REQUIRE(!stores_copies(table) || slot_value(at.slot) == storage_of(table, at),
 			"a live entry does not point to its copy");
+		REQUIRE(!state_is_shared(state) ||
+				(state_references(state) > 0 && !state_has(state, STATE_KEYED)),
+			"a shared entry has a key, or no reference");
 		audit->live++;
 	} else if (state_is_held(state)) {
 		audit->held_dead += !state_has(state, STATE_INHERITED);

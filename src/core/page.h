@@ -76,12 +76,13 @@ static inline size_t options_least_memory(const hantab_options *options)
 }
 
 /*
- * Must a dead slot wait for its readers before it is reused? Not in a pointer table with no
- * destructor, because a reader there keeps nothing of the slot but the pointer.
+ * Must a dead slot go through a queue before it is reused? Only for a destructor, or for readers of
+ * its copy. A reader of a pointer keeps nothing of the slot.
  */
 static inline bool options_defer_reuse(const hantab_options *options)
 {
-	return options->destructor || options->value_size;
+	return options->destructor ||
+	       (options->value_size && !(options->flags & HANTAB_DESTROY_AT_ONCE));
 }
 
 /* A flag that options_resolve sets, and callers may not. */

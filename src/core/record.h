@@ -148,4 +148,19 @@ HOT_PATH void record_write(const hantab *table, record_id id, void *value, hanta
 	}
 }
 
+/* Both lists are of dead slots, or both of records. */
+static inline void dead_list_append(const hantab *table, bool has_slots, struct dead_list *list,
+				    struct dead_list more)
+{
+	if (!more.first)
+		return;
+	if (!list->first)
+		list->first = more.first;
+	else if (has_slots)
+		set_dead_link(table, slot_at(table, (uint32_t)list->last - 1), more.first);
+	else
+		record_store(table, list->last, RECORD_LINK, more.first);
+	list->last = more.last;
+}
+
 #endif

@@ -1,8 +1,8 @@
 /*
  * A slot's state word, and every transition on it.
  *
- *   63     32 31   30   29      28       27        26          25       24    0
- *   | stamp  | phase | keyed | locked | waiters | replaced | inherited | count |
+ *   63     32 31   30   29      28       27        26         25     24    0
+ *   | stamp  | phase | keyed | locked | waiters | replaced | shared | count |
  *
  *   FREE --insert-----------------------> LIVE --remove, detach, take--> DEAD --reclaim--> FREE
  *   FREE --prepare--> PENDING --publish--> LIVE
@@ -58,11 +58,14 @@ enum phase {
 #define STATE_WAITERS (UINT64_C(1) << 27)
 /* A holder may have an older value than the slot's. Cleared with the last hold. */
 #define STATE_REPLACED (UINT64_C(1) << 26)
-/* It was DEAD at a fork: see reclaim/inherited.c. Other phases have no use for this bit. */
-#define STATE_INHERITED (UINT64_C(1) << 25)
+/* The release of its last reference removes the entry. */
+#define STATE_SHARED (UINT64_C(1) << 25)
+/* In a DEAD slot, the same bit says that it was so at a fork: see reclaim/inherited.c. */
+#define STATE_INHERITED STATE_SHARED
 #ifndef STATE_COUNT
 #define STATE_COUNT ((UINT64_C(1) << 25) - 1)
 #endif
+#define STATE_HOLDS (STATE_COUNT | STATE_LOCKED)
 
 /* How a call names an entry. Once an entry has a key, only the key may change it. */
 enum access {
@@ -126,7 +129,7 @@ HOT_PATH uint32_t state_references(uint64_t state)
 
 HOT_PATH bool state_is_held(uint64_t state)
 {
-	return state_has(state, STATE_COUNT | STATE_LOCKED);
+	return state_has(state, STATE_HOLDS);
 }
 
 HOT_PATH uint32_t state_holds(uint64_t state)
@@ -208,6 +211,17 @@ HOT_PATH bool state_is_vacant(uint64_t state)
 static inline bool state_is_claimed(uint64_t state)
 {
 	return state_phase(state) == PHASE_FREE && state_has(state, STATE_CLAIMED);
+}
+
+/* For a LIVE state. */
+HOT_PATH uint64_t state_removed(uint64_t state)
+{
+	return state_with_phase(state & ~(STATE_KEYED | STATE_SHARED), PHASE_DEAD);
+}
+
+HOT_PATH bool state_is_shared(uint64_t state)
+{
+	return state_phase(state) == PHASE_LIVE && state_has(state, STATE_SHARED);
 }
 
 HOT_PATH uint64_t state_without_destructor(uint64_t state)
@@ -448,7 +462,8 @@ enum stop {
 enum drop {
 	DROP_DONE,
 	DROP_STOPPED,
-	DROP_REFUSED /* there was no such reference */
+	DROP_REMOVED, /* the last reference to a shared entry, which the caller still has */
+	DROP_REFUSED  /* there was no such reference */
 };
 
 /* Drops a hold, which cancels a PENDING entry. */
@@ -457,12 +472,19 @@ HOT_PATH enum drop slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold h
 {
 	uint64_t state = slot_peek(slot);
 	uint64_t next;
-	bool stops;
+	bool stops = false;
+	bool removes;
 
 	ASSERT(hold != HOLD_LOCK || state_has(state, STATE_LOCKED));
 	do {
 		if (hold == HOLD_REFERENCE && unlikely(!state_is_referenced(state, stamp)))
 			return DROP_REFUSED;
+		removes = hold == HOLD_REFERENCE && unlikely(state_is_shared(state)) &&
+			  state_references(state) == 1;
+		if (removes) {
+			next = state_removed(state);
+			continue;
+		}
 		next = state_without_hold(state, hold);
 		stops = unlikely(state_has(state, STATE_REPLACED)) && stop != STOP_NOWHERE;
 		/* That load is for its acquire: the caller goes on to read the era's records. */
@@ -478,6 +500,8 @@ HOT_PATH enum drop slot_drop_hold(struct slot *slot, uint64_t stamp, enum hold h
 		/* Release and acquire: every holder's use of the value comes before the owner's. */
 	} while (unlikely(!cas_acq_rel(&slot->state, &state, next)));
 	*change = (struct change){ state, next };
+	if (removes)
+		return DROP_REMOVED;
 	return stops ? DROP_STOPPED : DROP_DONE;
 }
 
@@ -495,7 +519,7 @@ HOT_PATH hantab_status slot_kill(struct slot *slot, uint64_t stamp, enum access 
 		hantab_status status = state_admits(state, stamp, access);
 
 		if (likely(status == HANTAB_OK))
-			next = state_with_phase(state & ~STATE_KEYED, PHASE_DEAD);
+			next = state_removed(state);
 		else if (status == HANTAB_EPENDING)
 			next = state_without_destructor(state);
 		else
@@ -524,7 +548,7 @@ HOT_PATH bool slot_try_acquire_plain(struct slot *slot, uint32_t stamp)
 	uint64_t state = slot_peek(slot);
 
 	do {
-		if (unlikely(!state_is_plain(state, stamp, 0)))
+		if (unlikely(!state_is_plain(state & ~STATE_SHARED, stamp, 0)))
 			return false;
 		/* Acquire, for slot_fill. */
 	} while (unlikely(!cas_acquire(&slot->state, &state, state + 1)));
@@ -537,7 +561,8 @@ HOT_PATH bool slot_try_release_plain(struct slot *slot, uint32_t stamp)
 	uint64_t state = slot_peek(slot);
 
 	do {
-		if (unlikely(!state_is_plain(state, stamp, 1)))
+		if (unlikely(!state_is_plain(state, stamp, 1)) &&
+		    !state_is_plain(state ^ STATE_SHARED, stamp, 2))
 			return false;
 		/* Release, as in slot_drop_hold. */
 	} while (unlikely(!cas_release(&slot->state, &state, state - 1)));
@@ -581,10 +606,27 @@ static inline hantab_status slot_add_key(struct slot *slot, uint64_t stamp)
 
 		if (status != HANTAB_OK)
 			return status;
-		if (state_has(state, STATE_LOCKED | STATE_REPLACED))
+		if (state_has(state, STATE_LOCKED | STATE_REPLACED | STATE_SHARED))
 			return HANTAB_EBUSY;
 		/* Acquire, for slot_fill and slot_drop_hold. */
 	} while (!cas_acquire(&slot->state, &state, state | STATE_KEYED));
+	return HANTAB_OK;
+}
+
+/* Relaxed, because it changes only what a later step on this word does. */
+static inline hantab_status slot_share(struct slot *slot, uint64_t stamp)
+{
+	uint64_t state = slot_peek(slot);
+
+	do {
+		hantab_status status = state_admits(state, stamp, ACCESS_HANDLE);
+
+		if (status != HANTAB_OK)
+			return status;
+		/* A reference that was copied by assignment, and has been released. */
+		if (state_references(state) == 0)
+			return HANTAB_EINVAL;
+	} while (!cas_relaxed(&slot->state, &state, state | STATE_SHARED));
 	return HANTAB_OK;
 }
 

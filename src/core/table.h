@@ -102,7 +102,10 @@ struct hantab {
 	_Atomic uint32_t detours;  /* see alloc/fast_path.h */
 	bool caches_slots;	   /* see slot_cache.h */
 	bool rotates;		   /* HANTAB_REUSE_WRAP */
-	bool defers_reuse;	   /* dead slots wait for a grace period */
+	bool defers_reuse;	   /* dead slots go through a queue */
+	bool destroys_at_once;	   /* and that queue is the calling thread's: see ending.h */
+	bool checks_lookups;	   /* in debug mode, and where they find no values */
+	_Atomic bool is_closed;
 	bool uses_worker;
 	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */
 	bool poisons;	/* reclaimed copies, for AddressSanitizer */
@@ -155,6 +158,13 @@ struct hantab {
 
 	struct old_values old_values;
 
+	/* See api/close.c. */
+	struct {
+		_Atomic uint32_t visits;
+		uint32_t next_index;
+		void (*end_visit)(hantab *table);
+	} closing;
+
 	struct {
 		/* See wakeup.h. */
 		struct wakeup *wakeup; /* null unless it uses a worker */
@@ -165,7 +175,7 @@ struct hantab {
 		/* Under the workers' lock. */
 		bool is_owed_answer;
 		struct list node;	/* among its worker's tables that have work */
-		struct list membership; /* among all tables that have a worker */
+		struct list membership; /* among all that have a worker, or see inherited.c */
 	} work;
 };
 

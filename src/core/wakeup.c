@@ -24,7 +24,8 @@ SLOW_PATH void wakeup_request(hantab *table)
 	this_thread()->has_left_work = true;
 	progress_notify(table, table->stripes.array);
 	/* Pairs with wakeup_answer: either the worker then gathers our work, or we push again. */
-	if (!wakeup || swap_acq_rel(&table->work.is_requested, true))
+	if (!wakeup || load_relaxed(&table->is_closed) ||
+	    swap_acq_rel(&table->work.is_requested, true))
 		return;
 	earlier = load_relaxed(&wakeup->requests);
 	/* Release, for wakeup_take_requests: the link is set. */
@@ -43,8 +44,8 @@ void wakeup_hurry(struct wakeup *wakeup)
 
 void wakeup_resume(const hantab *table)
 {
-	if (table->uses_worker && load_relaxed(&table->work.wakeup->start) &&
-	    count_uncollected(table) > 0)
+	if (table->uses_worker && !load_relaxed(&table->is_closed) &&
+	    load_relaxed(&table->work.wakeup->start) && count_uncollected(table) > 0)
 		signal_work(table->work.wakeup);
 }
 

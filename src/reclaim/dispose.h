@@ -10,6 +10,7 @@
 #define HANTAB_DISPOSE_H
 
 #include "../alloc/free_list.h"
+#include "../core/ending.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
 #include "../core/progress.h"
@@ -75,8 +76,18 @@ HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_r
 	return true;
 }
 
-/* The caller has just become the slot's owner. May readers still be using the slot? */
-HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
+/* As dispose_later, for any table. The fast path has dealt with HANTAB_DESTROY_AT_ONCE. */
+HOT_PATH bool dispose_to_queue(hantab *table, struct stripe_ref mine, struct slot_ref dead,
+			       enum path path)
+{
+	if (path == FAST_PATH || likely(!table->destroys_at_once))
+		return dispose_later(table, mine, dead);
+	ending_add_slot(table, dead);
+	return false;
+}
+
+/* The caller has just become the slot's owner. Must it wait for a destructor, or for readers? */
+HOT_PATH bool must_be_queued(const hantab *table, struct change change)
 {
 	if (likely(!state_skips_destructor(change.after)))
 		return table->defers_reuse;
@@ -85,7 +96,8 @@ HOT_PATH bool must_wait_for_readers(const hantab *table, struct change change)
 	 * own copy of a detached pointer. That leaves a detached copy, which lies in the slot's
 	 * storage.
 	 */
-	return stores_copies(table) && state_phase(change.before) == PHASE_LIVE;
+	return stores_copies(table) && state_phase(change.before) == PHASE_LIVE &&
+	       !table->destroys_at_once;
 }
 
 /* As dispose_killed, but returns whether to wake the worker, so that the fast path makes no call.
@@ -95,7 +107,7 @@ HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, stru
 {
 	bool is_owner = !state_is_held(change.after);
 	bool skips_destructor = state_skips_destructor(change.after);
-	bool must_wait = must_wait_for_readers(table, change);
+	bool must_wait = must_be_queued(table, change);
 
 	ASSERT(state_phase(change.after) == PHASE_DEAD);
 	ASSERT(rcu_in_section());
@@ -114,7 +126,7 @@ HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, stru
 	}
 	counter_add(mine, COUNTER_DEFERRED, 1);
 	if (likely(is_owner))
-		return dispose_later(table, mine, dead);
+		return dispose_to_queue(table, mine, dead, path);
 	counter_add(mine, COUNTER_HELD, 1);
 	return false;
 }
@@ -145,8 +157,8 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 		counter_add(mine, COUNTER_DEFERRED, 1);
 	else if (was_deferred)
 		counter_add(mine, COUNTER_HELD, -1);
-	if (must_wait_for_readers(table, change)) {
-		if (dispose_later(table, mine, at))
+	if (must_be_queued(table, change)) {
+		if (dispose_to_queue(table, mine, at, GENERAL_PATH))
 			wakeup_request(table);
 		return;
 	}
@@ -187,9 +199,17 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 	enum drop drop;
 
 	rcu_enter();
-	while (unlikely((drop = slot_drop_hold(entry->at.slot, entry->stamp, hold,
-					       stop_for(table, held), &change)) == DROP_STOPPED))
-		held = holders_leave(table, entry->at, held);
+	ending_visit(table);
+	for (;;) {
+		drop = slot_drop_hold(entry->at.slot, entry->stamp, hold, stop_for(table, held),
+				      &change);
+		if (likely(drop == DROP_DONE) || drop == DROP_REFUSED)
+			break;
+		if (drop == DROP_REMOVED)
+			dispose_killed(table, entry->at, change);
+		else
+			held = holders_leave(table, entry->at, held);
+	}
 	if (likely(drop == DROP_DONE))
 		dispose_released(table, entry->at, change);
 	rcu_leave();

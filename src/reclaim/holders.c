@@ -127,14 +127,31 @@ static record_id first_of_era(const hantab *table, record_id id)
 	return record_load(table, id, RECORD_FIRST) & ~ONE_USE_ENDED;
 }
 
+/* With no grace period, only the head's lock keeps a thread's view of the latest record valid. */
+static record_id begin_look(const hantab *table, _Atomic uint64_t *head)
+{
+	return table->destroys_at_once ? lock_head(table, head) : load_latest(table, head);
+}
+
+static void end_look(const hantab *table, _Atomic uint64_t *head, record_id latest)
+{
+	if (table->destroys_at_once)
+		set_head(table, head, latest, 0);
+}
+
 static void recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
 {
 	record_id id = held & ~(record_id)1;
 
-	if (held == TICKET_PLAIN)
-		id = first_of_era(table, load_latest(table, record_head(table, at)));
-	else if (held == id)
+	if (held == TICKET_PLAIN) {
+		_Atomic uint64_t *head = record_head(table, at);
+		record_id latest = begin_look(table, head);
+
+		id = first_of_era(table, latest);
+		end_look(table, head, latest);
+	} else if (held == id) {
 		id = add_holders(table, id, RECORD_HEIRS, change);
+	}
 	if (id && !is_open(id))
 		add_holders(table, id, RECORD_LINK, change);
 }
@@ -143,19 +160,23 @@ static void recount(hantab *table, struct slot_ref at, ticket held, int32_t chan
 
 SLOW_PATH void *holders_join(hantab *table, struct slot_ref at, ticket *held)
 {
-	const _Atomic uint64_t *head;
+	_Atomic uint64_t *head;
 	record_id latest;
 	void *value;
+	bool has_joined;
 	bool is_old;
 
 	rcu_enter();
 	head = record_head(table, at);
 	do {
-		latest = load_latest(table, head);
+		latest = begin_look(table, head);
 		value = slot_value(at.slot);
 		is_old = value == record_value(table, latest);
-	} while (load_latest(table, head) != latest ||
-		 !is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1)));
+		has_joined =
+			load_latest(table, head) == latest &&
+			is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1));
+		end_look(table, head, latest);
+	} while (!has_joined);
 	recount(table, at, *held, -1);
 	rcu_leave();
 	*held = latest + is_old;

@@ -14,6 +14,8 @@
 #include "../core/directory.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
+#include "../sys/list.h"
+#include "../sys/lock.h"
 #include "../sys/thread.h"
 #include "dispose.h"
 #include "reclaim.h"
@@ -27,6 +29,12 @@ static void forget_queues(hantab *table)
 		stripe->newest = (struct dead_stacks){ 0 };
 		stack_pop_all(&stripe->reusable);
 	}
+}
+
+static void free_now(hantab *table, struct stripe *stripe, struct slot_ref dead)
+{
+	if (free_slot(table, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH))
+		free_list_push(table, stripe, chain_of(dead));
 }
 
 /* Returns how many it has put on the stripe, if there is one. */
@@ -47,8 +55,13 @@ static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
 
 			if (state_phase(state) != PHASE_DEAD)
 				continue;
-			store_relaxed(&at.slot->state, state | STATE_INHERITED);
-			if (destination.stripe && !state_is_held(state)) {
+			if (!table->destroys_at_once)
+				store_relaxed(&at.slot->state, state | STATE_INHERITED);
+			if (!destination.stripe || state_is_held(state))
+				continue;
+			if (table->destroys_at_once) {
+				free_now(table, destination.stripe, at);
+			} else {
 				dispose_later(table, destination, at);
 				listed++;
 			}
@@ -86,4 +99,60 @@ bool inherited_take_over(hantab *table)
 	store_relaxed(&table->reclaim.running, HANTAB_NONE);
 	throttle_note_drain(table, false);
 	return true;
+}
+
+/* ---- Tables with HANTAB_DESTROY_AT_ONCE, whose destructors other threads may have been running
+ * ---- */
+
+static struct mutex watched_lock = MUTEX_INITIALIZER;
+static struct list watched_tables = { &watched_tables, &watched_tables };
+
+/* Not a heapless one, whose memory the program may reuse without destroying it. */
+static bool needs_watching(const hantab *table)
+{
+	return table->destroys_at_once && table->destructor && !memory_is_heapless(&table->memory);
+}
+
+static void set_watched(hantab *table, bool is_watched)
+{
+	mutex_lock(&watched_lock);
+	fork_block();
+	if (is_watched)
+		list_move_to_end(&watched_tables, &table->work.membership);
+	else
+		list_remove(&table->work.membership);
+	fork_unblock();
+	mutex_unlock(&watched_lock);
+}
+
+void inherited_watch(hantab *table)
+{
+	if (!needs_watching(table))
+		return;
+	list_init(&table->work.membership);
+	set_watched(table, true);
+}
+
+void inherited_forget(hantab *table)
+{
+	if (needs_watching(table))
+		set_watched(table, false);
+}
+
+void inherited_after_fork_in_child(void)
+{
+	for (struct list *node = watched_tables.next; node != &watched_tables; node = node->next) {
+		hantab *table = CONTAINER_OF(node, hantab, work.membership);
+		struct stripe_ref first = { table->stripes.array, true };
+		struct old_values *old = &table->old_values;
+
+		if (count_backlog(table) == 0 || thread_in_destructor_of(table))
+			continue;
+		mark_dead_slots(table, first);
+		counter_add(first, COUNTER_RECLAIMED,
+			    (ptrdiff_t)(count_uncollected_slots(table) -
+					counter_sum(&table->stripes, COUNTER_HELD)));
+		store_relaxed(&old->destroyed,
+			      load_relaxed(&old->displaced) - load_relaxed(&old->held));
+	}
 }

@@ -4,6 +4,7 @@
 #include "../alloc/free_list.h"
 #include "../alloc/grow.h"
 #include "../core/directory.h"
+#include "../core/ending.h"
 #include "../core/record.h"
 #include "../core/table.h"
 #include "../core/wakeup.h"
@@ -67,6 +68,10 @@ void old_value_submit(hantab *table, record_id id)
 {
 	record_id earlier = load_relaxed(&table->old_values.newest);
 
+	if (table->destroys_at_once) {
+		ending_add_old_value(table, id);
+		return;
+	}
 	/* The stack is only ever emptied whole, so it needs no tag. Release, for old_value_gather.
 	 */
 	do
@@ -100,7 +105,7 @@ void old_value_end_heirs(hantab *table, record_id id)
 {
 	if (!end_use(table, id))
 		return;
-	if (uses_spare_slots(table)) {
+	if (uses_spare_slots(table) || table->destroys_at_once) {
 		free_used(table, id);
 		return;
 	}
@@ -136,9 +141,8 @@ static void end_uses(hantab *table, record_id id, record_id end)
 	}
 }
 
-size_t old_value_free_spent(hantab *table)
+size_t old_value_free_spent(hantab *table, struct dead_queue *queue)
 {
-	struct dead_queue *queue = &table->old_values.queue;
 	record_id spent = queue->spent;
 	size_t destroyed = 0;
 	size_t count = 0;

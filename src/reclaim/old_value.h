@@ -33,6 +33,6 @@ INTERNAL void old_value_end_heirs(hantab *table, record_id id);
 /* Takes the newest records, and returns them with the oldest first. */
 INTERNAL struct dead_list old_value_gather(hantab *table);
 /* Is done with the records whose destructors have run. Returns how many. */
-INTERNAL size_t old_value_free_spent(hantab *table);
+INTERNAL size_t old_value_free_spent(hantab *table, struct dead_queue *queue);
 
 #endif

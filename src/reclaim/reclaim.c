@@ -11,7 +11,9 @@
  *
  * Draining runs the destructor and pushes the slot on the stripe's free stack. The values that
  * replaces displace (old_value.h) take the same steps, in one more queue. The steps are run by the
- * library's thread (worker.c), by collect, poll, wait and destroy, and by busy inserts.
+ * library's thread (worker.c), by collect, poll, wait and destroy, and by busy inserts. With
+ * HANTAB_DESTROY_AT_ONCE no reader can need a slot. It is then ready at once, in a queue of the
+ * calling thread's (core/ending.h), which drains it before the call returns.
  *
  * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
  * only that step's thread puts the slot in a queue.
@@ -44,6 +46,7 @@
 #include "../alloc/free_list.h"
 #include "../alloc/grow.h"
 #include "../alloc/throttle.h"
+#include "../core/ending.h"
 #include "../core/entry.h"
 #include "../core/page.h"
 #include "../core/progress.h"
@@ -91,20 +94,6 @@ HOT_PATH struct turns *turns_of(const hantab *table, const struct stripe *stripe
 		       : NULL;
 }
 
-static void append(const hantab *table, const struct stripe *stripe, struct dead_list *list,
-		   struct dead_list more)
-{
-	if (!more.first)
-		return;
-	if (!list->first)
-		list->first = more.first;
-	else if (stripe)
-		set_dead_link(table, slot_at(table, (uint32_t)list->last - 1), more.first);
-	else
-		record_store(table, list->last, RECORD_LINK, more.first);
-	list->last = more.last;
-}
-
 /* The slots from this one down, turned round. */
 static struct dead_list reversed(const hantab *table, record_id id, uint32_t count)
 {
@@ -150,11 +139,12 @@ static void gather(hantab *table, struct stripe *stripe)
 	if (stripe) {
 		/* In this order, because a thread that exits goes on as a sharer of its stripe. */
 		last = gather_slots(table, &stripe->newest, true);
-		append(table, stripe, &queue->waiting, gather_slots(table, &stripe->newest, false));
+		dead_list_append(table, stripe, &queue->waiting,
+				 gather_slots(table, &stripe->newest, false));
 	} else {
 		last = old_value_gather(table);
 	}
-	append(table, stripe, &queue->waiting, last);
+	dead_list_append(table, stripe, &queue->waiting, last);
 	queue->target = grace_target();
 }
 
@@ -166,8 +156,13 @@ static void promote(hantab *table, struct stripe *stripe)
 
 	if (turns && !queue->ready.first)
 		turns->promoted_at = os_now();
-	append(table, stripe, &queue->ready, queue->waiting);
+	dead_list_append(table, stripe, &queue->ready, queue->waiting);
 	queue->waiting = (struct dead_list){ 0 };
+}
+
+static bool has_newest(const hantab *table, const struct stripe *stripe)
+{
+	return stripe ? has_dead(&stripe->newest) : load_relaxed(&table->old_values.newest);
 }
 
 static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote, bool may_gather)
@@ -182,8 +177,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		if (table->is_polled)
 			progress_notify(table, table->stripes.array);
 	}
-	if (queue->waiting.first || !may_gather ||
-	    !(stripe ? has_dead(&stripe->newest) : load_relaxed(&table->old_values.newest)))
+	if (queue->waiting.first || !may_gather || !has_newest(table, stripe))
 		return;
 	fork_block();
 	gather(table, stripe);
@@ -247,16 +241,15 @@ HOT_PATH bool count_destructor(hantab *table, struct slice *slice, size_t destro
  * Each value stops being ready before its destructor runs, so that a child forked meanwhile runs
  * exactly the remaining ones. Returns the last slot that it dealt with.
  */
-HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, size_t limit,
-					 struct slice *slice)
+HOT_PATH struct slot_ref run_destructors(hantab *table, struct dead_queue *queue, bool has_slots,
+					 size_t limit, struct slice *slice)
 {
-	struct dead_queue *queue = queue_of(table, stripe);
-	struct sorter *sorter = slice && stripe ? slice->sorter : NULL;
+	struct sorter *sorter = slice && has_slots ? slice->sorter : NULL;
 	struct cursor cursor = { 0 };
 	struct cursor scout = { 0 };
 	struct destructor_frame frame;
 	record_id id = queue->ready.first;
-	record_id ahead = slice && stripe ? id : 0;
+	record_id ahead = slice && has_slots ? id : 0;
 	size_t destroyed = 0;
 
 	queue->spent = id;
@@ -273,7 +266,7 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct stripe *stripe, s
 			ahead = prefetch_value(table, &scout, ahead);
 		if (sorter && !sorter_add(sorter, (uint32_t)id - 1))
 			break;
-		record = stripe ? read_dead_slot(table, &cursor, id) : record_read(table, id);
+		record = has_slots ? read_dead_slot(table, &cursor, id) : record_read(table, id);
 		queue->ready.first = id = record.next;
 		if (unlikely(!record.handle))
 			continue;
@@ -395,11 +388,11 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 	if (!queue->spent && !queue->ready.first)
 		return 0;
 	if (table->destructor && !queue->spent) {
-		run_destructors(table, stripe, limit, slice);
+		run_destructors(table, queue, stripe, limit, slice);
 		sorter = slice ? slice->sorter : NULL;
 	}
 	if (!stripe) {
-		count = old_value_free_spent(table);
+		count = old_value_free_spent(table, queue);
 	} else {
 		fork_block();
 		if (queue->spent)
@@ -440,7 +433,7 @@ HOT_PATH void make_reusable(hantab *table, struct stripe *stripe, size_t limit)
 	struct chain chain = { .first = (uint32_t)(queue->ready.first - 1), .length = 1 };
 
 	if (table->destructor) {
-		chain.last = run_destructors(table, stripe, limit, NULL);
+		chain.last = run_destructors(table, queue, true, limit, NULL);
 		queue->spent = 0;
 		light_fence();
 		stack_push(&stripe->reusable, dead_links(table), chain);
@@ -648,15 +641,73 @@ void reclaim_gather_all(hantab *table)
 		gather(table, stripe_numbered(table, number, stripes));
 }
 
-void reclaim_without_readers(hantab *table)
+static bool drain_without_readers(hantab *table, struct stripe *stripe)
 {
-	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	struct dead_queue *queue = queue_of(table, stripe);
+	bool has_drained = false;
 
-	while (stripe && has_dead(&stripe->newest)) {
+	for (; has_newest(table, stripe) || queue->waiting.first || has_ready(table, stripe);
+	     has_drained = true) {
 		fork_block();
 		gather(table, stripe);
 		promote(table, stripe);
 		fork_unblock();
 		drain_unless_served(table, stripe, SIZE_MAX, UNLIMITED_SLICE);
 	}
+	return has_drained;
+}
+
+bool reclaim_without_readers(hantab *table, enum queues queues)
+{
+	uint32_t stripes = stripes_count(&table->stripes);
+	bool has_drained =
+		stripes > 0 && drain_without_readers(table, own_stripe(&table->stripes).stripe);
+
+	for (uint32_t number = 0; queues == ALL_QUEUES && number <= stripes; number++)
+		has_drained |=
+			drain_without_readers(table, stripe_numbered(table, number, stripes));
+	return has_drained;
+}
+
+/* ---- The calling thread's queues ---- */
+
+/* One value at a time, since its destructor may add to the list. */
+static void drain_first(struct pending_work *work, bool has_slots)
+{
+	hantab *table = work->table;
+	struct dead_list *list = has_slots ? &work->ending.slots : &work->ending.old_values;
+	struct dead_queue queue = { .ready = *list };
+	struct stripe_ref mine;
+	struct slot_ref dead;
+
+	list->first = has_slots ? cursor_visit(table, &(struct cursor){ 0 }, list->first)
+				: record_load(table, list->first, RECORD_LINK);
+	dead = run_destructors(table, &queue, has_slots, 1, NULL);
+	rcu_enter();
+	ending_visit_for(work, table);
+	mine = own_stripe(&table->stripes);
+	if (has_slots) {
+		dispose_now(table, mine, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH);
+		counter_add(mine, COUNTER_RECLAIMED, 1);
+	} else {
+		old_value_free_spent(table, &queue);
+	}
+	progress_notify(table, mine.stripe);
+	rcu_leave();
+}
+
+SLOW_PATH void reclaim_pending(void)
+{
+	struct pending_work work = hantab_pending;
+	struct ending *ending = &work.ending;
+	struct destructor_frame frame;
+
+	hantab_pending = (struct pending_work){ 0 };
+	thread_begin_destructors(&frame, work.table);
+	frame.ending = ending;
+	while (ending->old_values.first || ending->slots.first)
+		drain_first(&work, !ending->old_values.first);
+	thread_end_destructors(&frame);
+	if (work.is_visitor)
+		work.table->closing.end_visit(work.table);
 }

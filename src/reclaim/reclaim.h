@@ -2,6 +2,7 @@
 #ifndef HANTAB_RECLAIM_H
 #define HANTAB_RECLAIM_H
 
+#include "../core/ending.h"
 #include "../core/stripe.h"
 #include "../core/table.h"
 #include "../sys/atomics.h"
@@ -101,13 +102,29 @@ struct slice {
 /* Outside any section. Destroys and frees at most limit ready values, and returns how many. */
 INTERNAL size_t reclaim_drain(hantab *table, size_t limit, struct slice *slice);
 
+enum queues {
+	OWN_QUEUE, /* of the slots that the caller has removed */
+	ALL_QUEUES
+};
+
 /*
- * For a table that has no readers left: destroys what the caller has removed, and what those
- * destructors remove in turn, with no grace period.
+ * For a table that has no readers left: drains with no grace period. Was there anything to drain?
+ * If so, its destructors may have left more in the other queues.
  */
-INTERNAL void reclaim_without_readers(hantab *table);
+INTERNAL bool reclaim_without_readers(hantab *table, enum queues queues);
 
 /* In a process with one thread. Afterwards the next remove or replace asks for the worker. */
 INTERNAL void reclaim_gather_all(hantab *table);
+
+/* ---- For every call that may end a value ---- */
+
+INTERNAL void reclaim_pending(void);
+
+/* Outside the library's own section. Once this returns, the table may have been freed. */
+HOT_PATH void reclaim_finish_call(void)
+{
+	if (unlikely(hantab_pending.table))
+		reclaim_pending();
+}
 
 #endif

@@ -30,25 +30,25 @@ static uint64_t state_of_handle(const hantab *table, hantab_handle handle)
 	return state_stamp(state) == entry.stamp ? state : 0;
 }
 
-static enum outlook outlook_of(uint64_t state)
+static enum outlook outlook_of(const hantab *table, uint64_t state)
 {
 	if (state_phase(state) != PHASE_DEAD)
 		return OUTLOOK_DONE;
-	return state_is_held(state) ? OUTLOOK_HELD : OUTLOOK_UNDER_WAY;
+	if (state_is_held(state))
+		return OUTLOOK_HELD;
+	return table->defers_reuse ? OUTLOOK_UNDER_WAY : OUTLOOK_IMMINENT;
 }
 
 enum outlook look_at_entry(const hantab *table, hantab_handle handle)
 {
-	return outlook_of(state_of_handle(table, handle));
+	return outlook_of(table, state_of_handle(table, handle));
 }
 
 enum outlook look_at_slot(const hantab *table, hantab_handle handle)
 {
 	uint64_t state = state_of_handle(table, handle);
 
-	if (state_is_claimed(state) || (state_is_reclaimable(state) && !table->defers_reuse))
-		return OUTLOOK_IMMINENT;
-	return outlook_of(state);
+	return state_is_claimed(state) ? OUTLOOK_IMMINENT : outlook_of(table, state);
 }
 
 enum outlook look_at_table(const hantab *table, hantab_handle handle)
@@ -78,7 +78,8 @@ static bool has_worker(const hantab *table)
 
 static bool falls_to_waiters(const hantab *table)
 {
-	return has_worker(table) ? table->is_polled : table->defers_reuse;
+	return has_worker(table) ? table->is_polled
+				 : table->defers_reuse && !table->destroys_at_once;
 }
 
 /*
@@ -142,7 +143,8 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 		enum outlook outlook = look(table, handle);
 
 		/* For progress_is_watched. */
-		if (outlook == OUTLOOK_UNDER_WAY && table->inserts_per_turn && heavy_fence())
+		if (outlook == OUTLOOK_UNDER_WAY &&
+		    (table->inserts_per_turn || table->destroys_at_once) && heavy_fence())
 			outlook = look(table, handle);
 		if (outlook == OUTLOOK_DONE)
 			return true;

@@ -12,6 +12,7 @@
 struct destructor_frame {
 	const hantab *table;
 	const struct destructor_frame *outer;
+	struct ending *ending; /* see core/ending.h */
 };
 
 struct thread_state {
@@ -34,7 +35,7 @@ HOT_PATH struct thread_state *this_thread(void)
 /* Between these two, the thread may run the table's destructors. */
 HOT_PATH void thread_begin_destructors(struct destructor_frame *frame, const hantab *table)
 {
-	*frame = (struct destructor_frame){ table, this_thread()->destructors };
+	*frame = (struct destructor_frame){ table, this_thread()->destructors, NULL };
 	this_thread()->destructors = frame;
 }
 

@@ -212,7 +212,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "stale-grace-target": (
         Edit("src/reclaim/reclaim.c", "gather", "grace_target()", "ONE_PERIOD"),
         quick("thread-get")),
-    "no-grace-in-take": (no_grace("src/api/remove.c", "take"), quick("get-take")),
+    "no-grace-in-take": (no_grace("src/api/remove.c", "hand_over"), quick("get-take")),
     "no-grace-in-shrink": (
         no_grace("src/api/capacity.c", "hantab_shrink"),
         Scenario("exiting-get-shrink")),
@@ -262,7 +262,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("src/reclaim/holders.c", "holders_join", "value == record_value(table, latest)"),
         Scenario("replace-acquire")),
     "joins-without-a-second-look-at-the-head": (
-        never("src/reclaim/holders.c", "holders_join", "load_latest(table, head) != latest"),
+        always("src/reclaim/holders.c", "holders_join", "load_latest(table, head) == latest"),
         Survives("the model: it matters only if a pointer comes back, as another value")),
     "joins-closed-holders": (
         never("src/reclaim/holders.c", "add_holders", "!is_open(count)"),
@@ -494,7 +494,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
              "state_is_live(idle = slot_peek(slot), stamp)"),
         quick("acquire-remove-fast")),
     "frees-under-readers": (
-        never("src/reclaim/dispose.h", "must_wait_for_readers", "table->defers_reuse"),
+        never("src/reclaim/dispose.h", "must_be_queued", "table->defers_reuse"),
         Scenario("get-collect")),
     "fast-path-wakes-no-worker": (
         Edit("src/api/remove.c", "wake_worker", "wakeup_request(table);", ""),

@@ -1,0 +1,33 @@
+#include "ending.h"
+
+#include "../sys/thread.h"
+#include "record.h"
+
+FAST_THREAD_LOCAL struct pending_work hantab_pending;
+
+static struct ending *ending_for(hantab *table)
+{
+	for (const struct destructor_frame *frame = this_thread()->destructors; frame;
+	     frame = frame->outer) {
+		if (frame->table == table && frame->ending)
+			return frame->ending;
+	}
+	ASSERT(!hantab_pending.table || hantab_pending.table == table);
+	hantab_pending.table = table;
+	return &hantab_pending.ending;
+}
+
+void ending_add_slot(hantab *table, struct slot_ref dead)
+{
+	record_id id = (record_id)dead.index + 1;
+
+	set_dead_link(table, dead, 0);
+	dead_list_append(table, true, &ending_for(table)->slots, (struct dead_list){ id, id });
+}
+
+void ending_add_old_value(hantab *table, record_id id)
+{
+	record_store(table, id, RECORD_LINK, 0);
+	dead_list_append(table, false, &ending_for(table)->old_values,
+			 (struct dead_list){ id, id });
+}
