@@ -177,6 +177,10 @@
 	{                                                                                   \
 		return hantab_destroy(table.raw);                                           \
 	}                                                                                   \
+	HANTAB_WRAPPER_ hantab_status name##_close(name##_table table)                      \
+	{                                                                                   \
+		return hantab_close(table.raw);                                             \
+	}                                                                                   \
 	HANTAB_WRAPPER_ hantab_status name##_collect(name##_table table)                    \
 	{                                                                                   \
 		return hantab_collect(table.raw);                                           \
@@ -319,6 +323,11 @@
 	{                                                                                        \
 		hantab_ref raw = name##_move_ref_(ref);                                          \
 		hantab_release(&raw);                                                            \
+	}                                                                                        \
+	HANTAB_WRAPPER_ hantab_status name##_share(const name##_ref *ref)                        \
+	{                                                                                        \
+		hantab_ref raw = name##_load_ref_(ref);                                          \
+		return hantab_share(&raw);                                                       \
 	}                                                                                        \
 	HANTAB_WRAPPER_ hantab_status name##_prepare(name##_table table, name##_ref *ref)        \
 	{                                                                                        \

@@ -38,6 +38,9 @@ tests_api_api_SOURCES = \
 	tests/api/take.c \
 	tests/api/time_slice.c \
 	tests/api/trouble.c \
+	tests/api/at_once.c \
+	tests/api/closing.c \
+	tests/api/sharing.c \
 	tests/api/value_tables.c \
 	tests/api/wait_statuses.c \
 	tests/api/waiting.c \
