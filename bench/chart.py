@@ -35,6 +35,7 @@ CURVE_WORKLOADS = {
 COLOURS = {
     "hantab": "#0b5cd5",
     "hantab-in-insert": "#5b9bf5",
+    "hantab-at-once": "#a5c8fa",
     "sharded-slab": "#e08a00",
     "sharded-slab-take": "#b8a100",
     "rculfhash": "#1a9a6c",

@@ -44,9 +44,9 @@
 				  .writes = true
 #define PLAIN(entries_, access_)                      \
 	ORDERED(entries_, access_, LIFETIME_BORROWED, \
-		"hantab-values,sharded-slab-take,sharded-slab-values")
+		"hantab-values,hantab-values-at-once,sharded-slab-take,sharded-slab-values")
 #define DESTROYING(entries_, access_, lifetime_) \
-	ORDERED(entries_, access_, lifetime_, "hantab-in-insert,sharded-slab-take")
+	ORDERED(entries_, access_, lifetime_, "hantab-in-insert,hantab-at-once,sharded-slab-take")
 #define REPLACE(loop_)                                                              \
 	measure_time, 256, .only_with = "atomic-shared-ptr", .loop = (loop_),       \
 			   .lifetime = LIFETIME_COUNTED, .threading = THREADS_EACH, \

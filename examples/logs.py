@@ -3,6 +3,7 @@
 Usage: python3 logs.py PATH/TO/logs.so
 """
 
+import atexit
 import ctypes
 import errno
 import os
@@ -47,14 +48,21 @@ class Log:
     def write(self, line: str) -> None:
         check(self._library.log_write(self._handle, line.encode()))
 
-    def close(self) -> None:
+    def close(self) -> bool:
+        """Returns whether this call was the one that closed it."""
         with suppress(ClosedError):
             check(self._library.log_close(self._handle))
+            return True
+        return False
 
 
 def require(ok: bool, problem: str) -> None:
     if not ok:
         sys.exit(problem)
+
+
+def count_open_files() -> int:
+    return len(os.listdir("/proc/self/fd"))
 
 
 def write_after_close(library: ctypes.CDLL, directory: Path) -> None:
@@ -97,14 +105,50 @@ def close_during_writes(library: ctypes.CDLL, path: Path) -> None:
     print(f"closed under {len(writers)} writers, with all {total} accepted lines in the file")
 
 
+def close_from_several_threads(library: ctypes.CDLL, directory: Path) -> None:
+    before = count_open_files()
+    logs = [Log(library, directory / f"log{number}") for number in range(100)]
+
+    def close_all() -> int:
+        return sum(log.close() for log in logs)
+
+    with ThreadPoolExecutor() as pool:
+        closers = [pool.submit(close_all) for _ in range(4)]
+    require(sum(closer.result() for closer in closers) == len(logs), "a log was closed twice")
+    require(count_open_files() == before, "a file is still open")
+    print(f"{len(closers)} threads closed {len(logs)} logs, each once")
+
+
+def write_from_a_child(library: ctypes.CDLL, path: Path) -> None:
+    with closing(Log(library, path)) as log:
+        child = os.fork()
+        if child == 0:
+            log.write("child")
+            os._exit(0 if log.close() else 1)
+        require(os.waitpid(child, 0)[1] == 0, "the child failed")
+        log.write("parent")
+    require(path.read_text() == "child\nparent\n", "the shared log is wrong")
+    print("a forked child closed its copy of a log, and the parent's stayed open")
+
+
+def stop(library: ctypes.CDLL) -> None:
+    before = count_open_files()
+    check(library.logs_stop())
+    print(f"logs that were closed at exit: {before - count_open_files()}")
+
+
 def main() -> None:
     require(len(sys.argv) == 2, "usage: logs.py PATH/TO/logs.so")
     library = load(sys.argv[1])
     check(library.logs_start())
+    atexit.register(stop, library)
     with tempfile.TemporaryDirectory() as directory:
         write_after_close(library, Path(directory))
         close_during_writes(library, Path(directory, "shared"))
-        check(library.logs_stop())
+        close_from_several_threads(library, Path(directory))
+        write_from_a_child(library, Path(directory, "forked"))
+        for name in "left", "open":
+            Log(library, Path(directory, name)).write("never closed")
 
 
 if __name__ == "__main__":

@@ -279,7 +279,7 @@ hantab_status hantab_reserve(hantab *table, uint64_t capacity);
  * The destructor runs once, after the last reader and reference: on the library's thread, with no
  * further call needed, or in collect, poll, wait or destroy. Destructors of one table never run at
  * the same time, and the unreferenced values that one thread removes are destroyed in that order.
- * With HANTAB_COLLECT_IN_INSERT they may overlap, run in any order, and also run inside inserts.
+ * HANTAB_COLLECT_IN_INSERT and HANTAB_DESTROY_AT_ONCE run them elsewhere, and let them overlap.
  * Destructors may insert, remove and look up, in their own table too. The library's thread gives
  * them at least 1 MiB of stack.
  *
@@ -478,7 +478,8 @@ typedef struct hantab_key {
 
 /*
  * From then on remove, take, detach, replace, modify and own get EOWNED through the handle. EBUSY
- * during a modify or copy_out, and from a replace until the entry has next had no reference.
+ * if it is shared, during a modify or copy_out, and from a replace until the entry has next had no
+ * reference.
  */
 hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key);
 hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *value, void *arg),

@@ -115,16 +115,26 @@ static void tally_and_free_object(void *value, hantab_handle handle, void *conte
 	free(value);
 }
 
-static void *create_collecting_in_insert(const struct table_spec *spec)
+static void *create_tallying(const struct table_spec *spec, uint32_t flags)
 {
 	hantab_options options = {
-		.flags = HANTAB_COLLECT_IN_INSERT,
+		.flags = flags,
 		.destructor =
 			spec->lifetime == LIFETIME_HEAP ? tally_and_free_object : tally_object,
 	};
 	hantab *table = NULL;
 
 	return hantab_create(&options, &table) == HANTAB_OK ? table : NULL;
+}
+
+static void *create_collecting_in_insert(const struct table_spec *spec)
+{
+	return create_tallying(spec, HANTAB_COLLECT_IN_INSERT);
+}
+
+static void *create_destroying_at_once(const struct table_spec *spec)
+{
+	return create_tallying(spec, HANTAB_DESTROY_AT_ONCE);
 }
 
 static void destroy_and_add_up(void *table, enum lifetime lifetime)
@@ -142,6 +152,14 @@ const struct contender contender_hantab_in_insert = {
 	.destroy = destroy_and_add_up,
 	.drain = drain,
 	.loops = loops,
+};
+
+const struct contender contender_hantab_at_once = {
+	.name = "hantab-at-once",
+	.only_in = "churn-destructor,churn-heap",
+	.create = create_destroying_at_once,
+	.destroy = destroy_and_add_up,
+	AT_ONCE_CONTENDER,
 };
 
 const struct contender contender_hantab_scan = {

@@ -29,6 +29,26 @@ const struct contender contender_hantab_values = {
 	LIBRARY_CONTENDER,
 };
 
+static void *create_destroying_at_once(const struct table_spec *spec)
+{
+	hantab_options options = { .value_size = sizeof(struct object_copy),
+				   .value_align = _Alignof(struct object_copy),
+				   .flags = HANTAB_DESTROY_AT_ONCE };
+	hantab *table = NULL;
+
+	(void)spec;
+	return hantab_create(&options, &table) == HANTAB_OK ? table : NULL;
+}
+
+const struct contender contender_hantab_values_at_once = {
+	.name = "hantab-values-at-once",
+	.only_in = "churn,crowded-churn",
+	.embedded_bytes = sizeof(struct object_copy),
+	.create = create_destroying_at_once,
+	.destroy = destroy,
+	AT_ONCE_CONTENDER,
+};
+
 const struct contender contender_hantab_values_scan = {
 	.name = "hantab-values-scan",
 	.create = create,

@@ -133,6 +133,16 @@ static loop_function *const scanning_loops[LOOP_COUNT] = {
 	[LOOP_WALK] = loop_scan,
 };
 
+/* Sections reach no values there, so results are checked through references. */
+static loop_function *const at_once_loops[LOOP_COUNT] = {
+	[LOOP_INSERT] = loop_insert,
+	[LOOP_REMOVE] = loop_remove,
+	[LOOP_CHURN] = loop_churn,
+	[LOOP_LOCKED_GET] = loop_acquire,
+};
+
+#define AT_ONCE_CONTENDER .is_library = true, .drain = drain, .loops = at_once_loops
+
 #define SCANNING_CONTENDER                                                                     \
 	.is_library = true, .only_in = "walk,walk-sparse", .destroy = destroy, .drain = drain, \
 	.loops = scanning_loops

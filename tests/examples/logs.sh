@@ -10,4 +10,6 @@ skip() {
 command -v python3 >/dev/null || skip "needs python3"
 [ -f examples/logs.la ] || skip "needs a native build with shared libraries"
 grep -q '__[amt]san_init' "$module" && skip "cannot load a library built with a sanitizer"
-exec timeout 120 python3 "${srcdir:-.}/examples/logs.py" "$module"
+output=$(timeout 120 python3 "${srcdir:-.}/examples/logs.py" "$module") || exit
+echo "$output"
+echo "$output" | grep -q 'closed at exit: 2$'

@@ -309,6 +309,43 @@ static void destructor_may_fork(void)
 	require_child_succeeds(forked);
 }
 
+static void stop_in_the_first(void *value, hantab_handle handle, void *context)
+{
+	if (!is_inside) {
+		is_inside = true;
+		wait_until(may_leave);
+	}
+	count_value(value, handle, context);
+}
+
+static void *remove_one(void *unused)
+{
+	remove_new(1);
+	return unused;
+}
+
+static void use_the_only_slot(void)
+{
+	require_ok(hantab_wait_all(table, HANTAB_FOREVER));
+	insert_one();
+	require_ok(hantab_destroy(table));
+	require(destructions == 1);
+}
+
+static void child_gets_the_slot_that_another_thread_was_destroying_at_once(void)
+{
+	pthread_t remover;
+
+	open_with((hantab_options){ .destructor = stop_in_the_first,
+				    .flags = HANTAB_DESTROY_AT_ONCE,
+				    .max_capacity = 1 });
+	remover = start_thread(remove_one, NULL);
+	wait_until(is_inside);
+	run_in_child(use_the_only_slot);
+	may_leave = true;
+	join_thread(remover);
+}
+
 const struct host_case forking_cases[] = {
 	CASE(child_starts_a_thread_only_for_work),
 	CASE(only_the_parent_destroys_what_it_removed_or_replaced),
@@ -320,5 +357,6 @@ const struct host_case forking_cases[] = {
 	CASE(section_that_forks_protects_in_the_child),
 	CASE(childs_new_threads_are_waited_for),
 	CASE(destructor_may_fork),
+	CASE(child_gets_the_slot_that_another_thread_was_destroying_at_once),
 	{ 0 },
 };

@@ -329,6 +329,7 @@ START_TEST(chosen_handles_take_what_insert_takes)
 	counted_table pointers;
 	score_table scores;
 	struct value *pointer;
+	counted_ref last;
 	score_ref ref;
 	int score;
 
@@ -337,7 +338,12 @@ START_TEST(chosen_handles_take_what_insert_takes)
 	assert_ok(counted_copy_out(pointers, far, &pointer));
 	ck_assert_ptr_eq(pointer, &values[3]);
 	ck_assert_uint_eq(counted_tag(pointers, (counted_handle){ UINT64_MAX }), 1);
-	assert_ok(counted_destroy(pointers));
+	assert_ok(counted_acquire(pointers, far, &last));
+	assert_status(counted_share(NULL), HANTAB_EINVAL);
+	assert_ok(counted_share(&last));
+	assert_ok(counted_close(pointers));
+	assert_status(counted_share(&last), HANTAB_ESTALE);
+	counted_release(&last);
 
 	assert_ok(score_create(&options, &scores));
 	table = scores.raw;
