@@ -1,6 +1,16 @@
 lib_LTLIBRARIES = libhantab.la
 c_headers = include/hantab.h include/hantab_inline.h include/hantab_typed.h
 include_HEADERS = $(c_headers) include/hantab.hpp
+cxx_partsdir = $(includedir)/hantab
+cxx_parts_HEADERS = \
+	include/hantab/basic_table.hpp \
+	include/hantab/basics.hpp \
+	include/hantab/errors.hpp \
+	include/hantab/orphans.hpp \
+	include/hantab/references.hpp \
+	include/hantab/tables.hpp \
+	include/hantab/walks.hpp
+cxx_headers = include/hantab.hpp $(cxx_parts_HEADERS)
 
 # Programs must reach the library's thread-local in the way that it was built for.
 install-data-hook: install-tls-setting

@@ -239,8 +239,7 @@ START_TEST(tables_may_hold_each_others_references)
 				tables[!i]->acquire(tables[!i]->emplace());
 		tables[first].reset();
 		tables[!first].reset();
-		ht::collect_orphans();
-		ck_assert(collecting_frees_all());
+		ck_assert(all_is_freed());
 	}
 }
 END_TEST
@@ -255,12 +254,8 @@ START_TEST(a_value_may_hold_a_table)
 		deepest = deepest->inner->acquire(deepest->inner->emplace());
 	}
 	outer.reset();
-	while (tracked::alive > 1)
-		std::this_thread::yield();
-	ck_assert(deepest->mark.number() == 0 && !ht::collect_orphans());
+	ck_assert(tracked::alive == 1 && deepest->mark.number() == 0);
 	deepest.reset();
-	while (!ht::collect_orphans())
-		continue;
 	ck_assert(all_is_freed());
 }
 END_TEST
@@ -303,8 +298,11 @@ START_TEST(an_orphan_is_destroyed_and_freed_with_no_call_for_it)
 {
 	family all(0);
 
-	for (int member : { 0, 1, 2, 3 })
+	for (int member : { 0, 1, 2, 3 }) {
+		ht::section section;
+
 		all.end(member);
+	}
 	while (tracked::alive > 0)
 		std::this_thread::yield();
 	ck_assert_uint_gt(bytes_in_tables, 0);
@@ -319,7 +317,7 @@ START_TEST(orphans_do_not_pile_up_if_every_table_ends_as_one)
 
 	for (int i = 0; i < 10; i++) {
 		ht::ref<int> kept;
-		std::optional<ht::table<int>> table(std::in_place, metered());
+		std::optional<ht::table<int>> table(std::in_place, metered(HANTAB_MANUAL_COLLECT));
 		hantab *native = table->native();
 
 		kept = table->acquire(table->emplace());
@@ -340,7 +338,7 @@ START_TEST(one_collect_frees_a_chain_of_orphans_in_any_order)
 		std::optional<ht::table<node>> tables[2];
 
 		for (auto &table : tables)
-			table.emplace(metered(HANTAB_NO_THREAD));
+			table.emplace(metered(HANTAB_MANUAL_COLLECT));
 		ht::ref<node> head = tables[0]->acquire(tables[0]->emplace());
 
 		head->other = tables[1]->acquire(tables[1]->emplace());
@@ -361,6 +359,18 @@ START_TEST(the_end_of_another_table_runs_no_destructor_of_an_orphan)
 	end_another_table();
 	ck_assert_int_eq(tracked::alive, 3);
 	ck_assert(collecting_frees_all());
+}
+END_TEST
+
+START_TEST(a_table_that_is_collected_by_hand_waits_for_a_key_alone)
+{
+	std::optional<ht::table<tracked>> table(std::in_place, metered(HANTAB_MANUAL_COLLECT));
+	ht::key<tracked> key = table->own(table->emplace(3));
+
+	table.reset();
+	ck_assert(!ht::collect_orphans() && key->number() == 3);
+	std::thread([&] { key.reset(); }).join();
+	ck_assert(tracked::alive == 1 && collecting_frees_all());
 }
 END_TEST
 
@@ -418,6 +428,7 @@ Suite *lifetimes_suite()
 			    orphans_do_not_pile_up_if_every_table_ends_as_one,
 			    one_collect_frees_a_chain_of_orphans_in_any_order,
 			    the_end_of_another_table_runs_no_destructor_of_an_orphan,
+			    a_table_that_is_collected_by_hand_waits_for_a_key_alone,
 			    the_end_of_a_reference_or_key_waits_for_no_reader,
 			    the_memory_of_a_heapless_table_is_free_once_all_have_ended });
 }

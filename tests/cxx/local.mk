@@ -18,6 +18,8 @@ endif
 endif
 
 tests_cxx_cxx_SOURCES = \
+	tests/cxx/endings.cpp \
+	tests/cxx/kinds.cpp \
 	tests/cxx/lifetimes.cpp \
 	tests/cxx/main.cpp \
 	tests/cxx/support.cpp tests/cxx/support.hpp \
@@ -25,7 +27,8 @@ tests_cxx_cxx_SOURCES = \
 	tests/cxx/values.cpp
 tests_cxx_cxx_CXXFLAGS = $(AM_CXXFLAGS) $(CHECK_CFLAGS)
 tests_cxx_cxx_LDADD = $(CHECKED_LIBRARY) $(CHECK_LIBS)
-tests_cxx_cxx_LDFLAGS = -no-install
+cxx_wraps = -Wl,--wrap=hantab_count
+tests_cxx_cxx_LDFLAGS = -no-install $(cxx_wraps)
 
 tests_cxx_no_exceptions_SOURCES = tests/cxx/no_exceptions.cpp
 tests_cxx_no_exceptions_CXXFLAGS = $(AM_CXXFLAGS) -fno-exceptions -fno-rtti
@@ -74,12 +77,12 @@ cxx_sanitized = tests/cxx/cxx-asan tests/cxx/cxx-tsan
 CLEANFILES += $(cxx_sanitized)
 cxx_paths = $(addprefix $(top_srcdir)/,$(filter %.cpp,$(tests_cxx_cxx_SOURCES)))
 
-$(cxx_sanitized): tests/cxx/cxx-%: $(tests_cxx_cxx_SOURCES) include/hantab.hpp $(LIBRARY_FILES) \
+$(cxx_sanitized): tests/cxx/cxx-%: $(tests_cxx_cxx_SOURCES) $(cxx_headers) $(LIBRARY_FILES) \
 		| stress-needs-clang
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && \
 	$(CLANG) $(stress_$*) -g $(AM_CFLAGS) $(LIBRARY_FLAGS) -c -o $@.o $(LIBRARY_SOURCE) && \
 	$(CLANG) --driver-mode=g++ $(stress_$*) -g $(AM_CPPFLAGS) $(tests_cxx_cxx_CXXFLAGS) -o $@ \
-		$(cxx_paths) $@.o $(CHECK_LIBS) $(LIBRARY_LINK)
+		$(cxx_paths) $@.o $(cxx_wraps) $(CHECK_LIBS) $(LIBRARY_LINK)
 
 .PHONY: check-cxx-sanitizers
 check-cxx-sanitizers: $(cxx_sanitized)

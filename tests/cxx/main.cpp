@@ -2,5 +2,6 @@
 
 int main()
 {
-	return run_suites({ values_suite(), tables_suite(), lifetimes_suite() });
+	return run_suites({ values_suite(), tables_suite(), kinds_suite(), lifetimes_suite(),
+			    endings_suite() });
 }

@@ -29,6 +29,19 @@ int main()
 	}));
 	EXPECT(names.size() == 1 && *names.acquire(only) == "only one");
 
+	EXPECT(!names.emplace_shared());
+
+	ht::ptr_table<int> boxes(options);
+	auto spare = std::make_unique<int>();
+
+	/* NOLINTNEXTLINE(bugprone-use-after-move): a refusal takes nothing */
+	EXPECT(boxes.emplace() && !boxes.insert(std::move(spare)) && spare);
+	EXPECT(!boxes.emplace_shared());
+
+	options.flags = HANTAB_DESTROY_AT_ONCE;
+	EXPECT(!ht::table<int>(options) && ht::counted_table<int>(options));
+
+	options.flags = 0;
 	options.index_bits = 99;
 	ht::table<std::string> refused(options);
 

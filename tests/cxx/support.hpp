@@ -10,6 +10,8 @@
 
 namespace ht = hantabxx;
 
+Suite *endings_suite();
+Suite *kinds_suite();
 Suite *lifetimes_suite();
 Suite *tables_suite();
 Suite *values_suite();
@@ -56,6 +58,14 @@ template <class Function> int thrown_by(Function function)
 		return error.code().value();
 	}
 	return HANTAB_OK;
+}
+
+inline ht::options with_flags(std::uint32_t flags)
+{
+	ht::options options;
+
+	options.flags = flags;
+	return options;
 }
 
 inline ht::options with_max_capacity(std::uint64_t slots)

@@ -24,6 +24,23 @@ struct point {
 	int x, y;
 };
 
+struct labelled_point : point {
+	std::string label;
+};
+
+/* A value may hold tables of its own type. */
+struct tree {
+	ht::table<tree> values;
+	ht::counted_table<tree> counted;
+	ht::ptr_table<tree> pointers;
+	ht::ref<tree> parent;
+};
+
+template class ht::detail::basic_table<point, ht::detail::kind::values>;
+template class ht::detail::basic_table<std::string, ht::detail::kind::counted>;
+template class ht::detail::basic_table<tree, ht::detail::kind::pointers>;
+template class ht::counted_table<point>;
+template class ht::ptr_table<point>;
 template class ht::table<point>;
 template class ht::table<std::string>;
 template class ht::ref<point>;
@@ -33,6 +50,8 @@ template class ht::entry_range<const point>;
 
 extern ht::table<point> points;
 extern ht::table<std::string> names;
+extern ht::counted_table<point> counted;
+extern ht::ptr_table<point> boxes;
 extern ht::handle<point> a_point;
 extern ht::handle<std::string> a_name;
 
@@ -50,6 +69,33 @@ bool templates()
 	       points.own(second).modify([](point &p) { p.y++; }) &&
 	       std::hash<ht::handle<point>>()(first) &&
 	       ht::error(HANTAB_EFULL).code() == HANTAB_EFULL;
+}
+
+template <class Table> bool shared_templates(Table &table)
+{
+	return table.share(table.emplace_shared()) && table.read(a_point, [](const point &) {}) &&
+	       table.read(a_point, a_point, [](const point &, const point &) {}) &&
+	       erase_if(table, [](const point &p) { return p.x; });
+}
+
+template bool shared_templates(ht::table<point> &);
+template bool shared_templates(ht::counted_table<point> &);
+template bool shared_templates(ht::ptr_table<point> &);
+
+void kinds(const ht::section &section, std::unique_ptr<point> box, ht::ref<labelled_point> &derived)
+{
+	PICK(points, counted).get(section, a_point);
+	(*PICK(points, counted).entries(section).begin()).value.x = 1;
+	counted.entries(PICK(section, ht::section()));
+	points.swap(PICK(points, counted));
+	PICK(points, boxes).copy(a_point);
+	boxes.insert(PICK(std::make_unique<point>(), std::make_unique<labelled_point>()));
+	boxes.insert_at(a_point, PICK(std::make_unique<point>(), new point));
+	boxes.replace_if(a_point, nullptr, PICK(std::make_unique<point>(), nullptr));
+	boxes.replace(a_point, PICK(std::move(box), box));
+	[[maybe_unused]] ht::ref<point> base = derived;
+
+	derived = PICK(nullptr, base);
 }
 
 void copies(ht::key<point> &key, ht::key<point> &other_key, const ht::section &section)
@@ -91,11 +137,14 @@ void constants(const ht::section &section, [[maybe_unused]] const ht::table<poin
 	PICK(points, fixed).acquire(a_point)->x = 1;
 	(*PICK(points, fixed).entries(section).begin()).value.x = 1;
 	PICK(points, fixed).remove(a_point);
+	fixed.read(a_point,
+		   [](auto &p) { static_assert(std::is_same_v<decltype(p), const point &>); });
 	[[maybe_unused]] ht::ref<point> writable = PICK(points, fixed).acquire(a_point);
 	[[maybe_unused]] ht::ref<const point> readable = writable;
 }
 
 #ifdef __cpp_lib_ranges
 static_assert(std::input_iterator<ht::entry_range<point>::iterator>);
+static_assert(std::input_iterator<ht::entry_range<point, ht::handle<point>>::iterator>);
 #endif
 static_assert(sizeof(ht::handle<point>) == 8 && std::is_trivially_copyable_v<ht::handle<point>>);
