@@ -8,8 +8,9 @@ extern const struct contender contender_hantab, contender_hantab_values, contend
 	contender_sharded_slab_take, contender_sharded_slab_values, contender_hantab_narrow,
 	contender_hantab_collect, contender_hantab_in_insert, contender_hantab_scan,
 	contender_hantab_chosen, contender_hantab_loaded, contender_hantab_values_scan,
-	contender_hantab_cxx, contender_tbb, contender_qb_hdb, contender_atomic_shared_ptr;
-extern const struct contender contender_hantab_at_once, contender_hantab_values_at_once;
+	contender_hantab_at_once, contender_hantab_values_at_once, contender_hantab_cxx,
+	contender_hantab_counted, contender_shared_ptr_map, contender_tbb, contender_qb_hdb,
+	contender_atomic_shared_ptr;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -25,6 +26,8 @@ const struct contender *const contenders[] = {
 	&contender_hantab_values_scan,
 #ifdef HAVE_CXX
 	&contender_hantab_cxx,
+	&contender_hantab_counted,
+	&contender_shared_ptr_map,
 #endif
 	&contender_unsynchronised,
 	&contender_mutex,

@@ -58,7 +58,11 @@ bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 	$(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
 
 if HAVE_CXX
-bench_hantab_bench_SOURCES += bench/contenders/hantab_cxx.cc
+bench_hantab_bench_SOURCES += \
+	bench/contenders/hantab_counted.cc \
+	bench/contenders/hantab_cxx.cc \
+	bench/contenders/owned_object.hpp \
+	bench/contenders/shared_ptr_map.cc
 bench_hantab_bench_LDADD += bench/libatomic_shared_ptr.a -lstdc++
 
 # An archive, so that it alone is compiled as C++20. Without that, it is empty.
