@@ -562,7 +562,7 @@ HOT_PATH bool slot_try_release_plain(struct slot *slot, uint32_t stamp)
 
 	do {
 		if (unlikely(!state_is_plain(state, stamp, 1)) &&
-		    !state_is_plain(state ^ STATE_SHARED, stamp, 2))
+		    !state_is_plain(state & ~STATE_SHARED, stamp, 2))
 			return false;
 		/* Release, as in slot_drop_hold. */
 	} while (unlikely(!cas_release(&slot->state, &state, state - 1)));
