@@ -661,8 +661,8 @@ HOT_PATH bool slot_try_end_lone_era(struct slot *slot, uint32_t stamp)
 	uint64_t idle = state_make(stamp, PHASE_LIVE);
 	uint64_t alone = idle | STATE_REPLACED | 1;
 
-	/* Release, as in slot_drop_hold. Earlier holders left inside sections. */
-	return cas_release(&slot->state, &alone, idle);
+	/* As in slot_drop_hold: the old value may be destroyed with no grace period. */
+	return cas_acq_rel(&slot->state, &alone, idle);
 }
 
 /*
