@@ -127,16 +127,26 @@ static record_id first_of_era(const hantab *table, record_id id)
 	return record_load(table, id, RECORD_FIRST) & ~ONE_USE_ENDED;
 }
 
-/* With no grace period, only the head's lock keeps a thread's view of the latest record valid. */
-static record_id begin_look(const hantab *table, _Atomic uint64_t *head)
+struct look {
+	record_id latest;
+	bool is_locked;
+};
+
+/*
+ * With no grace period, only the head's lock keeps a thread's view of the latest record valid. A
+ * close waits for the sections that have missed its flag.
+ */
+static struct look begin_look(const hantab *table, _Atomic uint64_t *head)
 {
-	return table->destroys_at_once ? lock_head(table, head) : load_latest(table, head);
+	if (table->destroys_at_once || load_relaxed(&table->is_closed))
+		return (struct look){ lock_head(table, head), true };
+	return (struct look){ load_latest(table, head), false };
 }
 
-static void end_look(const hantab *table, _Atomic uint64_t *head, record_id latest)
+static void end_look(const hantab *table, _Atomic uint64_t *head, struct look look)
 {
-	if (table->destroys_at_once)
-		set_head(table, head, latest, 0);
+	if (look.is_locked)
+		set_head(table, head, look.latest, 0);
 }
 
 static void recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
@@ -145,10 +155,10 @@ static void recount(hantab *table, struct slot_ref at, ticket held, int32_t chan
 
 	if (held == TICKET_PLAIN) {
 		_Atomic uint64_t *head = record_head(table, at);
-		record_id latest = begin_look(table, head);
+		struct look look = begin_look(table, head);
 
-		id = first_of_era(table, latest);
-		end_look(table, head, latest);
+		id = first_of_era(table, look.latest);
+		end_look(table, head, look);
 	} else if (held == id) {
 		id = add_holders(table, id, RECORD_HEIRS, change);
 	}
@@ -169,13 +179,15 @@ SLOW_PATH void *holders_join(hantab *table, struct slot_ref at, ticket *held)
 	rcu_enter();
 	head = record_head(table, at);
 	do {
-		latest = begin_look(table, head);
+		struct look look = begin_look(table, head);
+
+		latest = look.latest;
 		value = slot_value(at.slot);
 		is_old = value == record_value(table, latest);
 		has_joined =
 			load_latest(table, head) == latest &&
 			is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1));
-		end_look(table, head, latest);
+		end_look(table, head, look);
 	} while (!has_joined);
 	recount(table, at, *held, -1);
 	rcu_leave();

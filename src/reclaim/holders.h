@@ -38,8 +38,9 @@
  * As a shortcut, a replace that has the only hold drops it and ends the era in one step. Its lock
  * then keeps the next era waiting, and its section keeps the head from being freed.
  *
- * With HANTAB_DESTROY_AT_ONCE there is no grace period. So there a holder takes the head's lock to
- * look at the latest record. Any other record that it uses is kept by its own count.
+ * With HANTAB_DESTROY_AT_ONCE, and in a closed table, there is no grace period. So there a holder
+ * takes the head's lock to look at the latest record. Any other record that it uses is kept by its
+ * own count.
  *
  * A table with no destructor has no records. There the flag only makes hantab_own fail.
  */
