@@ -208,9 +208,11 @@ static bool destroy_values(hantab *table)
 {
 	/* Up to the very end, to meet what its destructors insert. */
 	struct walk walk = { 0, NO_INDEX };
-	/* Lets releases finish. After that, nobody is left who could see a value. */
-	bool has_run = reclaim_all(table);
+	/* The backlog can read as zero while a destructor takes and drops holds. This cannot. */
+	bool has_run = table->destroys_at_once && count_uncollected(table) > 0;
 
+	/* Lets releases finish. After that, nobody is left who could see a value. */
+	has_run |= reclaim_all(table);
 	/* One at a time, so that a destructor finds the other entries as it would at any time. */
 	for (;; has_run = true) {
 		has_run |= reclaim_without_readers(table, OWN_QUEUE);
