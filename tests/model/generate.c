@@ -63,6 +63,10 @@ hantab_options generate_options(struct generator *generator)
 		options.flags |= HANTAB_COLLECT_IN_INSERT;
 	if (options.first_generation && options.max_capacity && one_in(generator, 3))
 		options.flags |= HANTAB_CHOSEN_HANDLES;
+	if (one_in(generator, 4)) {
+		options.flags &= HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_CHOSEN_HANDLES;
+		options.flags |= HANTAB_DESTROY_AT_ONCE;
+	}
 	return options;
 }
 
@@ -111,8 +115,14 @@ static enum model_operation choose_operation(struct generator *generator, const 
 		MODEL_INSERT,  MODEL_INSERT,  MODEL_INSERT,  MODEL_REMOVE,  MODEL_RELEASE,
 		MODEL_RELEASE, MODEL_ACQUIRE, MODEL_PUBLISH, MODEL_REPLACE, MODEL_STAT
 	};
+	static const enum model_operation after_close[] = {
+		MODEL_RELEASE, MODEL_RELEASE,	 MODEL_REF_COPY,   MODEL_REF_READ, MODEL_SHARE,
+		MODEL_PUBLISH, MODEL_KEY_MODIFY, MODEL_KEY_REMOVE, MODEL_KEY_TAKE
+	};
 	enum model_operation operation = PICK(generator, frequent);
 
+	if (model->closed)
+		return PICK(generator, after_close);
 	if (!one_in(generator, 3))
 		return (enum model_operation)random_below(&generator->random,
 							  MODEL_OPERATION_COUNT);
@@ -135,6 +145,7 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 	case MODEL_REF_COPY:
 	case MODEL_REF_READ:
 	case MODEL_PUBLISH:
+	case MODEL_SHARE:
 	case MODEL_RELEASE:
 		call->handle = holdings->ref->handle;
 		call->prepared = call->handle && generator->prepared[ref];
@@ -243,6 +254,8 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		return one_in(generator, 4);
 	case MODEL_CLEAR:
 		return one_in(generator, 3);
+	case MODEL_CLOSE:
+		return call->in_section;
 	case MODEL_DESTROY:
 		/* Only where it must fail, so that the sequence goes on. */
 		return call->in_section || slot->references > 0;

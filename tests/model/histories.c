@@ -258,6 +258,65 @@ START_TEST(collect_may_miss_only_an_overlapping_remove)
 }
 END_TEST
 
+static void ignore_value(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+}
+
+static void acquire_a(uint64_t time)
+{
+	call(time, time, MODEL_ACQUIRE, A, HANTAB_OK)->result =
+		(struct model_result){ .handles = { A }, .values = { 1 } };
+}
+
+START_TEST(value_that_ends_at_once_does_not_outlive_its_call)
+{
+	START_FULL(.destructor = ignore_value, .flags = HANTAB_DESTROY_AT_ONCE);
+	call(1, 3, MODEL_REMOVE, A, HANTAB_OK);
+	call(4, 4, MODEL_STATUS_OF, A, HANTAB_ESTALE);
+	assert_illegal();
+	struct history_event *end = during(2, 2, history_add_destructor(&history, 0, A, 1));
+
+	assert_legal();
+	end->inside = ON_LIBRARY_THREAD;
+	assert_illegal();
+}
+END_TEST
+
+START_TEST(shared_entry_ends_with_its_last_reference)
+{
+	START_FULL(0);
+	acquire_a(1);
+	call(2, 2, MODEL_SHARE, A, HANTAB_OK);
+	call(4, 4, MODEL_RELEASE, A, HANTAB_OK);
+	struct history_event *look = call(5, 5, MODEL_STATUS_OF, A, HANTAB_ESTALE);
+
+	assert_legal();
+	look->result.status = HANTAB_OK;
+	assert_illegal();
+	during(3, 3, look);
+	assert_legal();
+}
+END_TEST
+
+START_TEST(close_spares_only_what_is_referenced)
+{
+	START_FULL(.destructor = ignore_value);
+	acquire_a(1);
+	call(2, 4, MODEL_CLOSE, 0, HANTAB_OK);
+	call(5, 7, MODEL_RELEASE, A, HANTAB_OK);
+	struct history_event *end = during(6, 6, history_add_destructor(&history, 2, A, 1));
+
+	assert_illegal();
+	during(3, 3, history_add_destructor(&history, 1, B, 2));
+	assert_legal();
+	during(3, 3, end)->inside = 1;
+	assert_illegal();
+}
+END_TEST
+
 START_TEST(printed_history_shows_where_it_stuck)
 {
 	char text[1024] = { 0 };
@@ -286,5 +345,7 @@ Suite *histories_suite(void)
 			count_errs_only_by_overlapping_changes,
 			destructor_runs_once_and_after_the_last_release,
 			collect_may_miss_only_an_overlapping_remove,
-			printed_history_shows_where_it_stuck);
+			value_that_ends_at_once_does_not_outlive_its_call,
+			shared_entry_ends_with_its_last_reference,
+			close_spares_only_what_is_referenced, printed_history_shows_where_it_stuck);
 }

@@ -108,6 +108,17 @@ static void allow_for_hold(struct leeway *leeway, const struct model *model,
 	leeway->statistic_error++;
 }
 
+static bool shares(const struct history *history, hantab_handle handle)
+{
+	for (uint32_t i = 0; i < history->count; i++) {
+		const struct history_event *event = &history->events[i];
+
+		if (event->call.operation == MODEL_SHARE && event->call.handle == handle)
+			return true;
+	}
+	return false;
+}
+
 /* Even a call that failed may have held its entry, or claimed slots, for a while. */
 static void allow_for_attempt(struct leeway *leeway, const struct model *model,
 			      const struct model_call *call, const struct model_call *other)
@@ -136,6 +147,8 @@ static void allow_for_attempt(struct leeway *leeway, const struct model *model,
 	} else if (other->operation == MODEL_ACQUIRE) {
 		leeway->entry_is_held |= other->handle == call->handle;
 		leeway->contended |= slot_bit(model, other->handle);
+		leeway->in_transit += model->at_once && model->heapless;
+		leeway->statistic_error += model->at_once;
 	}
 }
 
@@ -167,6 +180,7 @@ static void allow_for_success(struct leeway *leeway, const struct model *model,
 		leeway->contended |= slot_bit(model, other->call.handle);
 		break;
 	case MODEL_CLEAR:
+	case MODEL_CLOSE:
 		leeway->in_transit++;
 		leeway->count_error += other->result.number;
 		leeway->statistic_error += model->max_capacity;
@@ -208,6 +222,7 @@ static struct leeway leeway_of(const struct search *search, const struct model *
 		if (events[i].is_destructor || search->predecessors[i] & bit(number))
 			continue;
 		leeway.overlaps = true;
+		leeway.count_error += shares(search->history, events[i].call.handle);
 		allow_for_attempt(&leeway, model, &events[number].call, &events[i].call);
 		if (events[i].result.status == HANTAB_OK)
 			allow_for_success(&leeway, model, &events[i]);
@@ -323,7 +338,7 @@ static const char *judge_tally(struct step *step, uint64_t steps)
 	return step->is_last && *step->tally != step->result->number ? "wrong number" : NULL;
 }
 
-static const char *step_of_clear(struct step *step)
+static const char *remove_if_keyless(struct step *step)
 {
 	const struct model_slot *slot = &step->model->slots[step->number];
 	struct model_call remove = { .operation = MODEL_REMOVE };
@@ -334,7 +349,20 @@ static const char *step_of_clear(struct step *step)
 		remove.handle = model_handle(step->model, step->number, slot->uses);
 		broken = judge(step, &remove, &(struct model_result){ 0 });
 	}
+	return broken;
+}
+
+static const char *step_of_clear(struct step *step)
+{
+	const char *broken = remove_if_keyless(step);
+
 	return broken ? broken : judge_tally(step, step->model->max_capacity);
+}
+
+static const char *step_of_close(struct step *step)
+{
+	step->is_last = step->number == step->model->max_capacity;
+	return step->is_last ? judge(step, step->call, step->result) : remove_if_keyless(step);
 }
 
 static const char *step_of_get_many(struct step *step)
@@ -345,7 +373,8 @@ static const char *step_of_get_many(struct step *step)
 	bool is_live = slot->phase == MODEL_LIVE &&
 		       model_handle(step->model, index % MODEL_SLOTS, slot->uses) == handle;
 
-	if (step->result->values[step->number] != (is_live ? slot->value : 0))
+	if (step->result->values[step->number] !=
+	    (is_live ? model_value_in_section(step->model, slot) : 0))
 		return "wrong value";
 	*step->tally += is_live;
 	return judge_tally(step, step->call->number);
@@ -367,7 +396,8 @@ static const char *step_of_next(struct step *step)
 		return slot->phase == MODEL_LIVE ? "skipped a live entry" : NULL;
 	if (slot->phase != MODEL_LIVE || model_handle(model, index, slot->uses) != found)
 		return "wrong handle";
-	return slot->value == step->result->values[0] ? NULL : "wrong value";
+	return model_value_in_section(model, slot) == step->result->values[0] ? NULL
+									      : "wrong value";
 }
 
 static const char *step_of_insert_many(struct step *step)
@@ -402,6 +432,10 @@ static const char *step_of_overlapped_call(struct step *step)
 		return step_of_modify_many(step);
 	case MODEL_CLEAR:
 		return step_of_clear(step);
+	case MODEL_CLOSE:
+		if (succeeded)
+			return step_of_close(step);
+		break;
 	case MODEL_NEXT:
 		return step_of_next(step);
 	case MODEL_COUNT:
@@ -430,6 +464,13 @@ static const char *step_of_overlapped_call(struct step *step)
 	return judge(step, call, step->result);
 }
 
+static const char *step_of_lone_call(const struct step *step)
+{
+	const char *broken = model_judge_rest(step->model);
+
+	return broken ? broken : model_step(step->model, step->call, step->result);
+}
+
 static const char *advance(const struct search *search, struct position *position, uint32_t number)
 {
 	const struct history_event *events = search->history->events;
@@ -451,7 +492,7 @@ static const char *advance(const struct search *search, struct position *positio
 	else if (step.leeway->overlaps)
 		broken = step_of_overlapped_call(&step);
 	else
-		broken = model_step(step.model, step.call, step.result);
+		broken = step_of_lone_call(&step);
 	if (step.is_last) {
 		position->done |= bit(number);
 		position->steps[number] = position->tallies[number] = 0;

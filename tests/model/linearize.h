@@ -18,6 +18,8 @@
  *    changes or holds. Nor does wait_all.
  * 6. A call with a chosen handle removes an earlier entry in a step of its own, and then another if
  *    one has come meanwhile. It may time out on a slot that another call has in hand.
+ * 7. close removes one entry at a time, as clear does. The holds of 2 may keep a shared entry live,
+ *    and the call that drops the last hold may be the one to destroy a value.
  *
  * Uses no heap and no global state.
  */

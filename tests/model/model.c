@@ -126,8 +126,28 @@ static bool is_replaced_in(const struct model *model, const struct model_replace
 	return &model->slots[old->index] == slot && old->uses == slot->uses;
 }
 
+enum ending {
+	DESTROYED,
+	DETACHED,
+	TAKEN
+};
+
+static void mark_dead(struct model *model, struct model_slot *slot, enum ending ending)
+{
+	bool published = slot->phase == MODEL_LIVE;
+	bool has_readers = published && ending != TAKEN && !model->at_once;
+
+	slot->phase = MODEL_DEAD;
+	slot->owned = slot->shared = false;
+	slot->owes_destructor = published && ending == DESTROYED && model->has_destructor;
+	slot->needs_grace = slot->owes_destructor || (has_readers && model->stores_copies);
+	model->has_forgotten |= has_readers && !slot->needs_grace;
+}
+
 static void settle(struct model *model, struct model_slot *slot)
 {
+	if (slot->shared && slot->references == 0)
+		mark_dead(model, slot, DESTROYED);
 	slot->replaced &= slot->references > 0;
 	for (uint32_t i = 0; i < model->replaced_count; i++) {
 		struct model_replaced *old = &model->replaced[i];
@@ -154,22 +174,9 @@ static void count_holder(struct model *model, struct model_slot *slot, model_val
 		*holders += change;
 }
 
-enum ending {
-	DESTROYED,
-	DETACHED,
-	TAKEN
-};
-
 static void end_entry(struct model *model, struct model_slot *slot, enum ending ending)
 {
-	bool published = slot->phase == MODEL_LIVE;
-
-	slot->phase = MODEL_DEAD;
-	slot->owned = false;
-	slot->owes_destructor = published && ending == DESTROYED && model->has_destructor;
-	slot->needs_grace =
-		slot->owes_destructor || (published && ending != TAKEN && model->stores_copies);
-	model->has_forgotten |= published && ending != TAKEN && !slot->needs_grace;
+	mark_dead(model, slot, ending);
 	settle(model, slot);
 }
 
@@ -266,11 +273,13 @@ static bool is_invalid(const struct model *model, const struct model_call *call)
 	case MODEL_MODIFY_MANY:
 		return repeats_a_handle(call);
 	case MODEL_WAIT:
-		return !model->stores_copies && !model->has_destructor;
+		return !model->stores_copies && !model->has_destructor && !model->at_once;
 	case MODEL_PUBLISH:
 		return !call->prepared;
 	case MODEL_REF_COPY:
 		return call->prepared || call->handle == HANTAB_NONE;
+	case MODEL_SHARE:
+		return call->handle == HANTAB_NONE;
 	default:
 		return uses_key(call->operation) && call->handle == HANTAB_NONE;
 	}
@@ -283,14 +292,15 @@ static bool sleeps_for_values(const struct model_call *call)
 	       call->number > 0;
 }
 
-static bool waits(const struct model_call *call)
+static bool waits(const struct model *model, const struct model_call *call)
 {
 	enum model_operation operation = call->operation;
 
-	return operation == MODEL_TAKE || operation == MODEL_KEY_TAKE ||
-	       operation == MODEL_COLLECT || operation == MODEL_SHRINK ||
-	       operation == MODEL_DESTROY || operation == MODEL_START_ISSUING ||
-	       sleeps_for_values(call);
+	if (operation == MODEL_TAKE || operation == MODEL_KEY_TAKE)
+		return !model->at_once;
+	return operation == MODEL_CLOSE || operation == MODEL_COLLECT ||
+	       operation == MODEL_SHRINK || operation == MODEL_DESTROY ||
+	       operation == MODEL_START_ISSUING || sleeps_for_values(call);
 }
 
 static hantab_status refusal_of_change(struct model *model, const struct model_call *call)
@@ -308,7 +318,8 @@ static hantab_status refusal_of_change(struct model *model, const struct model_c
 		return slot->references > 0 ? HANTAB_EBUSY : HANTAB_OK;
 	if (operation == MODEL_REPLACE && call->number && slot->value != call->values[1])
 		return HANTAB_ECHANGED;
-	return operation == MODEL_OWN && slot->replaced ? HANTAB_EBUSY : HANTAB_OK;
+	return operation == MODEL_OWN && (slot->replaced || slot->shared) ? HANTAB_EBUSY
+									  : HANTAB_OK;
 }
 
 /* OK if the call must succeed, room permitting. */
@@ -318,7 +329,7 @@ static hantab_status refusal(struct model *model, const struct model_call *call)
 
 	if (call->malformed || is_invalid(model, call))
 		return HANTAB_EINVAL;
-	if (call->in_section && waits(call))
+	if (call->in_section && waits(model, call))
 		return HANTAB_EDEADLK;
 	switch (call->operation) {
 	case MODEL_STATUS_OF:
@@ -334,6 +345,7 @@ static hantab_status refusal(struct model *model, const struct model_call *call)
 	case MODEL_REPLACE:
 	case MODEL_MODIFY:
 	case MODEL_OWN:
+	case MODEL_SHARE:
 	case MODEL_KEY_MODIFY:
 	case MODEL_KEY_REMOVE:
 	case MODEL_KEY_TAKE:
@@ -484,7 +496,7 @@ static const char *replace(struct model *model, struct model_slot *slot, model_v
 						 .holders = slot->holders };
 		slot->holders = 0;
 	}
-	model->has_forgotten |= !model->has_destructor && value != slot->value;
+	model->has_forgotten |= !model->has_destructor && !model->at_once && value != slot->value;
 	slot->replaced |= value != slot->value;
 	slot->value = value;
 	settle(model, slot);
@@ -712,8 +724,37 @@ static const char *destroy(struct model *model, hantab_status status)
 	return NULL;
 }
 
+static bool destroys_in_calls(const struct model *model)
+{
+	return model->at_once || model->closed;
+}
+
+/* Can it end an entry, or drop a hold? An acquire may move its hold on from a replaced value. */
+static bool lets_go(enum model_operation operation)
+{
+	switch (operation) {
+	case MODEL_REMOVE:
+	case MODEL_CLEAR:
+	case MODEL_REPLACE:
+	case MODEL_PUBLISH:
+	case MODEL_ACQUIRE:
+	case MODEL_RELEASE:
+	case MODEL_MODIFY:
+	case MODEL_MODIFY_MANY:
+	case MODEL_COPY_OUT:
+	case MODEL_DESTROY:
+		return true;
+	default:
+		return uses_key(operation) || model_chooses(operation);
+	}
+}
+
 static bool may_run_destructors(const struct model *model, const struct model_call *inside)
 {
+	if (inside && inside->operation == MODEL_CLOSE)
+		return !inside->in_section;
+	if (destroys_in_calls(model))
+		return inside && lets_go(inside->operation);
 	if (!inside)
 		return model->has_thread && !model->manual;
 	if (inside->in_section)
@@ -740,23 +781,37 @@ const char *model_destruct(struct model *model, hantab_handle handle, model_valu
 		model->replaced_count--;
 		memmove(old, old + 1, (model->replaced_count - i) * sizeof *old);
 		model->replaced[model->replaced_count] = (struct model_replaced){ 0 };
-		model->unsettled++;
+		model->unsettled += !destroys_in_calls(model);
 		return NULL;
 	}
 	REQUIRE(slot && slot->owes_destructor && slot->value == value,
 		"destroyed a value that is not due");
 	REQUIRE(slot->references == 0, "destroyed a referenced value");
 	slot->owes_destructor = false;
+	if (destroys_in_calls(model))
+		free_slot(slot);
 	return NULL;
+}
+
+const char *model_judge_rest(const struct model *model)
+{
+	struct model copy;
+
+	if (!destroys_in_calls(model))
+		return NULL;
+	copy = *model;
+	return model_collect_except(&copy, 0);
 }
 
 bool model_is_finished(const struct model *model)
 {
 	for (uint32_t i = 0; i < model->max_capacity; i++) {
-		if (model->slots[i].owes_destructor)
+		const struct model_slot *slot = &model->slots[i];
+
+		if (slot->owes_destructor || slot->references > 0 || slot->owned)
 			return false;
 	}
-	return model->destroyed && model->replaced_count == 0;
+	return (model->destroyed || model->closed) && model->replaced_count == 0;
 }
 
 /* ---- Calls with one right answer ---- */
@@ -766,6 +821,11 @@ static void report(const struct model *model, const struct model_slot *slot,
 {
 	answer->handles[0] = handle_of(model, slot);
 	answer->values[0] = slot->value;
+}
+
+model_value model_value_in_section(const struct model *model, const struct model_slot *slot)
+{
+	return model->at_once ? 0 : slot->value;
 }
 
 uint32_t model_end_of_walk(const struct model *model, const struct model_call *call)
@@ -779,7 +839,8 @@ static void walk(struct model *model, const struct model_call *call, struct mode
 
 	for (uint32_t i = first; i < model_end_of_walk(model, call); i++) {
 		if (model->slots[i].phase == MODEL_LIVE) {
-			report(model, &model->slots[i], answer);
+			answer->handles[0] = handle_of(model, &model->slots[i]);
+			answer->values[0] = model_value_in_section(model, &model->slots[i]);
 			answer->number = 1;
 			return;
 		}
@@ -807,13 +868,14 @@ static bool answer_for_table(struct model *model, const struct model_call *call,
 
 	switch (call->operation) {
 	case MODEL_GET:
-		answer->values[0] = slot ? slot->value : 0;
-		answer->number = slot && (model->stores_copies || slot->value != 0);
+		answer->values[0] = slot ? model_value_in_section(model, slot) : 0;
+		answer->number =
+			slot && !model->at_once && (model->stores_copies || slot->value != 0);
 		return true;
 	case MODEL_GET_MANY:
 		for (uint64_t i = 0; i < call->number; i++) {
 			slot = live_slot(model, call->handles[i]);
-			answer->values[i] = slot ? slot->value : 0;
+			answer->values[i] = slot ? model_value_in_section(model, slot) : 0;
 			answer->number += slot != NULL;
 		}
 		return true;
@@ -843,6 +905,10 @@ static bool answer_for_table(struct model *model, const struct model_call *call,
 		return true;
 	case MODEL_CLEAR:
 		answer->number = clear(model);
+		return true;
+	case MODEL_CLOSE:
+		clear(model);
+		model->closed = true;
 		return true;
 	case MODEL_RESERVE:
 		if (model->least_capacity < call->number)
@@ -904,6 +970,9 @@ static void answer_for_entry(struct model *model, struct model_slot *slot,
 	case MODEL_OWN:
 		report(model, slot, answer);
 		slot->owned = true;
+		break;
+	case MODEL_SHARE:
+		slot->shared = true;
 		break;
 	default:
 		break;
@@ -1095,7 +1164,9 @@ void model_init(struct model *model, const hantab_options *options)
 			 options->index_bits + options->generation_bits + options->tag_bits > 53),
 		.stores_copies = options->value_size != 0,
 		.has_destructor = options->destructor != NULL,
-		.has_thread = !options->memory && !(options->flags & HANTAB_NO_THREAD),
+		.has_thread = !options->memory &&
+			      !(options->flags & (HANTAB_NO_THREAD | HANTAB_DESTROY_AT_ONCE)),
+		.at_once = options->flags & HANTAB_DESTROY_AT_ONCE,
 		.manual = options->flags & HANTAB_MANUAL_COLLECT,
 		.heapless = options->memory != NULL,
 		.collects_in_insert = options->flags & HANTAB_COLLECT_IN_INSERT,

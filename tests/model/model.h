@@ -29,7 +29,7 @@ enum {
 	X(MODIFY) X(COPY_OUT) X(OWN) X(KEY_MODIFY) X(KEY_REMOVE) X(KEY_TAKE) \
 	X(COLLECT) X(POLL) X(SHRINK) X(DESTROY) X(WAIT) X(WAIT_ALL) \
 	X(INSERT_AT) X(PREPARE_AT) X(SET_LATEST) X(START_ISSUING) X(LATEST) X(TAG) \
-	X(MODIFY_MANY)
+	X(MODIFY_MANY) X(SHARE) X(CLOSE)
 /* clang-format on */
 
 /* Each is the function of that name. REF_READ looks at a copy through a reference. REPLACE with a
@@ -81,6 +81,8 @@ struct model_slot {
 	bool owes_destructor;
 	bool needs_grace;  /* dead, and not free as soon as it is unreferenced */
 	bool perhaps_free; /* dead, and a collect may have come in time for it */
+	bool shared;
+	bool unused[3];
 };
 
 /* A replaced value on its way to the destructor. */
@@ -110,7 +112,9 @@ struct model {
 	bool chosen;
 	bool has_head_starts;
 	bool has_forgotten; /* a value whose readers only wait_all waits for */
-	bool unused[3];
+	bool at_once;
+	bool closed;
+	bool unused[1];
 	struct model_slot slots[MODEL_SLOTS];
 	struct model_replaced replaced[MODEL_REPLACED];
 };
@@ -131,6 +135,9 @@ const char *model_step(struct model *model, const struct model_call *call,
 const char *model_destruct(struct model *model, hantab_handle handle, model_value value,
 			   const struct model_call *inside);
 
+/* Between calls. In a table that destroys at once or is closed, no value may be due by then. */
+const char *model_judge_rest(const struct model *model);
+
 bool model_adds_entry(enum model_operation operation);
 /* Is it INSERT_AT, PREPARE_AT or SET_LATEST? */
 bool model_chooses(enum model_operation operation);
@@ -146,10 +153,13 @@ const char *model_collect_except(struct model *model, uint32_t contended);
 /* Would this call, which waits, return with no timeout, and no other call? */
 bool model_wait_would_end(const struct model *model, const struct model_call *call);
 
+/* What a get or a walk gives for a live entry. */
+model_value model_value_in_section(const struct model *model, const struct model_slot *slot);
+
 /* The index at which a NEXT stops. */
 uint32_t model_end_of_walk(const struct model *model, const struct model_call *call);
 
-/* Destroyed, and every value with it. */
+/* Destroyed, or closed with no reference or key left; and every value with it. */
 bool model_is_finished(const struct model *model);
 /* The handle that a slot issues on its nth use, from 1. */
 hantab_handle model_handle(const struct model *model, uint32_t index, uint64_t use);

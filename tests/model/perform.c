@@ -287,6 +287,10 @@ static hantab_status dispatch(const struct subject *subject, const struct model_
 	case MODEL_MODIFY_MANY:
 		return hantab_modify_many(table, call->handles, (size_t)call->number, apply_changes,
 					  &(struct changes){ subject, call, result });
+	case MODEL_SHARE:
+		return hantab_share(holdings->ref);
+	case MODEL_CLOSE:
+		return hantab_close(table);
 	case MODEL_OPERATION_COUNT:
 		return HANTAB_EINVAL;
 	}

@@ -15,6 +15,7 @@
 enum {
 	DEFAULT_RUNS = 1500,
 	CALLS_PER_RUN = 300,
+	CALLS_AFTER_CLOSE = 20,
 	CALLS_SHOWN = 30,
 	MOST_DESTRUCTIONS = 2 * (MODEL_SLOTS + MODEL_REPLACED)
 };
@@ -31,9 +32,11 @@ struct run {
 	struct subject subject;
 	struct generator generator;
 	struct model model;
+	hantab_key keys[MODEL_SLOTS]; /* each slot's latest, as the generator overwrites its own */
 	pthread_t thread;
 	size_t inside_count; /* destructors run by the current call */
 	size_t steps;
+	atomic_size_t blocks; /* if the table has our allocator */
 	struct model_call calls[CALLS_SHOWN];
 	struct model_result results[CALLS_SHOWN];
 	pthread_mutex_t lock;
@@ -56,6 +59,26 @@ static void note_destruction(void *value, hantab_handle handle, void *context)
 		run->unjudged[run->unjudged_count++] =
 			(struct destruction){ handle, value_at(&run->subject, value), inside_call };
 	pthread_mutex_unlock(&run->lock);
+}
+
+static void *allocate_block(size_t size, size_t align, void *context)
+{
+	struct run *run = context;
+	void *block;
+
+	if (posix_memalign(&block, align > sizeof block ? align : sizeof block, size) != 0)
+		return NULL;
+	run->blocks++;
+	return block;
+}
+
+static void free_block(void *block, size_t size, void *context)
+{
+	struct run *run = context;
+
+	(void)size;
+	run->blocks--;
+	free(block);
 }
 
 static void print_history(const struct run *run)
@@ -122,6 +145,8 @@ static void step(struct run *run, const struct model_call *call, const struct ho
 	run->calls[run->steps % CALLS_SHOWN] = *call;
 	run->results[run->steps++ % CALLS_SHOWN] = result;
 	has_succeeded[call->operation] |= result.status == HANTAB_OK;
+	if (call->operation == MODEL_OWN && result.status == HANTAB_OK)
+		run->keys[model_index(&run->model, call->handle)] = *holdings->key;
 
 	/* A destructor that overlapped the call ran either before it took effect, or after. */
 	pthread_mutex_lock(&run->lock);
@@ -132,9 +157,10 @@ static void step(struct run *run, const struct model_call *call, const struct ho
 		broken = judge_destructions(run, call);
 	pthread_mutex_unlock(&run->lock);
 	fail_if_broken(run, broken);
+	fail_if_broken(run, model_judge_rest(&run->model));
 	if (call->operation == MODEL_POLL && result.number != run->inside_count)
 		fail_if_broken(run, "poll miscounted its destructors");
-	if (!run->model.destroyed)
+	if (!run->model.destroyed && !run->model.closed)
 		fail_if_broken(run, hantab_broken_invariant(run->subject.table));
 }
 
@@ -152,6 +178,9 @@ static void start(struct run *run)
 			options->max_capacity, options->value_size, options->value_align);
 		options->memory = malloc(options->memory_size);
 		options->flags &= ~(uint32_t)(HANTAB_COLLECT_IN_INSERT | HANTAB_OWN_THREAD);
+	} else if (random_below(&run->generator.random, 3) == 0) {
+		options->allocate = allocate_block;
+		options->deallocate = free_block;
 	}
 	run->subject = (struct subject){ .value_size = options->value_size,
 					 .value_align = options->value_align };
@@ -163,8 +192,35 @@ static void start(struct run *run)
 			(uint32_t)hantab_stat(run->subject.table, HANTAB_STAT_FIRST_GENERATION);
 }
 
+static void step_at_random(struct run *run)
+{
+	struct holdings holdings;
+	struct model_call call = generate_call(&run->generator, &run->model, &holdings);
+
+	step(run, &call, &holdings);
+}
+
+/* Once the last reference or key has gone, even a leftover key must not be used. */
+static void close_and_go_on(struct run *run)
+{
+	step(run, &(struct model_call){ .operation = MODEL_CLOSE }, &(struct holdings){ 0 });
+	for (size_t i = 0; i < CALLS_AFTER_CLOSE && !model_is_finished(&run->model); i++)
+		step_at_random(run);
+	for (size_t i = 0; i < MODEL_SLOTS; i++) {
+		hantab_key *key = &run->keys[i];
+
+		if (run->model.slots[i].owned)
+			step(run,
+			     &(struct model_call){ .operation = MODEL_KEY_REMOVE,
+						   .handle = key->handle },
+			     &(struct holdings){ .key = key });
+	}
+}
+
 static void finish(struct run *run)
 {
+	if (random_below(&run->generator.random, 2))
+		close_and_go_on(run);
 	for (size_t i = 0; i < HELD_REFS; i++) {
 		hantab_ref *ref = &run->generator.refs[i];
 
@@ -174,9 +230,13 @@ static void finish(struct run *run)
 					   .values = { (model_value)(uintptr_t)ref->value } },
 		     &(struct holdings){ .ref = ref });
 	}
-	step(run, &(struct model_call){ .operation = MODEL_DESTROY }, &(struct holdings){ 0 });
+	if (!run->model.closed)
+		step(run, &(struct model_call){ .operation = MODEL_DESTROY },
+		     &(struct holdings){ 0 });
 	if (!model_is_finished(&run->model))
-		fail_if_broken(run, "destroy left a value undestroyed");
+		fail_if_broken(run, "the table ended and left a value undestroyed");
+	if (run->blocks > 0)
+		fail_if_broken(run, "the table ended and was not freed");
 	free(run->options.memory);
 }
 
@@ -188,12 +248,8 @@ static void run_sequence(uint64_t seed)
 			   .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	start(&run);
-	while (run.steps < CALLS_PER_RUN) {
-		struct holdings holdings;
-		struct model_call call = generate_call(&run.generator, &run.model, &holdings);
-
-		step(&run, &call, &holdings);
-	}
+	while (run.steps < CALLS_PER_RUN)
+		step_at_random(&run);
 	finish(&run);
 }
 

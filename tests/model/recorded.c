@@ -37,7 +37,8 @@ static struct {
 	hantab_options options;
 	char memory[HANTAB_MEMORY_SIZE(MOST_SLOTS, 16, 0)];
 	struct subject subject;
-	bool changes_copies; /* and so may read them only under the lock */
+	bool changes_copies;	 /* and so may read them only under the lock */
+	atomic_bool has_had_key; /* actors drop their keys, which would leak a closed table */
 	struct actor actors[MOST_THREADS];
 	struct model start;
 	struct history history;
@@ -77,6 +78,8 @@ static void record_call(unsigned thread, struct model_call call)
 	event->start = trial.clock++;
 	event->result = perform(&trial.subject, &call, &holdings);
 	event->end = trial.clock++;
+	if (call.operation == MODEL_OWN && event->result.status == HANTAB_OK)
+		trial.has_had_key = true;
 	current_call = ON_LIBRARY_THREAD;
 }
 
@@ -110,6 +113,8 @@ static enum model_operation choose_operation(struct actor *actor)
 		operations[random_below(&generator->random, LENGTH(operations))];
 	bool needs_ref = operation == MODEL_PREPARE || operation == MODEL_ACQUIRE;
 
+	if (actor->ref.handle && random_below(&generator->random, 4) == 0)
+		return MODEL_SHARE;
 	if (actor->ref.handle && (needs_ref || random_below(&generator->random, 2)))
 		return actor->prepared && !needs_ref ? MODEL_PUBLISH : MODEL_RELEASE;
 	if (actor->key.handle && random_below(&generator->random, 2))
@@ -180,6 +185,7 @@ static struct model_call choose_call(struct actor *actor)
 		actor->prepared = call.operation == MODEL_PREPARE;
 		break;
 	case MODEL_PUBLISH:
+	case MODEL_SHARE:
 		call.handle = actor->ref.handle;
 		call.prepared = actor->prepared;
 		break;
@@ -209,7 +215,8 @@ static struct model_call choose_call(struct actor *actor)
 
 static hantab_options choose_options(struct generator *generator)
 {
-	static const uint32_t flags[] = { 0, 0, HANTAB_NO_THREAD, HANTAB_MANUAL_COLLECT };
+	static const uint32_t flags[] = { 0, 0, HANTAB_NO_THREAD, HANTAB_MANUAL_COLLECT,
+					  HANTAB_DESTROY_AT_ONCE };
 	hantab_options options = { .first_generation = 1 };
 
 	options.max_capacity = 1 + random_below(&generator->random, MOST_SLOTS);
@@ -236,6 +243,7 @@ static const char *begin_history(void)
 	trial.changes_copies = random_below(&generator.random, 2);
 	trial.subject.value_size = trial.options.value_size;
 	trial.event_count = trial.arrivals = 0;
+	trial.has_had_key = false;
 	for (unsigned i = 0; i < MOST_THREADS; i++)
 		trial.actors[i] =
 			(struct actor){ .generator = { .random = next_random(&generator.random),
@@ -248,18 +256,32 @@ static const char *begin_history(void)
 	return model_step(&trial.start, &fill, &filled);
 }
 
+static void release_all(void)
+{
+	for (unsigned i = 0; i < trial.threads; i++) {
+		if (trial.actors[i].ref.handle)
+			record_call(i, release_by(&trial.actors[i]));
+	}
+}
+
+static void end_table(void)
+{
+	bool closes = trial.seed % 2 && !trial.has_had_key;
+
+	if (!closes)
+		release_all();
+	record_call(0, (struct model_call){ .operation = MODEL_COUNT });
+	record_call(0, (struct model_call){ .operation = closes ? MODEL_CLOSE : MODEL_DESTROY });
+	release_all();
+}
+
 static const char *end_history(void)
 {
 	const char *broken = hantab_broken_invariant(trial.subject.table);
 
 	if (broken)
 		return broken;
-	for (unsigned i = 0; i < trial.threads; i++) {
-		if (trial.actors[i].ref.handle)
-			record_call(i, release_by(&trial.actors[i]));
-	}
-	record_call(0, (struct model_call){ .operation = MODEL_COUNT });
-	record_call(0, (struct model_call){ .operation = MODEL_DESTROY });
+	end_table();
 	if (trial.event_count > HISTORY_EVENTS)
 		return "too many events";
 	trial.history.count = trial.event_count;
