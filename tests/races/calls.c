@@ -43,9 +43,19 @@ static void note_handover(struct payload *payload, hantab_status status)
 		free_payload(payload);
 }
 
+/* Destructors that must not overlap all write one word, so that an overlap is a data race. */
+static void take_turn(void)
+{
+	static volatile unsigned turns;
+
+	if (!(run.scenario->options.flags & (HANTAB_DESTROY_AT_ONCE | HANTAB_COLLECT_IN_INSERT)))
+		turns++;
+}
+
 void destroy_payload(void *value, hantab_handle handle, void *context)
 {
 	(void)context;
+	take_turn();
 	history_destruct(handle, value_of(value));
 	system_cancellation_point();
 	if (stores_copies())
@@ -183,18 +193,21 @@ hantab_status remove_entry(hantab_handle handle)
 	return RETURN(.status = hantab_remove(run.table, handle));
 }
 
+static hantab_status finish_take(hantab_status status, const union out *out)
+{
+	RETURN(.status = status, .values = { value_in(out) });
+	run.owed -= status == HANTAB_OK;
+	if (status == HANTAB_OK && !stores_copies())
+		free_payload(out->pointer);
+	return status;
+}
+
 hantab_status take(hantab_handle handle)
 {
 	union out out = { 0 };
-	hantab_status status;
 
 	CALL(TAKE, .handle = handle);
-	status = hantab_take(run.table, handle, &out, stored_size());
-	RETURN(.status = status, .values = { value_in(&out) });
-	run.owed -= status == HANTAB_OK;
-	if (status == HANTAB_OK && !stores_copies())
-		free_payload(out.pointer);
-	return status;
+	return finish_take(hantab_take(run.table, handle, &out, stored_size()), &out);
 }
 
 /* Readers may remain, so it writes only to the part that references and modify use. */
@@ -391,9 +404,20 @@ void release(hantab_ref *ref)
 	if (!ref->table)
 		return;
 	(void)payload->changes;
+	release_beside_writer(ref);
+}
+
+void release_beside_writer(hantab_ref *ref)
+{
 	CALL(RELEASE, .handle = ref->handle, .values = { value_held_by(ref) });
 	hantab_release(ref);
 	RETURN(.status = HANTAB_OK);
+}
+
+hantab_status share(const hantab_ref *ref)
+{
+	CALL(SHARE, .handle = ref->handle);
+	return RETURN(.status = hantab_share(ref));
 }
 
 void cancel(hantab_ref *ref)
@@ -477,6 +501,14 @@ hantab_status key_remove(hantab_key *key)
 	return RETURN(.status = hantab_key_remove(key));
 }
 
+hantab_status key_take(hantab_key *key)
+{
+	union out out = { 0 };
+
+	CALL(KEY_TAKE, .handle = key->handle);
+	return finish_take(hantab_key_take(key, &out, stored_size()), &out);
+}
+
 /* ---- The table ---- */
 
 hantab_status collect(void)
@@ -522,6 +554,13 @@ hantab_status destroy(void)
 	if (status == HANTAB_OK)
 		run.table = NULL;
 	return RETURN(.status = status);
+}
+
+void close_table(void)
+{
+	CALL(CLOSE);
+	EXPECT(RETURN(.status = hantab_close(run.table)) == HANTAB_OK);
+	run.table = NULL;
 }
 
 void pause_here(void)

@@ -26,11 +26,12 @@ struct payload {
 
 void destroy_payload(void *value, hantab_handle handle, void *context);
 
-/* The kinds of table. Only the last starts the library's thread. */
+/* The kinds of table. Only THREADED starts the library's thread. */
 #define PLAIN(capacity) .max_capacity = (capacity), .flags = HANTAB_NO_THREAD
 #define COLLECTED(capacity) PLAIN(capacity), .destructor = destroy_payload
 #define COPIES(capacity) COLLECTED(capacity), .value_size = sizeof(struct payload)
 #define THREADED(capacity) .max_capacity = (capacity), .destructor = destroy_payload
+#define AT_ONCE(capacity) THREADED(capacity), .flags = HANTAB_DESTROY_AT_ONCE
 
 hantab_handle insert(model_value value); /* must succeed */
 hantab_status try_insert(model_value value, hantab_handle *handle);
@@ -65,8 +66,10 @@ uint64_t count_entries(void);
 
 hantab_status acquire(hantab_handle handle, hantab_ref *ref);
 hantab_status ref_copy(const hantab_ref *ref, hantab_ref *copy);
-void release(hantab_ref *ref); /* reads the value first */
-void cancel(hantab_ref *ref);  /* releases a prepared one */
+void release(hantab_ref *ref);		     /* reads the value first */
+void release_beside_writer(hantab_ref *ref); /* reads no part that a modify or a key writes */
+hantab_status share(const hantab_ref *ref);
+void cancel(hantab_ref *ref); /* releases a prepared one */
 
 /* Runs inside, unless it is null, with the entry locked. */
 hantab_status modify(hantab_handle handle, model_value value, void (*inside)(void));
@@ -75,6 +78,7 @@ hantab_status modify_two(hantab_handle first, hantab_handle second, model_value 
 hantab_status copy_out(hantab_handle handle);
 hantab_status own(hantab_handle handle, hantab_key *key);
 hantab_status key_remove(hantab_key *key); /* writes to the value first */
+hantab_status key_take(hantab_key *key);
 
 hantab_status collect(void);
 hantab_status wait_for_entry(hantab_handle handle, uint64_t timeout);
@@ -82,6 +86,7 @@ hantab_status wait_for_all(uint64_t timeout);
 size_t poll_one(void);
 hantab_status shrink(void);
 hantab_status destroy(void);
+void close_table(void);
 
 void read_lock(void);
 void read_unlock(void);

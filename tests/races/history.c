@@ -34,6 +34,12 @@ void history_begin(const hantab_options *options)
 	is_recording = true;
 }
 
+void history_discard(void)
+{
+	history.count = 0;
+	is_recording = false;
+}
+
 static struct timing *time_next_event(void)
 {
 	struct timing *timing = &timings[history.count];

@@ -16,6 +16,9 @@ void history_begin(const hantab_options *options);
 /* Later calls are left out. */
 void history_check(void);
 
+/* For what the model cannot follow: the calls of destructors during a destroy. */
+void history_discard(void);
+
 /* Around a call. They nest, for calls from callbacks. */
 void history_call(struct model_call call);
 hantab_status history_return(struct model_result result);

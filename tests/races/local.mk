@@ -9,8 +9,8 @@ races_out = $(if $(RACES_TREE),$(RACES_TREE)/races-build,$(races_common))
 races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
-races_groups = allocation caches chosen collectors controls grace lookup modify prepare reclaim \
-	references replace resize teardown waits
+races_groups = allocation at_once caches chosen close collectors controls grace lookup modify \
+	prepare reclaim references replace resize share teardown waits
 races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
 	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
 	../model/linearize.h ../model/model.h)

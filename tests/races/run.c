@@ -61,8 +61,12 @@ static void observe(void)
 	hantab_handle issued[MOST_ISSUED];
 	size_t count = history_issued(issued);
 
-	for (size_t i = 0; i < count; i++)
-		get(issued[i]);
+	for (size_t i = 0; i < count; i++) {
+		if (run.scenario->options.flags & HANTAB_DESTROY_AT_ONCE)
+			copy_out(issued[i]);
+		else
+			get(issued[i]);
+	}
 	count_entries();
 	EXPECT(collect() == HANTAB_OK);
 }

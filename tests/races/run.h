@@ -7,7 +7,7 @@
 /* The harness's own books. They are not instrumented, so they neither race nor order anything. */
 struct run {
 	const struct scenario *scenario;
-	hantab *table;	   /* null once destroyed */
+	hantab *table;	   /* null once destroyed or closed */
 	unsigned payloads; /* allocated and not freed */
 	unsigned owed;	   /* values that the table has been given and has not handed back */
 	unsigned destroyed;

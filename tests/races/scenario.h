@@ -34,15 +34,17 @@ struct scenario {
 	/* The first runs on the thread that set up, which has stripe 0. A third shares it. */
 	void (*racers[MOST_RACERS])(void);
 	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
-	bool caches_slots;   /* if the table is of a kind that can; else its stacks are explored */
+	/* Light fences order nothing without this, or a grace model other than liburcu's. */
+	bool caches_slots; /* if the table is of a kind that can; else its stacks are explored */
 	enum grace_model grace;
 	enum extent extent;
 	const char *fault; /* of a control: part of the failure that must be found, and replay */
 };
 
 /* Each list ends with a null name. */
-extern const struct scenario allocation_races[], cache_races[], chosen_races[], collector_races[],
-	controls[], grace_races[], lookup_races[], modify_races[], prepare_races[], reclaim_races[],
-	reference_races[], replace_races[], resize_races[], teardown_races[], wait_races[];
+extern const struct scenario allocation_races[], at_once_races[], cache_races[], chosen_races[],
+	close_races[], collector_races[], controls[], grace_races[], lookup_races[], modify_races[],
+	prepare_races[], reclaim_races[], reference_races[], replace_races[], resize_races[],
+	share_races[], teardown_races[], wait_races[];
 
 #endif

@@ -18,12 +18,6 @@ static void replace_release_and_collect(void)
 	collect_once();
 }
 
-static void hold_and_replace(void)
-{
-	hold_first();
-	replace_first();
-}
-
 static void replace_another(void)
 {
 	replace(FIRST, 70);

@@ -189,6 +189,50 @@ static inline void release_held(void)
 	release(&held);
 }
 
+static inline void try_to_destroy(void)
+{
+	hantab_status status = destroy();
+
+	EXPECT(status == HANTAB_OK || status == HANTAB_EBUSY);
+}
+
+static inline void hold_and_remove(void)
+{
+	hold_first();
+	remove_first();
+}
+
+static inline void hold_and_replace(void)
+{
+	hold_first();
+	replace_first();
+}
+
+static inline void hold_and_share(void)
+{
+	hold_first();
+	EXPECT(share(&held) == HANTAB_OK);
+}
+
+static inline void release_held_beside_writer(void)
+{
+	release_beside_writer(&held);
+}
+
+/* And one for a second racer. */
+static hantab_ref also_held;
+
+static inline void hold_first_twice(void)
+{
+	hold_first();
+	EXPECT(acquire(FIRST, &also_held) == HANTAB_OK);
+}
+
+static inline void release_also_held(void)
+{
+	release(&also_held);
+}
+
 static inline bool is_signalled(const void *unused)
 {
 	(void)unused;

@@ -41,13 +41,6 @@ static void empty_both_tables(void)
 	EXPECT(!subtable);
 }
 
-static void try_to_destroy(void)
-{
-	hantab_status status = destroy();
-
-	EXPECT(status == HANTAB_OK || status == HANTAB_EBUSY);
-}
-
 static void destroy_once_section_began(void)
 {
 	wait_until(is_signalled, NULL);
@@ -63,12 +56,6 @@ static void acquire_in_early_section(void)
 	EXPECT(acquire(FIRST, &ref) == HANTAB_OK);
 	read_unlock();
 	release(&ref);
-}
-
-static void hold_and_remove(void)
-{
-	hold_first();
-	remove_first();
 }
 
 static void remove_and_destroy(void)

@@ -55,18 +55,6 @@ static void replace_and_wait(void)
 	EXPECT(is_closed);
 }
 
-static void hold_and_remove(void)
-{
-	hold_first();
-	remove_first();
-}
-
-static void hold_and_replace(void)
-{
-	hold_first();
-	replace_first();
-}
-
 static void prepare_if_room(void)
 {
 	hantab_ref ref;
