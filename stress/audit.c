@@ -5,6 +5,7 @@
 
 struct census {
 	uint64_t live, cleared;
+	uint64_t cleared_or_released;
 	uint64_t *deaths; /* by index */
 	size_t indexes;
 };
@@ -36,7 +37,7 @@ static void collect_everything(struct round *round)
 
 static bool is_live(const struct round *round, const struct record *entry)
 {
-	if (peek(&entry->removes) || entry->cancelled)
+	if (peek(&entry->removes) || entry->cancelled || peek(&entry->shared))
 		return false;
 	return !round->clears || hantab_contains(round->table, peek(&entry->handle));
 }
@@ -53,13 +54,19 @@ static void audit_value(struct round *round, struct record *record, void *unused
 
 	(void)unused;
 	if (is_live(round, record->entry)) {
+		hantab_ref ref = { 0 };
+
 		hantab_read_lock();
-		const struct value *value = hantab_get(round->table, handle);
+		if (destroys_at_once(round))
+			require_status(hantab_acquire(round->table, handle, &ref), HANTAB_OK);
+		const struct value *value =
+			ref.table ? ref.value : hantab_get(round->table, handle);
 
 		verify_value(auditor(round), value, handle);
 		require(value->record->entry == record->entry, "an entry has one of its values");
 		check_settled(value);
 		current = value->record == record;
+		hantab_release(&ref);
 		hantab_read_unlock();
 	} else if (!round->configuration->repeats) {
 		require_status(hantab_status_of(round->table, handle), HANTAB_ESTALE);
@@ -89,7 +96,10 @@ static void count_entry(struct round *round, struct record *record, void *result
 		return;
 	}
 	census->deaths[index_of(round, peek(&record->handle))]++;
-	census->cleared += !peek(&record->removes) && !record->cancelled;
+	if (peek(&record->removes) || record->cancelled)
+		return;
+	census->cleared += !peek(&record->shared);
+	census->cleared_or_released += peek(&record->shared);
 }
 
 static uint64_t count_retired(const struct round *round, const struct census *census)
@@ -176,7 +186,9 @@ void audit_idle_table(struct round *round)
 	free(census.deaths);
 	for (unsigned i = 0; i < round->threads; i++)
 		cleared += round->workers[i].totals.cleared;
-	require(cleared == census.cleared || (round->options.flags & HANTAB_CHOSEN_HANDLES),
+	require((cleared >= census.cleared &&
+		 cleared <= census.cleared + census.cleared_or_released) ||
+			(round->options.flags & HANTAB_CHOSEN_HANDLES),
 		"clear counts what it removes");
 	require(hantab_count(table) == census.live, "the count of an idle table is exact");
 	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
@@ -229,5 +241,6 @@ void audit_destroyed_table(struct round *round)
 	for (size_t i = 1; i < count && !round->configuration->repeats; i++)
 		require(handles[i - 1] != handles[i], "no handle ever repeats");
 	free(handles);
-	require(peek(&round->allocated_bytes) == 0, "destroy returns every allocated byte");
+	require(peek(&round->allocated_bytes) == 0,
+		"a table that ends returns every allocated byte");
 }

@@ -49,12 +49,13 @@ void stress_get_many(struct worker *worker)
 
 	for (size_t i = 0; i < count; i++) {
 		if (values[i]) {
-			verify_value(worker, values[i], handles[i]);
+			verify_in_section(worker, values[i], handles[i]);
 			found++;
 		}
 	}
 	hantab_read_unlock();
-	require(live == found, "get_many counts the live handles");
+	require(live == found || destroys_at_once(worker->round),
+		"get_many counts the live handles");
 }
 
 static void visit_entry(struct worker *worker, struct walk *walk, hantab_handle handle,
@@ -62,7 +63,7 @@ static void visit_entry(struct worker *worker, struct walk *walk, hantab_handle 
 {
 	require(index_of(worker->round, handle) >= walk->lowest_index, "a walk goes in slot order");
 	walk->lowest_index = index_of(worker->round, handle) + 1;
-	verify_value(worker, value, handle);
+	verify_in_section(worker, value, handle);
 	walk->entries++;
 }
 

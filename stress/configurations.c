@@ -10,6 +10,7 @@ enum {
 	.value_size = ODD_SIZE, .value_align = 2048, .allocate = allocate_counted, \
 	.deallocate = deallocate_counted
 #define COLLECTING .destructor = destroy_value, .flags = HANTAB_COLLECT_IN_INSERT
+#define AT_ONCE .destructor = destroy_value, .flags = HANTAB_DESTROY_AT_ONCE
 #define CHOSEN(capacity, more_flags)                       \
 	.first_generation = 1, .max_capacity = (capacity), \
 	.flags = HANTAB_CHOSEN_HANDLES | (more_flags)
@@ -217,6 +218,35 @@ const struct configuration configurations[] = {
 		.options = { CHOSEN(8192, 0) },
 		.repeats = true,
 		.mix = "all=0,cycle=400,get=200,forge=50,acquire=50,release=50,modify=50,shrink=1",
+	},
+	{ .name = "at-once", .options = { AT_ONCE }, .reentrant = true },
+	{ .name = "at-once-values", .options = { AT_ONCE, SMALL_PAGES }, .mix = MANY_SHRINKS },
+	{
+		.name = "at-once-no-destructor",
+		.options = { .flags = HANTAB_DESTROY_AT_ONCE, .value_size = ODD_SIZE },
+	},
+	{
+		.name = "at-once-replacing",
+		.options = { AT_ONCE, .allocate = allocate_counted,
+			     .deallocate = deallocate_counted },
+		.mix = MANY_REPLACES,
+	},
+	{
+		.name = "at-once-heapless",
+		.options = { AT_ONCE, .max_capacity = 500 },
+		.heapless = true,
+		.mix = MANY_REPLACES,
+	},
+	{
+		.name = "at-once-chosen",
+		.options = { CHOSEN(200, HANTAB_DESTROY_AT_ONCE), .destructor = destroy_value },
+	},
+	/* No slot is out of use for longer than the call that ends its value. */
+	{
+		.name = "at-once-slot-per-thread",
+		.options = { AT_ONCE },
+		.slot_per_thread = true,
+		.mix = "all=0,cycle=4,get=1",
 	},
 	/* Inserts and replaces often pause. */
 	{

@@ -42,7 +42,7 @@ const struct value *resolve(struct worker *worker, hantab_handle handle)
 		one_in(worker, 4) ? (hantab_get)(table, handle) : hantab_get(table, handle);
 
 	if (value)
-		verify_value(worker, value, handle);
+		verify_in_section(worker, value, handle);
 	else
 		worker->totals.missed++;
 	return value;
@@ -125,7 +125,7 @@ void stress_cycle(struct worker *worker)
 
 	hantab_read_lock();
 	const struct value *value = resolve(worker, handle);
-	bool resolved = value && value->record == record;
+	bool resolved = value ? value->record == record : destroys_at_once(worker->round);
 
 	hantab_get_many(table, &handle, 1, &many);
 	hantab_read_unlock();

@@ -17,6 +17,12 @@ static void build_value(const struct round *round, const hantab_ref *ref, struct
 	make_argument(round, ref->value, record);
 }
 
+/* A close may remove what a destructor on another thread has prepared. */
+static bool may_be_swept(const struct round *round)
+{
+	return round->clears || (round->ending != BY_DESTROY && peek(&round->sweeping));
+}
+
 /* The handle is shared before it is published, so that removers cancel it and readers miss it. */
 void stress_prepare(struct worker *worker)
 {
@@ -37,7 +43,7 @@ void stress_prepare(struct worker *worker)
 	}
 	note_issued(worker, record, ref.handle);
 	status = hantab_status_of(round->table, ref.handle);
-	require(status == HANTAB_EPENDING || (round->clears && status == HANTAB_ESTALE),
+	require(status == HANTAB_EPENDING || (may_be_swept(round) && status == HANTAB_ESTALE),
 		"a prepared entry is pending");
 	post_entry(worker, record);
 	if (one_in(worker, 64))
@@ -51,7 +57,8 @@ void stress_prepare(struct worker *worker)
 			return;
 		}
 		require_status(status, HANTAB_ESTALE);
-		require(peek(&record->doomed) || round->clears, "only a cancel stops a publish");
+		require(peek(&record->doomed) || may_be_swept(round),
+			"only a cancel stops a publish");
 	}
 	record->cancelled = true;
 	hantab_release(&ref);

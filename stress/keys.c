@@ -69,6 +69,16 @@ void stress_key_remove(struct worker *worker)
 	check_key_is_spent(worker, &leftover);
 }
 
+/* Any other call, even on a leftover key, could find the table freed. */
+void end_key_of_closing_table(struct worker *worker)
+{
+	if (!worker->owned)
+		return;
+	verify_value(worker, worker->key.value, worker->key.handle);
+	poke(&worker->owned->doomed, true);
+	require_status(hantab_key_remove(&worker->key), HANTAB_OK);
+}
+
 void stress_key_take(struct worker *worker)
 {
 	hantab_key leftover = worker->key;

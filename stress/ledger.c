@@ -161,7 +161,8 @@ void destroy_value(void *pointer, hantab_handle handle, void *context)
 
 	require(destructors_may_overlap(round) || !swap(&round->in_destructor, true),
 		"destructors of one table overlap only on request");
-	require(invited || (has_thread(round) && !(round->options.flags & HANTAB_MANUAL_COLLECT)),
+	require(invited || destroys_at_once(round) ||
+			(has_thread(round) && !(round->options.flags & HANTAB_MANUAL_COLLECT)),
 		"destructors run only where the options allow");
 	check_in_place(round, value, handle);
 	check_settled(value);

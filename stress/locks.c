@@ -95,9 +95,10 @@ void stress_copy_out(struct worker *worker)
 	const struct value *copy = (const struct value *)&out;
 
 	if (!stores_copies(worker->round)) {
-		/* Only a section keeps alive what the copied pointer points to. */
+		/* Only a section keeps alive what the copied pointer points to, if anything does.
+		 */
 		hantab_read_lock();
-		if (copy_out(worker, handle, &out))
+		if (copy_out(worker, handle, &out) && !destroys_at_once(worker->round))
 			verify_value(worker, out.pointer, handle);
 		hantab_read_unlock();
 	} else if (copy_out(worker, handle, &out)) {

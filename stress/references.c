@@ -45,6 +45,31 @@ void stress_copy(struct worker *worker)
 	require(copy->record == original->record, "a copy refers to the same value");
 }
 
+/* From the board, because a thread is certain that its private entries stay. */
+void stress_share(struct worker *worker)
+{
+	struct held_reference *held = pick_held(worker);
+	struct record *entry = pick_shared(worker);
+	hantab *table = worker->round->table;
+	hantab_key key;
+
+	release_held(worker, held);
+	if (!entry || hantab_acquire(table, peek(&entry->handle), &held->ref) != HANTAB_OK)
+		return;
+	hold(worker, held, held->ref.handle);
+	poke(&entry->doomed, true);
+
+	hantab_status status = hantab_share(&held->ref);
+	if (status != HANTAB_OK) {
+		require(status == HANTAB_ESTALE || status == HANTAB_EOWNED,
+			"only a remove or a key stops a share");
+		return;
+	}
+	poke(&entry->shared, true);
+	status = hantab_own(table, held->ref.handle, &key);
+	require(status == HANTAB_EBUSY || status == HANTAB_ESTALE, "a shared entry gets no key");
+}
+
 /* Often of a reference that is already released, which must do nothing. */
 void stress_release(struct worker *worker)
 {

@@ -1,4 +1,4 @@
-/* One table's life, from create to destroy. */
+/* One table's life, from create to destroy or close. */
 #include "stress.h"
 
 #include <sched.h>
@@ -13,6 +13,7 @@ enum {
 	MAX_BOARD_LOG = 14,
 	MIN_WORKER_STEPS = 64,
 	STEPS_PER_CLOCK_READ = 256,
+	ROUNDS_PER_CLOSE = 3,
 	ROUNDS_PER_CLEARING = 4, /* clears empty the table, and leave fewer answers certain */
 };
 
@@ -33,10 +34,16 @@ static void *work(void *argument)
 			break;
 	}
 	pthread_barrier_wait(&round->barrier);
+	if (round->ending == BY_CLOSE_BEFORE_RELEASES)
+		pthread_barrier_wait(&round->barrier);
+	if (round->ending != BY_DESTROY)
+		invite_destructors();
 
-	/* The last references change threads, and their release may race with destroy. */
+	/* The last references change threads, and their release may race with destroy or close. */
 	for (size_t i = 0; i < HELD_REFERENCES; i++)
 		release_held(worker, &round->workers[neighbour].held[i]);
+	if (round->ending != BY_DESTROY)
+		end_key_of_closing_table(worker);
 	return NULL;
 }
 
@@ -147,6 +154,18 @@ static void wait_then_destroy(struct round *round)
 	destroy_under_releases(round);
 }
 
+/* Whichever thread comes last frees the table. */
+static void close_table(struct round *round)
+{
+	poke(&round->sweeping, true);
+	invite_destructors();
+	require_status(hantab_close(round->table), HANTAB_OK);
+	dismiss_destructors();
+	if (round->ending == BY_CLOSE_BEFORE_RELEASES)
+		pthread_barrier_wait(&round->barrier);
+	join_workers(round);
+}
+
 static void add_totals(struct totals *sum, const struct totals *part)
 {
 	for (size_t row = 0; row < operation_count; row++)
@@ -168,11 +187,16 @@ void run_round(const struct settings *settings, const struct configuration *conf
 		.threads = settings->threads,
 	};
 
+	if (random_below(&seed, ROUNDS_PER_CLOSE) == 0)
+		round.ending =
+			random_below(&seed, 2) ? BY_CLOSE_UNDER_RELEASES : BY_CLOSE_BEFORE_RELEASES;
 	create_table(&round, &seed);
 	start_workers(&round, &seed);
 	pthread_barrier_wait(&round.barrier); /* the operations begin */
 	pthread_barrier_wait(&round.barrier); /* and have ended */
-	if (random_below(&seed, 2))
+	if (round.ending != BY_DESTROY)
+		close_table(&round);
+	else if (random_below(&seed, 2))
 		audit_then_destroy(&round);
 	else if (random_below(&seed, 3) == 0)
 		wait_then_destroy(&round);

@@ -1,6 +1,6 @@
 /*
  * The stress program runs rounds until its time is up. A round creates a table from one row of
- * configurations[], lets new threads draw from operations[], audits the table and destroys it.
+ * configurations[], lets new threads draw from operations[], audits the table and ends it.
  *
  * While a round runs, everything its threads share is a relaxed atomic, so the only ordering
  * between them is the library's own. The price is that another thread's handle may arrive before
@@ -82,6 +82,7 @@ struct record {
 	atomic_bool doomed;   /* a remove or a replace has begun */
 	atomic_bool diverted; /* a replace, a detach or a take has begun */
 	atomic_bool owned, changing;
+	atomic_bool shared; /* so it ends with its last reference, which nobody records */
 	atomic_int removes;
 };
 
@@ -106,6 +107,12 @@ struct worker {
 	_Atomic(struct record *) lent; /* others may resolve it, but not remove it */
 };
 
+enum ending {
+	BY_DESTROY,
+	BY_CLOSE_UNDER_RELEASES,
+	BY_CLOSE_BEFORE_RELEASES
+};
+
 struct round {
 	const struct configuration *configuration;
 	hantab *table;
@@ -115,6 +122,7 @@ struct round {
 	void *memory;	/* of a heapless table */
 	bool clears;	/* or evicts; so even an entry that a thread keeps to itself may vanish */
 	_Atomic uint32_t *generations; /* by index, while handles are chosen; else null */
+	enum ending ending;
 	struct mix mix;
 	double deadline;
 	unsigned threads;
@@ -126,7 +134,7 @@ struct round {
 	pthread_barrier_t barrier;
 	atomic_bool in_destructor;
 	atomic_bool is_calling_back; /* only where destructors may overlap */
-	atomic_bool sweeping;	     /* a clear or the destroy has begun */
+	atomic_bool sweeping;	     /* a clear, the destroy or the close has begun */
 	atomic_uint destructor_calls, reports;
 	atomic_size_t allocated_bytes;
 };
@@ -176,6 +184,7 @@ void make_argument(const struct round *round, void *argument, struct record *rec
 void check_contents(const struct round *round, const struct value *value, hantab_handle handle);
 void check_in_place(const struct round *round, const struct value *value, hantab_handle handle);
 void verify_value(struct worker *worker, const struct value *value, hantab_handle handle);
+void verify_in_section(struct worker *worker, const struct value *value, hantab_handle handle);
 void check_settled(const struct value *value); /* nobody can hold or change it any more */
 void end_value(const struct round *round, struct value *value);
 
@@ -263,11 +272,13 @@ void stress_own(struct worker *worker);
 void stress_key_modify(struct worker *worker);
 void stress_key_remove(struct worker *worker);
 void stress_key_take(struct worker *worker);
+void end_key_of_closing_table(struct worker *worker);
 
 /* references.c */
 void stress_acquire(struct worker *worker);
 void stress_copy(struct worker *worker);
 void stress_release(struct worker *worker);
+void stress_share(struct worker *worker);
 
 /* tables.c */
 uint64_t reserve_more(struct worker *worker); /* returns the capacity that it was granted */
@@ -319,14 +330,20 @@ static inline size_t argument_size(const struct round *round)
 	return stores_copies(round) ? round->options.value_size : sizeof(void *);
 }
 
-static inline bool follows_readers(const struct round *round)
+static inline bool destroys_at_once(const struct round *round)
 {
-	return round->options.destructor || stores_copies(round);
+	return round->options.flags & HANTAB_DESTROY_AT_ONCE;
+}
+
+static inline bool allows_wait(const struct round *round)
+{
+	return round->options.destructor || stores_copies(round) || destroys_at_once(round);
 }
 
 static inline bool has_thread(const struct round *round)
 {
-	return !round->memory && !(round->options.flags & HANTAB_NO_THREAD);
+	return !round->memory &&
+	       !(round->options.flags & (HANTAB_NO_THREAD | HANTAB_DESTROY_AT_ONCE));
 }
 
 static inline bool chooses_handles(const struct round *round)
@@ -336,7 +353,7 @@ static inline bool chooses_handles(const struct round *round)
 
 static inline bool destructors_may_overlap(const struct round *round)
 {
-	return round->options.flags & HANTAB_COLLECT_IN_INSERT;
+	return round->options.flags & (HANTAB_COLLECT_IN_INSERT | HANTAB_DESTROY_AT_ONCE);
 }
 
 static inline uint64_t low_bits(unsigned count)

@@ -96,6 +96,8 @@ void stress_collect(struct worker *worker)
 	struct record *record = insert_entry(worker);
 	bool removed = record && remove_private_entry(worker, record);
 
+	if (removed && round->options.destructor && destroys_at_once(round))
+		require(peek(&record->destructions) == 1, "the remove itself destroys the value");
 	collect(round);
 	if (removed && round->options.destructor)
 		require(peek(&record->destructions) == 1, "collect destroys what was removed");
@@ -120,10 +122,15 @@ void stress_deadlock(struct worker *worker)
 	hantab_read_lock();
 	require_status(hantab_collect(round->table), HANTAB_EDEADLK);
 	require_status(hantab_shrink(round->table), HANTAB_EDEADLK);
-	require_status(hantab_take(round->table, pick_handle(worker), &out, argument_size(round)),
-		       HANTAB_EDEADLK);
+	require_status(hantab_close(round->table), HANTAB_EDEADLK);
+	if (destroys_at_once(round))
+		stress_take(worker);
+	else
+		require_status(
+			hantab_take(round->table, pick_handle(worker), &out, argument_size(round)),
+			HANTAB_EDEADLK);
 	require_status(hantab_wait(round->table, pick_handle(worker), 1),
-		       follows_readers(round) ? HANTAB_EDEADLK : HANTAB_EINVAL);
+		       allows_wait(round) ? HANTAB_EDEADLK : HANTAB_EINVAL);
 	require_status(hantab_wait_all(round->table, 1), HANTAB_EDEADLK);
 	require(hantab_poll(round->table, MAX_POLL) == 0, "poll does nothing inside a section");
 	hantab_read_unlock();

@@ -75,6 +75,15 @@ void verify_value(struct worker *worker, const struct value *value, hantab_handl
 	worker->totals.verified++;
 }
 
+/* What a lookup or a walk gives for a live entry. */
+void verify_in_section(struct worker *worker, const struct value *value, hantab_handle handle)
+{
+	if (destroys_at_once(worker->round))
+		require(!value, "sections do not reach values that end at once");
+	else
+		verify_value(worker, value, handle);
+}
+
 void check_settled(const struct value *value)
 {
 	struct record *record = value->record;
