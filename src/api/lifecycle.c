@@ -17,7 +17,6 @@
 #include "../reclaim/inherited.h"
 #include "../reclaim/reclaim.h"
 #include "../reclaim/worker.h"
-#include "../sys/grace.h"
 #include "../sys/list.h"
 #include "../sys/lock.h"
 #include "../sys/memory.h"
@@ -165,8 +164,6 @@ static bool wait_for_other_threads_destructors(const hantab *table)
 
 	for (; count_backlog(table) > 0; has_waited = true)
 		os_sleep(min_u64((os_now() - began) / 8 + 1, 10 * MILLISECOND));
-	/* They count themselves as finished inside a section. */
-	grace_wait();
 	return has_waited;
 }
 
