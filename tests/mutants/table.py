@@ -44,7 +44,6 @@ def quick(name: str) -> Scenario:
 
 WAITER = Survives("load buffering: a waiter could read the signal that it has yet to ask for")
 CACHED_SLOT = Survives("modification order: the owner's FREE could land after the thief's LIVE")
-LAST_HOLDER = Survives("load buffering: an earlier holder could read the slot's next value")
 REGISTRATION = Survives("liburcu's registration, where ThreadSanitizer sees the race")
 FORK = Survives("fork")
 
@@ -96,7 +95,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_free:store-state:release": Scenario("retire-shrink-collect"),
     "slot:slot_publish:cas-state:release": Scenario("publish-get"),
     "slot:slot_hold:cas-state:acquire": quick("insert-acquire"),
-    "slot:slot_drop_hold:cas-state:acquire": LAST_HOLDER,
+    "slot:slot_drop_hold:cas-state:acquire": quick("at-once-two-releases"),
     "slot:slot_drop_hold:cas-state:release": quick("acquire-detach-general"),
     "slot:slot_kill:cas-state:acquire": Scenario("insert-remove"),
     "slot:slot_kill:cas-state:release": Scenario("removes-in-order-general"),
@@ -134,6 +133,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_try_swap_value:cas-value:release": Scenario("replace-if-no-destructor"),
     "slot:slot_begin_era:cas-state:release": Scenario("replace-release"),
     "slot:slot_try_end_lone_era:cas-state:release": Scenario("replace-acquire"),
+    "slot:slot_try_end_lone_era:cas-state:acquire": Scenario("at-once-replace-release"),
     "record:record_load:load-allocated:acquire": Scenario("replace-heir-release"),
     "record:record_cas:cas-allocated:release": Scenario("replace-heir-release"),
     "record:record_load:load-spare_word:acquire": Scenario("heapless-replace-heir-release"),
@@ -174,6 +174,12 @@ ORDERINGS: dict[str, Check] = {
     "slot_cache:cache_push:store-ring:release": CACHED_SLOT,
     "wait:target_of_forgotten:load-count:acquire": Scenario("polled-wait-all-twice"),
     "wait:target_of_forgotten:store-count:release": Scenario("polled-wait-all-twice"),
+    "close:hantab_close:store-is_closed:release": Scenario("close-release"),
+    "ending:ending_visit_for:load-is_closed:acquire": Scenario("close-release"),
+    "close:drain_and_leave:cas-visits:acquire": Scenario("closed-two-releases"),
+    "close:drain_and_leave:cas-visits:release": Scenario("closed-two-releases"),
+    "close:end_visit:cas-visits:acquire": Scenario("closed-two-releases"),
+    "close:end_visit:cas-visits:release": Scenario("closed-two-releases"),
 }
 
 
@@ -217,7 +223,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         no_grace("src/api/capacity.c", "hantab_shrink"),
         Scenario("exiting-get-shrink")),
     "no-grace-in-destroy": (
-        Edit("src/api/lifecycle.c", "destroy_values", "reclaim_all(table);", ""),
+        never("src/api/lifecycle.c", "destroy_values", "reclaim_all(table)"),
         quick("destroy-release-tail")),
     "no-generation-floor": (
         Edit("src/core/directory.c", "directory_open_page", "generations_restore(", "(void)("),
@@ -426,7 +432,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("src/reclaim/wait.c", "look_at_slot", "state_is_claimed(state)"),
         Scenario("chosen-same-handle")),
     "sleeps-on-a-remove": (
-        never("src/reclaim/wait.c", "look_at_slot", "state_is_reclaimable(state)"),
+        always("src/reclaim/wait.c", "outlook_of", "table->defers_reuse"),
         Scenario("chosen-remove")),
     "starts-issuing-under-the-worker": (
         Edit("src/api/chosen.c", "hantab_start_issuing", "mutex_lock(&table->reclaim.lock);",
@@ -449,6 +455,81 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "changes-an-entry-that-died-meanwhile": (
         always("src/api/modify.c", "hantab_modify_many", "are_all_live(members, count)"),
         Scenario("modify-many-remove")),
+
+    "at-once-looks-without-the-lock": (
+        never("src/reclaim/holders.c", "begin_look", "table->destroys_at_once"),
+        Scenario("at-once-replace-first-holder")),
+    "at-once-destroy-waits-for-no-destructor": (
+        never("src/api/lifecycle.c", "reclaim_all", "table->destroys_at_once"),
+        Scenario("at-once-destroy-release")),
+    "at-once-destroy-trusts-the-backlog": (
+        never("src/api/lifecycle.c", "destroy_values", "count_uncollected(table) > 0"),
+        Scenario("at-once-destroy-busy-destructor")),
+    "at-once-remove-wakes-no-waiter": (
+        never("src/api/remove.c", "destroy_at_once", "progress_is_watched(stripe)"),
+        Scenario("at-once-wait-remove")),
+    "at-once-waiter-runs-no-fence": (
+        never("src/reclaim/wait.c", "sleep_until_done", "table->destroys_at_once"),
+        Scenario("at-once-wait-remove")),
+    "at-once-release-wakes-no-waiter": (
+        Edit("src/reclaim/reclaim.c", "drain_first", "progress_notify(table, mine.stripe);", ""),
+        Scenario("at-once-wait-release")),
+    "at-once-remove-forgets-the-chain": (
+        never("src/api/remove.c", "destroy_at_once", "more.slots.first"),
+        Scenario("at-once-chain")),
+    "at-once-acquire-leaves-the-old-value": (
+        Edit("src/api/reference.c", "fill_ref", "reclaim_finish_call();", ""),
+        Scenario("at-once-replace-acquire-keep")),
+    "share-last-release-removes-nothing": (
+        never("src/core/slot.h", "slot_drop_hold", "state_is_shared(state)"),
+        Scenario("share-two-releases")),
+    "share-any-release-removes": (
+        always("src/core/slot.h", "slot_drop_hold", "state_references(state) == 1"),
+        Scenario("share-release-keeps-entry")),
+    "share-last-release-takes-the-fast-path": (
+        Edit("src/core/slot.h", "slot_try_release_plain", "stamp, 2)", "stamp, 1)"),
+        Scenario("share-two-releases")),
+    "share-outlives-the-remove": (
+        Edit("src/core/slot.h", "state_removed", " | STATE_SHARED", ""),
+        Scenario("share-release-remove")),
+    "share-lets-a-key-in": (
+        Edit("src/core/slot.h", "slot_add_key", " | STATE_SHARED", ""),
+        Scenario("share-own")),
+    "close-waits-for-no-section": (
+        no_grace("src/api/close.c", "hantab_close"),
+        Scenario("close-get")),
+    "close-leaves-the-table-with-the-worker": (
+        Edit("src/api/close.c", "hantab_close", "stop_serving(table);",
+             "mutex_unlock(&table->reclaim.lock);"),
+        Scenario("close-release-thread")),
+    "close-removes-keyed-entries": (
+        Edit("src/api/close.c", "remove_keyless", "ACCESS_HANDLE", "ACCESS_ANY"),
+        Scenario("close-key-remove")),
+    "close-looks-without-the-lock": (
+        never("src/reclaim/holders.c", "begin_look", "load_relaxed(&table->is_closed)"),
+        Scenario("close-destructor-replaces")),
+    "closed-release-makes-no-visit": (
+        Edit("src/reclaim/dispose.h", "hold_drop", "ending_visit(table);", ""),
+        Scenario("close-release")),
+    "closed-key-remove-makes-no-visit": (
+        Edit("src/api/remove.c", "end_entry", "ending_visit(table);", ""),
+        Scenario("close-key-remove")),
+    "closed-publish-makes-no-visit": (
+        Edit("src/api/insert.c", "hantab_publish", "ending_visit(table);", ""),
+        Scenario("close-publish")),
+    "closed-drain-makes-no-visit": (
+        Edit("src/reclaim/reclaim.c", "drain_first", "ending_visit_for(work, table);", ""),
+        Scenario("close-release-at-once")),
+    "closed-visit-sets-no-dirty": (
+        Edit("src/api/close.c", "end_visit", "(seen | DIRTY)", "seen"),
+        quick("closed-two-releases")),
+    "closed-visitors-drain-together": (
+        Edit("src/api/close.c", "end_visit", "uint32_t next;",
+             "uint32_t next; drain_closed(table);"),
+        Scenario("closed-two-releases")),
+    "closed-table-is-freed-under-a-visitor": (
+        always("src/api/close.c", "drain_and_leave", "next == 0"),
+        Scenario("closed-two-releases-at-once")),
 
     "fast-path-null-table": (
         Edit("src/api/remove.c", "hantab_remove", "!table ||", ""),
