@@ -176,6 +176,7 @@ hantab_status hantab_insert_at(hantab *table, hantab_handle handle, const void *
 		debug_note_insert(table, entry.at, CALLER);
 	counter_add(own_stripe(&table->stripes), COUNTER_LIVE, 1);
 	slot_fill(entry.at.slot, (uint32_t)entry.stamp, storage_write(table, entry.at, bytes));
+	ending_note_insert(table, entry.at.index);
 	return HANTAB_OK;
 }
 

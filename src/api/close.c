@@ -43,9 +43,19 @@ static void remove_keyless(hantab *table, struct walk walk)
 	drain_closed(table);
 }
 
+/* Without delay, because such a value may have the reference that the table is waiting for. */
+static void remove_inserted(hantab *table)
+{
+	for (uint64_t range; (range = load_relaxed(&table->closing.filled));) {
+		if (cas_relaxed(&table->closing.filled, &range, 0))
+			remove_keyless(table,
+				       (struct walk){ (uint32_t)range, (uint32_t)(range >> 32) });
+	}
+}
+
 /*
- * Removes what destructors have inserted, up to the first slot that a hold or a key keeps. Resuming
- * there keeps the whole life of a closed table linear in time. Did it reach the end?
+ * Removes any entry that is left, up to the first slot that a hold or a key keeps. Resuming there
+ * keeps the whole life of a closed table linear in time. Did it reach the end?
  */
 static bool pass_unused_slots(hantab *table, bool *has_removed)
 {
@@ -64,6 +74,7 @@ static bool is_empty_after_drain(hantab *table)
 	bool must_repeat = table->closing.next_index > 0;
 
 	drain_closed(table);
+	remove_inserted(table);
 	while (pass_unused_slots(table, &must_repeat)) {
 		/* Destructors may have used slots that the pass had left behind. */
 		table->closing.next_index = 0;
@@ -121,6 +132,8 @@ hantab_status hantab_close(hantab *table)
 	cancel = os_defer_cancel();
 	table->closing.end_visit = end_visit;
 	store_relaxed(&table->closing.visits, ONE_VISITOR | DRAINING);
+	/* The fast paths do not note their inserts. */
+	or_relaxed(&table->detours, DETOUR_ALWAYS);
 	/* Release, for ending_visit. */
 	store_release(&table->is_closed, true);
 	grace_wait();

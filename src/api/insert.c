@@ -41,6 +41,7 @@ HOT_PATH void fill_from_bytes(hantab *table, struct slot_ref at, const void *byt
 		debug_note_insert(table, at, caller);
 	msan_note_write(handle, sizeof *handle);
 	fill_slot(table, own_stripe(&table->stripes), at, storage_write(table, at, bytes), handle);
+	ending_note_insert(table, at.index);
 }
 
 static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)

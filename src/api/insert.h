@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "../core/ending.h"
 #include "../core/entry.h"
 #include "../core/slot.h"
 #include "../core/table.h"
@@ -20,6 +21,7 @@ HOT_PATH void insert_pending(hantab *table, const struct entry *entry, hantab_re
 	ref->handle = entry_handle(table, entry);
 	ref->table = table;
 	slot_prepare(entry->at.slot, (uint32_t)entry->stamp);
+	ending_note_insert(table, entry->at.index);
 }
 
 #endif

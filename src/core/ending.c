@@ -31,3 +31,15 @@ void ending_add_old_value(hantab *table, record_id id)
 	dead_list_append(table, false, &ending_for(table)->old_values,
 			 (struct dead_list){ id, id });
 }
+
+/* Relaxed, because the inserting thread drains afterwards, or sets DIRTY. */
+SLOW_PATH void ending_add_filled(hantab *table, uint32_t index)
+{
+	uint64_t seen = load_relaxed(&table->closing.filled);
+	uint64_t range;
+
+	do
+		range = max_u64(seen >> 32, index + 1) << 32 |
+			(seen ? min_u64((uint32_t)seen, index) : index);
+	while (!cas_relaxed(&table->closing.filled, &seen, range));
+}

@@ -38,6 +38,15 @@ extern FAST_THREAD_LOCAL struct pending_work hantab_pending __attribute__((visib
 INTERNAL void ending_add_slot(hantab *table, struct slot_ref dead);
 INTERNAL void ending_add_old_value(hantab *table, record_id id);
 
+INTERNAL void ending_add_filled(hantab *table, uint32_t index);
+
+/* After a slot has got an entry. In a closed table, that entry must be removed again. */
+HOT_PATH void ending_note_insert(hantab *table, uint32_t index)
+{
+	if (unlikely(load_relaxed(&table->is_closed)))
+		ending_add_filled(table, index);
+}
+
 /* Inside a section, before a step that may end the last thing that keeps a closed table. */
 HOT_PATH void ending_visit_for(struct pending_work *work, hantab *table)
 {

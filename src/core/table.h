@@ -160,6 +160,8 @@ struct hantab {
 
 	/* See api/close.c. */
 	struct {
+		/* The indexes that destructors have filled: | end:32 | first:32 |, or zero. */
+		_Alignas(8) _Atomic uint64_t filled;
 		_Atomic uint32_t visits;
 		uint32_t next_index;
 		void (*end_visit)(hantab *table);

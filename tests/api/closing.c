@@ -208,6 +208,28 @@ START_TEST(what_destructors_insert_ends_with_the_table)
 }
 END_TEST
 
+static void hand_a_reference_on(void *value, hantab_handle handle, void *context)
+{
+	if (value == &values[1])
+		expect(hantab_insert(closed, &values[2], &values[2].handle) == HANTAB_OK);
+	if (value == &values[2])
+		hantab_release(&refs[0]);
+	count_call(value, handle, context);
+}
+
+START_TEST(value_that_a_destructor_inserts_may_have_the_last_reference)
+{
+	for (size_t i = 0; i < LENGTH(every_kind); i++) {
+		open_kind(every_kind[i], hand_a_reference_on);
+		assert_ok(hantab_acquire(table, insert_value(0), &refs[0]));
+		assert_ok(hantab_acquire(table, insert_value(1), &refs[1]));
+		close_it();
+		hantab_release(&refs[1]);
+		assert_is_freed_after(3);
+	}
+}
+END_TEST
+
 static atomic_uint running;
 
 static void release_the_next(void *value, hantab_handle handle, void *context)
@@ -275,12 +297,14 @@ END_TEST
 
 Suite *closing_suite(void)
 {
-	return SUITE_OF(
-		"closing", close_with_no_reference_is_a_destroy,
-		each_release_destroys_its_value_with_no_wait_for_readers, keys_go_on_working,
-		prepared_entry_is_cancelled, table_with_no_destructor_is_freed_too,
-		heapless_table_destroys_the_values_that_outlive_it,
-		close_inside_a_section_or_modify_leaves_the_table_intact,
-		what_destructors_insert_ends_with_the_table, chain_of_releases_needs_no_stack,
-		releases_race_the_close_and_destructors_do_not_overlap);
+	return SUITE_OF("closing", close_with_no_reference_is_a_destroy,
+			each_release_destroys_its_value_with_no_wait_for_readers,
+			keys_go_on_working, prepared_entry_is_cancelled,
+			table_with_no_destructor_is_freed_too,
+			heapless_table_destroys_the_values_that_outlive_it,
+			close_inside_a_section_or_modify_leaves_the_table_intact,
+			what_destructors_insert_ends_with_the_table,
+			value_that_a_destructor_inserts_may_have_the_last_reference,
+			chain_of_releases_needs_no_stack,
+			releases_race_the_close_and_destructors_do_not_overlap);
 }
