@@ -20,14 +20,12 @@
 
 /* ---- What the inline paths read ---- */
 
-FIELD(struct hantab_inline_table, first_page, const struct hantab_inline_slot *, 0);
-FIELD(struct hantab_inline_table, first_page_limit, size_t, BY_TARGET(4, 4, 8));
-FIELD(struct hantab_inline_table, index_limit, size_t, BY_TARGET(8, 8, 16));
-FIELD(struct hantab_inline_table, pages, const uintptr_t *, BY_TARGET(12, 12, 24));
-FIELD(struct hantab_inline_table, page_shift, uint32_t, BY_TARGET(16, 16, 32));
-FIELD(struct hantab_inline_table, any_layout_limit, uint32_t, BY_TARGET(20, 20, 36));
-FIELD(struct hantab_inline_table, index_mask, uint32_t, BY_TARGET(24, 24, 40));
-FIELD(struct hantab_inline_table, index_bits, uint32_t, BY_TARGET(28, 28, 44));
+FIELD(struct hantab_inline_table, index_limit, size_t, 0);
+FIELD(struct hantab_inline_table, pages, const uintptr_t *, BY_TARGET(4, 4, 8));
+FIELD(struct hantab_inline_table, page_shift, uint32_t, BY_TARGET(8, 8, 16));
+FIELD(struct hantab_inline_table, any_layout_limit, uint32_t, BY_TARGET(12, 12, 20));
+FIELD(struct hantab_inline_table, index_mask, uint32_t, BY_TARGET(16, 16, 24));
+FIELD(struct hantab_inline_table, index_bits, uint32_t, BY_TARGET(20, 20, 28));
 
 FIELD(struct hantab_inline_slot, state, uint64_t, 0);
 FIELD(struct hantab_inline_slot, value, void *, 8);

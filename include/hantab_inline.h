@@ -44,17 +44,13 @@ extern "C" {
 #define HANTAB_TLS_MODEL_
 #endif
 
-/* The start of every table. Its first two limits are at most 2^30, and zero for a narrow index. */
+/* The start of every table. Slot i is at pages[i >> page_shift] + i * sizeof(slot). */
 struct hantab_inline_table {
-	/* While the table is a single page, slot i is first_page[i]. */
-	const struct hantab_inline_slot *first_page;
-	size_t first_page_limit;
-	/* Otherwise it is at pages[i >> page_shift] + i * sizeof(slot). */
-	size_t index_limit;
+	size_t index_limit; /* at most 2^30, and zero for a narrow index */
 	const uintptr_t *pages;
 	uint32_t page_shift;
 
-	/* The same way to a slot for any layout, tried when the limits above miss. */
+	/* The same way to a slot for any layout, tried when the limit above misses. */
 	uint32_t any_layout_limit;
 	uint32_t index_mask;
 	uint32_t index_bits;
@@ -217,9 +213,8 @@ hantab_inline_slot_in_pages(const struct hantab_inline_table *view, uint32_t ind
 				   page + index * sizeof(struct hantab_inline_slot));
 }
 
-HANTAB_INLINE_ bool hantab_inline_locate_in_pages(const struct hantab_inline_table *view,
-						  uint64_t index,
-						  const struct hantab_inline_slot **slot)
+HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view, uint64_t index,
+					 const struct hantab_inline_slot **slot)
 {
 	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->index_limit, __ATOMIC_ACQUIRE)))
 		return false;
@@ -252,15 +247,6 @@ HANTAB_INLINE_ bool hantab_inline_read_value(const struct hantab_inline_slot *sl
 HANTAB_INLINE_ uint64_t hantab_inline_state(const struct hantab_inline_slot *slot)
 {
 	return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
-}
-
-HANTAB_INLINE_ bool hantab_inline_locate(const struct hantab_inline_table *view, size_t index,
-					 const struct hantab_inline_slot **slot)
-{
-	if (HANTAB_UNLIKELY_(index >= __atomic_load_n(&view->first_page_limit, __ATOMIC_ACQUIRE)))
-		return hantab_inline_locate_in_pages(view, index, slot);
-	*slot = __atomic_load_n(&view->first_page, __ATOMIC_ACQUIRE) + index;
-	return true;
 }
 
 HANTAB_INLINE_ void *hantab_inline_get(const hantab *table, hantab_handle handle)

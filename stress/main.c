@@ -9,8 +9,7 @@
 
 enum {
 	HANG_SECONDS = 120,
-	MIN_TURNS = 8,
-	TABLES_WITH_LARGE_PAGES = 64
+	MIN_TURNS = 8
 };
 
 static void report_hang(int signal_number)
@@ -21,20 +20,6 @@ static void report_hang(int signal_number)
 	(void)signal_number;
 	(void)written;
 	abort();
-}
-
-/* While this many other tables live, a new one gets compact pages. */
-static void set_compact_pages(bool are_wanted)
-{
-	static hantab *others[TABLES_WITH_LARGE_PAGES];
-
-	for (size_t i = 0; i < TABLES_WITH_LARGE_PAGES; i++) {
-		require_status(hantab_destroy(others[i]), HANTAB_OK);
-		others[i] = NULL;
-		if (are_wanted)
-			require_status(hantab_create(&(hantab_options){ 0 }, &others[i]),
-				       HANTAB_OK);
-	}
 }
 
 static void report(const struct totals *totals, uint64_t rounds)
@@ -66,15 +51,11 @@ int main(int argc, char **argv)
 			settings.only ? settings.only
 				      : &configurations[rounds % configuration_count];
 
-		/* Every third pass over the configurations, starting with the second. */
-		if (rounds % configuration_count == 0)
-			set_compact_pages(rounds / configuration_count % 3 == 1);
 		name_round(++rounds, configuration->name);
 		alarm(HANG_SECONDS);
 		run_round(&settings, configuration, next_random(&random),
 			  seconds_on(CLOCK_MONOTONIC) + round_seconds, &totals);
 	} while (seconds_on(CLOCK_MONOTONIC) < deadline || rounds < configuration_count);
-	set_compact_pages(false);
 	report(&totals, rounds);
 	return EXIT_SUCCESS;
 }

@@ -40,13 +40,8 @@ HOT_PATH bool fast_locate(const hantab *table, hantab_handle handle, struct entr
 /* The thread's stripe, if it has one to itself, and the table has none of these detours. */
 HOT_PATH bool fast_stripe(const hantab *table, uint32_t detours, struct stripe_ref *mine)
 {
-	uint32_t number = this_thread()->number;
-
-	if (unlikely(load_relaxed(&table->detours) & detours ||
-		     number >= stripes_count(&table->stripes)))
-		return false;
-	*mine = (struct stripe_ref){ &table->stripes.array[number], false };
-	return true;
+	return likely(!(load_relaxed(&table->detours) & detours)) &&
+	       find_owned_stripe(&table->stripes, mine);
 }
 
 /* A table that does not rotate uses only the first stack of each stripe. */

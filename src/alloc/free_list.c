@@ -75,6 +75,8 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 		pop = POP_DONE;
 	} else if (pop == POP_EMPTY) {
 		victim = reserve;
+		if (load_relaxed(&table->first_avoided) != NO_INDEX)
+			store_relaxed(&table->first_avoided, NO_INDEX);
 		pop = try_stack(table, reserve, at);
 		if (pop != POP_EMPTY)
 			store_relaxed(&hint->reserve_streak, 0);
@@ -147,7 +149,8 @@ void free_list_end_rotation(hantab *table, const struct snapshot *snapshot)
 }
 
 /* Moves a page's marked slots to the chain for their mark. */
-static void unmark_page(hantab *table, struct slot_ref at, uint32_t end, struct chain *chains)
+static void unmark_page(hantab *table, struct slot_ref at, uint32_t end, struct chain *chains,
+			bool is_avoided)
 {
 	for (; at.index < end; at.index++, at.slot++) {
 		enum mark mark = state_mark(slot_peek(at.slot));
@@ -156,17 +159,27 @@ static void unmark_page(hantab *table, struct slot_ref at, uint32_t end, struct 
 			continue;
 		slot_mark(at.slot, MARK_NONE);
 		if (!table->handles_are_chosen)
-			chain_append(&chains[mark], links_of(&table->directory), at);
+			chain_append(&chains[is_avoided ? MARK_RESERVED : mark],
+				     links_of(&table->directory), at);
 	}
 }
 
-/* Freed slots must not go on the reserve, where new slots would be pushed on top of them. */
-void free_list_return_marked(hantab *table)
+static void avoid_from(hantab *table, uint32_t index)
+{
+	store_relaxed(&table->first_avoided, index);
+	for (uint32_t i = 0; index != NO_INDEX && i < stripes_count(&table->stripes); i++)
+		store_relaxed(&table->stripes.array[i].steal.victim, 0);
+}
+
+/* Other freed slots stay off the reserve, where new slots would be pushed on top of them. */
+void free_list_return_marked(hantab *table, uint64_t room)
 {
 	const struct directory *directory = &table->directory;
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
 	struct chain chains[MARK_RESERVED + 1] = { 0 };
 	uint32_t limit = directory_limit(directory);
+	uint32_t first_avoided = NO_INDEX;
+	uint64_t passed = 0;
 
 	fork_block();
 	for (uint32_t index = 0, end; index < limit; index = end) {
@@ -174,9 +187,12 @@ void free_list_return_marked(hantab *table)
 		end = index = directory_skip_absent(directory, index);
 		if (index < limit) {
 			end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
+			if (passed >= room && first_avoided == NO_INDEX)
+				first_avoided = index;
+			passed += end - index;
 			unmark_page(table,
 				    (struct slot_ref){ directory_slot(directory, index), index },
-				    end, chains);
+				    end, chains, index >= first_avoided);
 		}
 		rcu_leave();
 	}
@@ -186,5 +202,6 @@ void free_list_return_marked(hantab *table)
 		stack_push(&table->reserve, links_of(directory), chains[MARK_RESERVED]);
 		free_list_push(table, stripe, chains[MARK_RESTING]);
 	}
+	avoid_from(table, first_avoided);
 	fork_unblock();
 }

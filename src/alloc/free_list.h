@@ -6,6 +6,10 @@
  * slots: one for an insert or a remove, those that an insert_many has taken so far and puts back if
  * it fails, the batch that it is freeing or adding, or all of them in a shrink.
  *
+ * A shrink of a sparse table picks an index from which on slots are "avoided": they go to the
+ * reserve when they are freed. So entries that are renewed move down, and a later shrink finds
+ * whole pages unused. That lasts until an insert finds no other slot.
+ *
  * With HANTAB_REUSE_WRAP, reusing the most recently freed slot would run it through its generations
  * quickly, and repeat a handle. So each stripe has a second stack, on which freed slots rest. When
  * the usable stacks are empty, a new "rotation" begins and the two kinds swap roles. A slot is thus
@@ -134,7 +138,10 @@ INTERNAL bool free_list_rotation_is_long(const struct snapshot *snapshot);
 /* Does nothing if the rotation has already ended since the snapshot. */
 INTERNAL void free_list_end_rotation(hantab *table, const struct snapshot *snapshot);
 
-/* Puts the slots that a shrink has marked back on their kind of stack, lowest index first. */
-INTERNAL void free_list_return_marked(hantab *table);
+/*
+ * Puts the slots that a shrink has marked back on their kind of stack, lowest index first. Pages
+ * beyond the first room slots are avoided from now on.
+ */
+INTERNAL void free_list_return_marked(hantab *table, uint64_t room);
 
 #endif

@@ -11,26 +11,19 @@
 #include "free_list.h"
 
 /*
- * A table grows by a "step" of an eighth of its capacity, so that a large one needs the lock less
- * often. The growing thread gets a "batch" of neighbouring slots, so that its entries do not share
- * cache lines with another thread's. The rest of a large step goes to the reserve: on the thread's
- * own stack, it would be used before slots that other threads have freed.
+ * A table grows by an eighth of its capacity, within these bounds, so that a large one needs the
+ * lock less often. The growing thread gets those slots, so that its entries do not share cache
+ * lines with another thread's.
  */
 #ifndef SMALLEST_BATCH
 #define SMALLEST_BATCH 64U
 #endif
 #define LARGEST_BATCH 1024U
-#define LARGEST_STEP 4096U
 #define STEPS_PER_CAPACITY 8U
-/* With compact pages, stripes are chosen as if for this many slots. They take at most 4 KB. */
-#define STRIPED_SLOTS_IF_COMPACT 4096U
 
-/* The lowest page that could be given slots: an absent one, or else the one after the last. */
 static uint32_t next_page(const hantab *table)
 {
-	uint32_t absent = directory_find_page(&table->directory, 0, PAGE_RESTORABLE);
-
-	return absent != NO_INDEX ? absent : table->directory.page_count;
+	return directory_next_openable(&table->directory, 0);
 }
 
 static bool has_room(const hantab *table)
@@ -45,7 +38,7 @@ void growth_lock(hantab *table)
 	fork_block();
 	/* The thread that was shrinking the table is in the parent. */
 	if (unlikely(table->growth.is_shrinking && table->growth.shrunk_in != fork_count())) {
-		free_list_return_marked(table);
+		free_list_return_marked(table, NO_INDEX);
 		table->growth.is_shrinking = false;
 	}
 }
@@ -60,18 +53,16 @@ void growth_unlock(hantab *table)
 }
 
 /* As directory_preallocate, and gets the stripes too. It keeps all of that memory or none. */
-static bool preallocate(hantab *table, uint32_t pages, uint32_t end)
+static bool preallocate(hantab *table, uint32_t number, uint32_t count)
 {
 	struct directory *directory = &table->directory;
-	uint32_t slots = directory->format.is_compact
-				 ? (uint32_t)min_u64(directory->max_slots, STRIPED_SLOTS_IF_COMPACT)
-				 : directory->max_slots;
 	struct stripes stripes = { 0 };
 
 	if (!table->stripes.array &&
-	    !stripes_allocate(&stripes, &table->memory, slots, table->inserts_per_turn > 0))
+	    !stripes_allocate(&stripes, &table->memory, directory->max_slots,
+			      table->inserts_per_turn > 0))
 		return false;
-	if (!directory_preallocate(directory, pages, end, &table->memory)) {
+	if (!directory_preallocate(directory, number, count, &table->memory)) {
 		stripes_finish(&stripes, &table->memory);
 		return false;
 	}
@@ -82,9 +73,9 @@ static bool preallocate(hantab *table, uint32_t pages, uint32_t end)
 
 static bool make_page_present(hantab *table, uint32_t number)
 {
-	if (!table->directory.preallocated && !preallocate(table, 1, number + 1))
+	if (!directory_has_preallocated(&table->directory) && !preallocate(table, number, 1))
 		return false;
-	directory_open_page(&table->directory, number, &table->layout);
+	directory_open_page(&table->directory, number, &table->layout, table->handles_are_chosen);
 	return true;
 }
 
@@ -139,20 +130,20 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 static hantab_status add_step(hantab *table, size_t most)
 {
 	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
-	uint64_t step = min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_STEP), most);
-	struct links links = links_of(&table->directory);
+	uint64_t step = min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH), most);
 	struct chain batch = { 0 };
-	struct chain rest = { 0 };
-	hantab_status status = extend_chain(table, &batch, min_u64(step, LARGEST_BATCH));
+	hantab_status status = extend_chain(table, &batch, step);
 
+	/* Only a large table goes on to further pages, and only within a run, to allocate nothing.
+	 */
+	while (status == HANTAB_OK && batch.length < min_u64(step, share) &&
+	       (table->growth.next_index < table->growth.end_index ||
+		directory_has_place_for(&table->directory, next_page(table))) &&
+	       has_room(table))
+		status = extend_chain(table, &batch, step - batch.length);
 	if (!chain_is_empty(batch))
-		stack_push(free_list_usable(table, own_stripe(&table->stripes).stripe), links,
-			   batch);
-	/* The rest comes only from the page that is open, so this cannot fail. */
-	if (step > LARGEST_BATCH && table->growth.next_index < table->growth.end_index) {
-		extend_chain(table, &rest, step - LARGEST_BATCH);
-		stack_push(&table->reserve, links, rest);
-	}
+		stack_push(free_list_usable(table, own_stripe(&table->stripes).stripe),
+			   links_of(&table->directory), batch);
 	return status;
 }
 
@@ -215,8 +206,7 @@ static hantab_status preallocate_up_to(hantab *table, uint64_t capacity)
 		return HANTAB_EFULL;
 	if (reached < capacity)
 		to_add = (uint32_t)((capacity - reached - 1) >> directory->shift) + 1;
-	if (to_add + to_restore == 0 ||
-	    preallocate(table, to_add + to_restore, directory->page_count + to_add))
+	if (to_add + to_restore == 0 || preallocate(table, next_page(table), to_add + to_restore))
 		return HANTAB_OK;
 	return HANTAB_ENOMEM;
 }
@@ -241,7 +231,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 			status = has_room(table) ? grow_by_page(table, next_page(table))
 						 : HANTAB_EFULL;
 	}
-	ASSERT(!table->directory.preallocated);
+	ASSERT(!directory_has_preallocated(&table->directory));
 	stack_push(&table->reserve, links_of(&table->directory), chain);
 	growth_unlock(table);
 	return status;

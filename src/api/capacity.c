@@ -13,6 +13,7 @@
  */
 #include "../alloc/free_list.h"
 #include "../alloc/grow.h"
+#include "../core/counts.h"
 #include "../core/directory.h"
 #include "../core/entry.h"
 #include "../core/layout.h"
@@ -27,6 +28,12 @@
 #include "../sys/lock.h"
 #include "../sys/memory.h"
 #include "../sys/os.h"
+
+/* How many slots a shrink leaves to inserts before they use avoided ones: in all, and per entry. */
+#ifndef LEAST_ROOM
+#define LEAST_ROOM 4096U
+#endif
+#define ROOM_PER_ENTRY 4U
 
 struct shrink {
 	hantab *table;
@@ -180,6 +187,14 @@ static void try_to_drop(struct shrink *shrink, uint32_t number, struct span span
 	growth_unlock(shrink->table);
 }
 
+/* With WRAP every slot takes its turn, so none can be avoided. */
+static uint64_t room_to_keep(const hantab *table)
+{
+	uint64_t used = (uint64_t)count_live(table) + count_uncollected(table);
+
+	return table->rotates ? NO_INDEX : max_u64(ROOM_PER_ENTRY * used, LEAST_ROOM);
+}
+
 static void drop_unused_pages(struct shrink *shrink)
 {
 	hantab *table = shrink->table;
@@ -191,7 +206,7 @@ static void drop_unused_pages(struct shrink *shrink)
 	fork_unblock();
 	for (uint32_t number = 0; find_span(shrink, &number, &span); number++)
 		try_to_drop(shrink, number, span);
-	free_list_return_marked(table);
+	free_list_return_marked(table, room_to_keep(table));
 	set_shrinking(table, false);
 }
 
@@ -244,7 +259,8 @@ hantab_status hantab_shrink(hantab *table)
 	shrink.pops = free_list_snapshot(table).pops;
 	if (table->handles_are_chosen)
 		drop_vacant_pages(&shrink);
-	else if (any_page_looks_unused(&shrink))
+	else if (room_to_keep(table) < load_relaxed(&table->growth.capacity) ||
+		 any_page_looks_unused(&shrink))
 		drop_unused_pages(&shrink);
 	mutex_unlock(&table->shrink_lock);
 

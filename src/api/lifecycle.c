@@ -98,6 +98,7 @@ static hantab *allocate_table(const hantab_options *options)
 	table->memory = memory;
 	apply_options(table, options);
 	stack_init(&table->reserve);
+	store_relaxed(&table->first_avoided, NO_INDEX);
 	mutex_init(&table->growth.lock);
 	mutex_init(&table->shrink_lock);
 	mutex_init(&table->reclaim.lock);
@@ -115,7 +116,6 @@ void free_table(hantab *table)
 	mutex_finish(&table->reclaim.lock);
 	mutex_finish(&table->debug.lock);
 	directory_finish(&table->directory, &memory);
-	page_format_finish(&table->directory.format);
 	stripes_finish(&table->stripes, &memory);
 	memory_free(&memory, table, sizeof *table);
 }

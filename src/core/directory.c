@@ -9,7 +9,7 @@
 #include "slot.h"
 
 /* Every absent page points here, so that a lookup need not test for one. It is never written. */
-static struct slot placeholder_page[1U << LARGEST_PAGE_SHIFT];
+static struct slot placeholder_page[1U << LARGEST_RUN_SHIFT];
 
 static size_t array_size(size_t length)
 {
@@ -189,8 +189,6 @@ static void set_page_base(struct directory *directory, uint32_t number, const st
 	/* Release, for view_slot and the inline paths: the page is filled in. */
 	store_release(&directory->array->page_bases[number],
 		      (uintptr_t)slots - first_index * sizeof *slots);
-	if (number == 0)
-		store_release(&directory->first_page, slots);
 }
 
 void directory_raise_limit(struct directory *directory, uint32_t limit)
@@ -203,44 +201,99 @@ void directory_raise_limit(struct directory *directory, uint32_t limit)
 	if (!directory->serves_inline_paths)
 		return;
 	store_release(&directory->any_layout_limit, limit);
-	if (directory->index_bits < 32)
+	if (directory->index_bits == 32)
+		store_release(&directory->inline_limit, (size_t)min_u64(limit, INLINE_INDEX_LIMIT));
+}
+
+/* ---- The pages' memory ---- */
+
+static bool is_in_run(const struct directory *directory, uint32_t number)
+{
+	return number >= directory->format.run_pages;
+}
+
+/* The first page of the same block of memory. */
+static uint32_t block_start(const struct directory *directory, uint32_t number)
+{
+	return is_in_run(directory, number) ? number & -directory->format.run_pages : number;
+}
+
+static size_t block_size(const struct directory *directory, bool is_run)
+{
+	return directory->format.size * (is_run ? directory->format.run_pages : 1);
+}
+
+static struct slot *pages_apart(const struct directory *directory, struct slot *slots,
+				uint32_t from, uint32_t to)
+{
+	return (struct slot *)((uintptr_t)slots + ((uintptr_t)to - from) * directory->format.size);
+}
+
+/* Where the page lies, if any page of its block is present. */
+static struct slot *place_of_page(const struct directory *directory, uint32_t number)
+{
+	uint32_t start = block_start(directory, number);
+	uint32_t present = directory_find_page(directory, start, PAGE_PRESENT);
+
+	if (present == NO_INDEX || block_start(directory, present) != start)
+		return NULL;
+	return pages_apart(directory, directory_page(directory, present)->slots, present, number);
+}
+
+static void push_block(struct blocks *blocks, bool is_run, struct slot *block)
+{
+	slot_set_value(block, (uintptr_t)blocks->of_size[is_run]);
+	blocks->of_size[is_run] = block;
+}
+
+static struct slot *pop_block(struct blocks *blocks, bool is_run)
+{
+	struct slot *block = blocks->of_size[is_run];
+
+	if (block)
+		blocks->of_size[is_run] = slot_value(block);
+	return block;
+}
+
+static bool map_block(const struct directory *directory, bool is_run, struct blocks *blocks,
+		      struct memory *memory)
+{
+	size_t size = block_size(directory, is_run);
+	struct slot *block = memory_map(memory, size, directory->format.align,
+					is_run ? size : directory->format.links_offset);
+
+	if (block)
+		push_block(blocks, is_run, block);
+	return block;
+}
+
+/* Makes a page absent. Its block goes with the last of its pages. */
+static void take_memory(struct directory *directory, uint32_t number, unsigned flags,
+			struct deferred_free *deferred)
+{
+	struct page *page = directory_page(directory, number);
+	uint32_t start = block_start(directory, number);
+	struct slot *block = pages_apart(directory, page->slots, number, start);
+
+	set_flags(directory->array, number, flags);
+	page->slots = NULL;
+	page->is_left_in_run = true;
+	drop_record_heads(page, deferred);
+	if (place_of_page(directory, number))
 		return;
-	limit = (uint32_t)min_u64(limit, INLINE_INDEX_LIMIT);
-	store_release(&directory->inline_limit, limit);
-	/*
-	 * The inline paths have a shortcut for the first page. With more pages, the test for it
-	 * would be an unpredictable branch, so the shortcut is closed.
-	 */
-	store_release(&directory->first_page_limit, directory->page_count == 1 ? limit : 0);
-}
-
-static struct slot *map_page(const struct page_format *format, struct memory *memory)
-{
-	return memory_map(memory, format->size, format->align, format->links_offset);
-}
-
-static struct slot *take_preallocated(struct directory *directory)
-{
-	struct slot *slots = directory->preallocated;
-
-	ASSERT(slots);
-	directory->preallocated = slot_value(slots);
-	return slots;
-}
-
-static void unmap_page(const struct page_format *format, struct slot *slots, struct memory *memory)
-{
-	memory_unmap(memory, slots, format->size, format->align);
+	push_block(&deferred->blocks, is_in_run(directory, number), block);
+	for (number = start;
+	     number < directory->page_count && block_start(directory, number) == start; number++)
+		directory_page(directory, number)->is_left_in_run = false;
 }
 
 static void free_deferred(const struct directory *directory, struct deferred_free deferred,
 			  struct memory *memory)
 {
-	while (deferred.pages) {
-		struct slot *slots = deferred.pages;
-
-		deferred.pages = slot_value(slots);
-		unmap_page(&directory->format, slots, memory);
+	for (int is_run = 0; is_run < 2; is_run++) {
+		for (struct slot *block; (block = pop_block(&deferred.blocks, is_run));)
+			memory_unmap(memory, block, block_size(directory, is_run),
+				     directory->format.align);
 	}
 	while (deferred.heads) {
 		struct record_heads *heads = deferred.heads;
@@ -257,28 +310,47 @@ static void free_deferred(const struct directory *directory, struct deferred_fre
 	}
 }
 
-bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t end,
+uint32_t directory_next_openable(const struct directory *directory, uint32_t number)
+{
+	uint32_t absent = directory_find_page(directory, number, PAGE_RESTORABLE);
+
+	return absent != NO_INDEX ? absent : (uint32_t)max_u64(number, directory->page_count);
+}
+
+bool directory_has_place_for(const struct directory *directory, uint32_t number)
+{
+	/* The array's length is a power of two, so it covers whole runs. */
+	return place_of_page(directory, number);
+}
+
+bool directory_preallocate(struct directory *directory, uint32_t number, uint32_t count,
 			   struct memory *memory)
 {
-	uint32_t missing = pages;
-	struct slot *mapped = NULL;
-	struct slot *slots;
+	struct deferred_free mapped = { 0 };
+	uint32_t last = NO_INDEX;
 
-	if (missing > PTRDIFF_MAX / directory->format.size ||
-	    !memory_could_map(memory, (uint64_t)missing * directory->format.size))
+	if (count > PTRDIFF_MAX / directory->format.size ||
+	    !memory_could_map(memory, (uint64_t)count * directory->format.size))
 		return false;
-	for (; missing > 0 && (slots = map_page(&directory->format, memory)); missing--) {
-		slot_set_value(slots, (uintptr_t)mapped);
-		mapped = slots;
+	for (; count > 0; count--, number = directory_next_openable(directory, number + 1)) {
+		bool has_place = (last != NO_INDEX && last >= block_start(directory, number)) ||
+				 place_of_page(directory, number);
+
+		if (!has_place &&
+		    !map_block(directory, is_in_run(directory, number), &mapped.blocks, memory))
+			break;
+		last = number;
 	}
 	/* The array comes last, because readers may be using it as soon as it exists. */
-	if (missing == 0 && extend_array(directory, end, memory)) {
-		directory->preallocated = mapped;
+	if (count == 0 && extend_array(directory, last + 1, memory)) {
+		directory->preallocated = mapped.blocks;
 		return true;
 	}
-	free_deferred(directory, (struct deferred_free){ .pages = mapped }, memory);
+	free_deferred(directory, mapped, memory);
 	return false;
 }
+
+/* ---- Opening and dropping pages ---- */
 
 static struct slot_ref first_slot(const struct directory *directory, uint32_t number)
 {
@@ -295,7 +367,8 @@ static void skip_page(struct directory *directory)
 	set_page_base(directory, number, placeholder_page);
 }
 
-void directory_open_page(struct directory *directory, uint32_t number, const struct layout *layout)
+void directory_open_page(struct directory *directory, uint32_t number, const struct layout *layout,
+			 bool has_claims)
 {
 	struct page *page = directory_page(directory, number);
 	uint32_t length = directory_page_length(directory, number);
@@ -307,8 +380,19 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 		directory->page_count++;
 	}
 	ASSERT(!page->slots);
-	page->slots = take_preallocated(directory);
-	generations_restore(&page->saved, layout, first_slot(directory, number), length);
+	page->slots = place_of_page(directory, number);
+	if (!page->slots)
+		page->slots = pages_apart(
+			directory,
+			pop_block(&directory->preallocated, is_in_run(directory, number)),
+			block_start(directory, number), number);
+	/* A claim that found the slot before the drop succeeds as soon as its mark is gone. */
+	if (page->is_left_in_run && has_claims)
+		set_page_base(directory, number, page->slots);
+	/* New memory is zeroed already, and is best left untouched until it is needed. */
+	if (page->is_left_in_run || page->saved.floor || page->saved.bits)
+		generations_restore(&page->saved, layout, first_slot(directory, number), length);
+	page->is_left_in_run = false;
 	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED | PAGE_JUST_OPENED);
 	set_page_base(directory, number, page->slots);
 }
@@ -336,14 +420,10 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 			      directory_page_length(directory, number), rounding, memory))
 		return false;
 	set_page_base(directory, number, placeholder_page);
-	set_flags(directory->array, number,
-		  (generations_all_retired(&page->saved, layout) ? 0U : PAGE_RESTORABLE) |
-			  (page->saved.distances ? PAGE_ALLOCATED : 0U));
-	/* The first slot's value links the dropped pages. No reader uses a FREE slot's value. */
-	slot_set_value(page->slots, (uintptr_t)deferred->pages);
-	deferred->pages = page->slots;
-	page->slots = NULL;
-	drop_record_heads(page, deferred);
+	take_memory(directory, number,
+		    (generations_all_retired(&page->saved, layout) ? 0U : PAGE_RESTORABLE) |
+			    (page->saved.distances ? PAGE_ALLOCATED : 0U),
+		    deferred);
 	return true;
 }
 
@@ -356,7 +436,8 @@ void directory_drop_outgrown(struct directory *directory, struct deferred_free *
 void directory_free_after_readers(const struct directory *directory, struct deferred_free deferred,
 				  struct memory *memory)
 {
-	if (!deferred.pages && !deferred.arrays)
+	if (!deferred.blocks.of_size[false] && !deferred.blocks.of_size[true] && !deferred.heads &&
+	    !deferred.arrays)
 		return;
 	rcu_synchronize();
 	free_deferred(directory, deferred, memory);
@@ -372,8 +453,7 @@ void directory_finish(struct directory *directory, struct memory *memory)
 		struct page *page = directory_page(directory, number);
 
 		if (page->slots)
-			unmap_page(&directory->format, page->slots, memory);
-		drop_record_heads(page, &deferred);
+			take_memory(directory, number, PAGE_ALLOCATED, &deferred);
 		generations_free(&page->saved, directory_page_length(directory, number), memory);
 	}
 	free_deferred(directory, deferred, memory);

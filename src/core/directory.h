@@ -34,6 +34,7 @@ struct page {
 	_Atomic(struct record_heads *) heads; /* null until one of its entries is replaced */
 	uint32_t restored_at; /* the free list's count of pops when it last came back */
 	bool was_restored;
+	bool is_left_in_run; /* absent, but its run has stayed, with the slots as they were */
 };
 
 /* The inline get compares a handle's bits 30 and 31 with the phase, so they must be zero. */
@@ -54,17 +55,20 @@ struct page_array {
 	_Atomic uintptr_t page_bases[];
 };
 
+/* Memory for pages, linked through the value of its first slot. No reader uses that while FREE. */
+struct blocks {
+	struct slot *of_size[2]; /* single pages, and runs */
+};
+
 /* Memory that has left the directory, and can be freed after a grace period. */
 struct deferred_free {
-	struct slot *pages;
+	struct blocks blocks;
 	struct page_array *arrays;
 	struct record_heads *heads;
 };
 
 struct directory {
-	/* These eight are struct hantab_inline_table. */
-	_Atomic(const struct slot *) first_page;
-	_Atomic size_t first_page_limit;
+	/* These six are struct hantab_inline_table. */
 	_Atomic size_t inline_limit;
 	/* Each page's address, less its first index in bytes, which saves a lookup from masking. */
 	_Atomic(_Atomic uintptr_t *) page_bases;
@@ -79,14 +83,13 @@ struct directory {
 	struct page_format format;
 	struct page_array *array;
 	struct page_array *outgrown; /* earlier arrays, which may still have readers */
-	struct slot *preallocated;   /* pages, linked as dropped ones are */
+	struct blocks preallocated;
 	uint32_t page_count;
 };
 
 #define LIES_AT(field, inline_field) \
 	(offsetof(struct directory, field) == offsetof(struct hantab_inline_table, inline_field))
-_Static_assert(LIES_AT(first_page, first_page) && LIES_AT(first_page_limit, first_page_limit) &&
-		       LIES_AT(inline_limit, index_limit) && LIES_AT(page_bases, pages) &&
+_Static_assert(LIES_AT(inline_limit, index_limit) && LIES_AT(page_bases, pages) &&
 		       LIES_AT(shift, page_shift) && LIES_AT(any_layout_limit, any_layout_limit) &&
 		       LIES_AT(index_mask, index_mask) && LIES_AT(index_bits, index_bits),
 	       "the inline paths read the directory");
@@ -197,16 +200,24 @@ static inline bool directory_has_page(const struct directory *directory, uint32_
 INTERNAL uint32_t directory_latest_stamp(const struct directory *directory, uint32_t index,
 					 const struct layout *layout);
 
-/*
- * Gets the memory for opening this many pages, which the caller must then do. Their numbers will
- * all be below end.
- */
-INTERNAL bool directory_preallocate(struct directory *directory, uint32_t pages, uint32_t end,
+/* The first page from this one on that could be given slots: an absent one, or else a new one. */
+INTERNAL uint32_t directory_next_openable(const struct directory *directory, uint32_t number);
+
+/* Can the page be opened without allocating? */
+INTERNAL bool directory_has_place_for(const struct directory *directory, uint32_t number);
+
+/* Gets the memory for opening this page, and count - 1 next ones. The caller must then do so. */
+INTERNAL bool directory_preallocate(struct directory *directory, uint32_t number, uint32_t count,
 				    struct memory *memory);
+
+static inline bool directory_has_preallocated(const struct directory *directory)
+{
+	return directory->preallocated.of_size[false] || directory->preallocated.of_size[true];
+}
 
 /* Makes an absent or new page present. The new pages before it, if any, start out absent. */
 INTERNAL void directory_open_page(struct directory *directory, uint32_t number,
-				  const struct layout *layout);
+				  const struct layout *layout, bool has_claims);
 /* Frees the saved generations of the pages that have been opened. */
 INTERNAL void directory_forget_restored(struct directory *directory, struct memory *memory);
 

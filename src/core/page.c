@@ -1,23 +1,17 @@
 #include "page.h"
 
-#include "../sys/atomics.h"
 #include "../sys/memory.h"
 #include "../sys/sanitizer.h"
 #include "slot.h"
 
-/* A mapped page costs only what is touched, but a caller's allocator pays for all of it. */
-#define LARGEST_MAPPED_PAGE (UINT64_C(1) << 20)
-#define LARGEST_ALLOCATED_PAGE (UINT64_C(1) << 15)
-
-/*
- * Large pages make a table fastest, but cost even a table of one entry a mapping and 68 KB of
- * address space. Nor can a table change its pages as it grows, since slots never move. So only this
- * many tables at a time get them by default, and the rest get compact ones.
- */
-#define TABLES_WITH_LARGE_PAGES 64U
-#define LARGEST_COMPACT_PAGE 6144U
-
-static _Atomic uint32_t tables_with_large_pages;
+/* With the table and its stripes, these come to 16 KB. */
+#define LARGEST_PAGE 10240U
+#define LARGEST_PAGE_BESIDE_TURNS 8192U
+/* A mapped run costs only what is touched, but a caller's allocator pays for all of it. */
+#define LARGEST_MAPPED_RUN (UINT64_C(1) << 20)
+#define LARGEST_ALLOCATED_RUN (UINT64_C(1) << 15)
+/* One chosen handle can make the directory cover max_capacity. */
+#define MOST_CHOSEN_PAGES (UINT64_C(1) << 20)
 
 /* A heapless table cannot allocate a record for a replaced value, and uses a spare slot. */
 static bool has_spare_records(const hantab_options *options)
@@ -43,22 +37,31 @@ static bool has_histories(const hantab_options *options)
 		       options->max_capacity;
 }
 
-static uint32_t choose_shift(const hantab_options *options, uint64_t bytes_per_slot,
-			     bool is_compact)
+/* The most slots, as a shift, that fit in so many bytes; or one. */
+static uint32_t shift_to_fit(uint64_t bytes, uint64_t bytes_per_slot, uint32_t shift)
 {
-	uint64_t largest = options->allocate ? LARGEST_ALLOCATED_PAGE : LARGEST_MAPPED_PAGE;
-	uint32_t shift = LARGEST_PAGE_SHIFT;
-
-	if (options->memory)
-		return HEAPLESS_PAGE_SHIFT;
-	if (is_compact)
-		largest = LARGEST_COMPACT_PAGE;
-	while (shift > 0 && bytes_per_slot > largest >> shift)
+	while (shift > 0 && bytes_per_slot > bytes >> shift)
 		shift--;
 	return shift;
 }
 
-static struct page_format lay_out_page(const hantab_options *options, bool is_compact)
+static void choose_lengths(struct page_format *format, const hantab_options *options,
+			   uint64_t bytes_per_slot)
+{
+	bool has_turns = options->value_size || (options->flags & HANTAB_COLLECT_IN_INSERT);
+	uint32_t run = shift_to_fit(options->allocate ? LARGEST_ALLOCATED_RUN : LARGEST_MAPPED_RUN,
+				    bytes_per_slot, LARGEST_RUN_SHIFT);
+	uint32_t page = shift_to_fit(has_turns ? LARGEST_PAGE_BESIDE_TURNS : LARGEST_PAGE,
+				     bytes_per_slot, LARGEST_PAGE_SHIFT);
+
+	while ((options->flags & HANTAB_CHOSEN_HANDLES) && page < run &&
+	       options->max_capacity >> page > MOST_CHOSEN_PAGES)
+		page++;
+	format->shift = options->memory ? HEAPLESS_PAGE_SHIFT : page;
+	format->run_pages = UINT32_C(1) << (run - page);
+}
+
+struct page_format page_format_for(const hantab_options *options)
 {
 	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
@@ -67,15 +70,13 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 		wraps || (options->destructor && !options->value_size) ? sizeof(uint32_t) : 0;
 	size_t head_size = has_spare_records(options) ? sizeof(uint64_t) : 0;
 	struct page_format format = { .free_links_beside = wraps,
-				      .is_compact = is_compact,
 				      .stride = storage_stride(options) };
 	size_t slots;
 	size_t end;
 
-	format.shift = choose_shift(options,
-				    sizeof(struct slot) + history_size + head_size + link_size +
-					    (uint64_t)format.stride,
-				    is_compact);
+	choose_lengths(&format, options,
+		       sizeof(struct slot) + history_size + head_size + link_size +
+			       (uint64_t)format.stride);
 	format.position_mask = (UINT32_C(1) << format.shift) - 1;
 	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
 	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
@@ -88,35 +89,7 @@ static struct page_format lay_out_page(const hantab_options *options, bool is_co
 	format.storage_offset =
 		(size_t)round_up(format.links_offset + slots * link_size, format.align);
 	format.size = format.storage_offset + slots * format.stride;
+	if (!options->memory)
+		format.size = (size_t)round_up(format.size, format.align);
 	return format;
-}
-
-/*
- * The length of a page affects which handles a table issues. So a table that must repeat its
- * handles cannot let that depend on how many other tables there are.
- */
-static bool may_be_compact(const hantab_options *options, const struct page_format *large)
-{
-	return !options_repeat_handles(options) && !options->memory &&
-	       large->size > LARGEST_COMPACT_PAGE && options->initial_capacity < large->slots;
-}
-
-struct page_format page_format_for(const hantab_options *options)
-{
-	struct page_format format = lay_out_page(options, false);
-
-	if (!may_be_compact(options, &format))
-		return format;
-	if (add_relaxed(&tables_with_large_pages, 1) < TABLES_WITH_LARGE_PAGES) {
-		format.counts_as_large = true;
-		return format;
-	}
-	add_relaxed(&tables_with_large_pages, UINT32_MAX);
-	return lay_out_page(options, true);
-}
-
-void page_format_finish(const struct page_format *format)
-{
-	if (format->counts_as_large)
-		add_relaxed(&tables_with_large_pages, UINT32_MAX);
 }

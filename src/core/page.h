@@ -2,6 +2,10 @@
  * What a page holds. It is one block, with an array for each thing that the table needs per slot:
  *
  *   | slots | histories (debug mode) | heads (heapless) | links | storage for copies |
+ *
+ * Pages are small, so that a table of one entry is. Those of a table's first few thousand slots are
+ * allocated one by one. Later ones come in "runs" of as many, which are mapped, so that a shrink
+ * can give them back to the system.
  */
 #ifndef HANTAB_PAGE_H
 #define HANTAB_PAGE_H
@@ -12,7 +16,8 @@
 #include "slot.h"
 
 #ifndef LARGEST_PAGE_SHIFT
-#define LARGEST_PAGE_SHIFT 12U
+#define LARGEST_PAGE_SHIFT 9U
+#define LARGEST_RUN_SHIFT 12U
 #endif
 /* A heapless table is a single page. */
 #define HEAPLESS_PAGE_SHIFT 31U
@@ -46,9 +51,8 @@ struct page_format {
 	uint32_t shift;
 	uint32_t position_mask;
 	uint32_t slots;		 /* 2^shift, or max_capacity if that is less */
+	uint32_t run_pages;	 /* a power of two */
 	bool free_links_beside;	 /* see stack.h */
-	bool is_compact;	 /* see page.c */
-	bool counts_as_large;	 /* towards TABLES_WITH_LARGE_PAGES */
 	size_t histories_offset; /* zero if there are none */
 	size_t heads_offset;	 /* likewise */
 	size_t links_offset;	 /* everything before the links starts out zeroed */
@@ -60,8 +64,6 @@ struct page_format {
 
 /* The options have been resolved. */
 INTERNAL struct page_format page_format_for(const hantab_options *options);
-/* When the table is freed. */
-INTERNAL void page_format_finish(const struct page_format *format);
 
 static inline size_t record_heads_size(const struct page_format *format)
 {
@@ -91,12 +93,6 @@ static inline bool options_defer_reuse(const hantab_options *options)
 static inline bool options_use_worker(const hantab_options *options)
 {
 	return options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
-}
-
-/* Is the table promised the same handles on every run? */
-static inline bool options_repeat_handles(const hantab_options *options)
-{
-	return options->first_generation && !options_use_worker(options);
 }
 
 #endif

@@ -103,9 +103,6 @@ bool generations_save(struct saved_generations *saved, const struct layout *layo
 void generations_restore(const struct saved_generations *saved, const struct layout *layout,
 			 struct slot_ref first, uint32_t count)
 {
-	/* A new page is zeroed already, and is best left untouched until it is needed. */
-	if (saved->floor == 0 && saved->bits == 0)
-		return;
 	for (uint32_t i = 0; i < count; i++)
 		slot_restore(&first.slot[i], generations_stamp(saved, layout, first.index, i));
 }

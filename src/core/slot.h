@@ -337,11 +337,12 @@ HOT_PATH void slot_free(struct slot *slot, uint32_t stamp)
 	store_release(&slot->state, state_make(stamp, PHASE_FREE));
 }
 
-/* Gives a slot of a new, unpublished page the stamp that it had before a shrink. */
+/* Gives a slot the stamp that it had before a shrink, and no mark. */
 static inline void slot_restore(struct slot *slot, uint32_t stamp)
 {
-	ASSERT(slot_peek(slot) == 0);
-	store_relaxed(&slot->state, state_make(stamp, PHASE_FREE));
+	ASSERT(state_phase(slot_peek(slot)) == PHASE_FREE);
+	/* Release, for slot_try_claim: a page that was left in its run is present again. */
+	store_release(&slot->state, state_make(stamp, PHASE_FREE));
 }
 
 static inline void slot_mark(struct slot *slot, enum mark mark)

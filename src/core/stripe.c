@@ -9,7 +9,9 @@
 #include "page.h"
 #include "stack.h"
 
+#define NO_OWNER UINT16_MAX
 #define FEWEST_STRIPES 16U
+#define MOST_STRIPES 256U
 #define STRIPES_PER_PROCESSOR 4U
 /* A table with a small max_capacity gets fewer stripes, so that they cost under a byte a slot. */
 #define SLOTS_PER_STRIPE ((uint32_t)sizeof(struct stripe))
@@ -18,7 +20,7 @@ static uint32_t choose_stripe_count(uint32_t slots)
 {
 	uint32_t count = 2;
 
-	while (count < UNIQUE_THREAD_NUMBERS && 2 * count * SLOTS_PER_STRIPE <= slots &&
+	while (count < MOST_STRIPES && 2 * count * SLOTS_PER_STRIPE <= slots &&
 	       (count < FEWEST_STRIPES || count < STRIPES_PER_PROCESSOR * processor_count()))
 		count *= 2;
 	return count;
@@ -47,7 +49,7 @@ bool stripes_allocate(struct stripes *stripes, struct memory *memory, uint32_t s
 	if (!array)
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
-		array[i] = (struct stripe){ .inserts_left = 0 };
+		array[i] = (struct stripe){ .owner = NO_OWNER };
 		stack_init(&array[i].free[0]);
 		stack_init(&array[i].free[1]);
 		stack_init(&array[i].reusable);
@@ -77,8 +79,28 @@ void stripes_finish(struct stripes *stripes, struct memory *memory)
 	memory_free(memory, stripes->array, count * sizeof *stripes->array);
 }
 
-SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)
+static bool try_to_own(struct stripe *stripe, uint16_t number)
 {
+	uint16_t owner = load_relaxed(&stripe->owner);
+	bool has_won;
+
+	if (owner == number || owner == NO_OWNER)
+		return owner == number || cas_relaxed(&stripe->owner, &owner, number);
+	/* A gather takes the owner's dead slots first, so ours must not be waiting as a sharer's.
+	 */
+	if (dead_depth(&stripe->newest, true, load_relaxed(&stripe->newest.heads[true])) > 0 ||
+	    !thread_borrow_number(owner))
+		return false;
+	has_won = load_relaxed(&stripe->owner) == owner;
+	if (has_won)
+		store_relaxed(&stripe->owner, number);
+	thread_return_number(owner);
+	return has_won;
+}
+
+SLOW_PATH struct stripe_ref claim_or_share_stripe(const struct stripes *stripes)
+{
+	struct stripe *stripe;
 	uint32_t count = stripes_count(stripes);
 	uint32_t number = this_thread()->number;
 
@@ -88,7 +110,9 @@ SLOW_PATH struct stripe_ref find_own_stripe(const struct stripes *stripes)
 	}
 	if (count == 0)
 		return (struct stripe_ref){ NULL, false };
-	return (struct stripe_ref){ &stripes->array[number & (count - 1)], number >= count };
+	stripe = &stripes->array[number & (count - 1)];
+	return (struct stripe_ref){ stripe, number >= UNIQUE_THREAD_NUMBERS ||
+						    !try_to_own(stripe, (uint16_t)number) };
 }
 
 size_t counter_sum(const struct stripes *stripes, enum counter counter)

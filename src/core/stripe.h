@@ -2,9 +2,9 @@
  * The words of a table that every insert and remove writes. There is a copy, or "stripe", for each
  * thread, so that writers do not share cache lines.
  *
- * Thread number n uses stripe n. It alone writes that stripe's own_counts, so it needs no atomic
- * read-modify-write for them. Threads with higher numbers than there are stripes share the stripes
- * of others, and use shared_counts.
+ * Thread number n uses stripe n, modulo their count. The first thread to use a stripe becomes its
+ * "owner". It alone writes that stripe's own_counts, so it needs no atomic read-modify-write for
+ * them. Other threads share the stripe, and use shared_counts, until the owner has exited.
  */
 #ifndef HANTAB_STRIPE_H
 #define HANTAB_STRIPE_H
@@ -79,6 +79,7 @@ struct stripe {
 	struct stack reusable; /* dead slots that are done with readers and destructors */
 	struct dead_stacks newest;
 	_Atomic bool has_waiters; /* see progress.h */
+	_Atomic uint16_t owner;	  /* a thread's number */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t freeing_steps;
 	_Atomic size_t shared_counts[COUNTERS];
@@ -107,7 +108,7 @@ struct stripes {
 /* The stripe that the calling thread uses. */
 struct stripe_ref {
 	struct stripe *stripe;
-	bool is_shared; /* the caller is not its thread, and may not use own_counts or the cache */
+	bool is_shared; /* the caller is not its owner, and may not use own_counts or the cache */
 };
 
 /* For a table of about this many slots. No other thread sees them until they are published. */
@@ -122,16 +123,26 @@ HOT_PATH uint32_t stripes_count(const struct stripes *stripes)
 	return load_acquire(&stripes->count);
 }
 
-INTERNAL struct stripe_ref find_own_stripe(const struct stripes *stripes);
+INTERNAL struct stripe_ref claim_or_share_stripe(const struct stripes *stripes);
+
+/* False unless the calling thread owns a stripe already. */
+HOT_PATH bool find_owned_stripe(const struct stripes *stripes, struct stripe_ref *mine)
+{
+	uint32_t number = this_thread()->number;
+	uint32_t count = stripes_count(stripes);
+
+	if (unlikely(count == 0))
+		return false;
+	*mine = (struct stripe_ref){ &stripes->array[number & (count - 1)], false };
+	return likely(load_relaxed(&mine->stripe->owner) == number);
+}
 
 /* The calling thread's stripe. Null only if the table has never had a slot. */
 HOT_PATH struct stripe_ref own_stripe(const struct stripes *stripes)
 {
-	uint32_t number = this_thread()->number;
+	struct stripe_ref mine;
 
-	if (likely(number < stripes_count(stripes)))
-		return (struct stripe_ref){ &stripes->array[number], false };
-	return find_own_stripe(stripes);
+	return find_owned_stripe(stripes, &mine) ? mine : claim_or_share_stripe(stripes);
 }
 
 HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_t change)

@@ -98,13 +98,14 @@ struct hantab {
 	void (*destructor)(void *value, hantab_handle handle, void *context);
 	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
-	uint32_t inserts_per_turn; /* zero unless inserts reclaim: see reclaim/reclaim.c */
-	_Atomic uint32_t detours;  /* see alloc/fast_path.h */
-	bool caches_slots;	   /* see slot_cache.h */
-	bool rotates;		   /* HANTAB_REUSE_WRAP */
-	bool defers_reuse;	   /* dead slots go through a queue */
-	bool destroys_at_once;	   /* and that queue is the calling thread's: see ending.h */
-	bool checks_lookups;	   /* in debug mode, and where they find no values */
+	uint32_t inserts_per_turn;	/* zero unless inserts reclaim: see reclaim/reclaim.c */
+	_Atomic uint32_t first_avoided; /* an index: see alloc/free_list.h */
+	_Atomic uint32_t detours;	/* see alloc/fast_path.h */
+	bool caches_slots;		/* see slot_cache.h */
+	bool rotates;			/* HANTAB_REUSE_WRAP */
+	bool defers_reuse;		/* dead slots go through a queue */
+	bool destroys_at_once;		/* and that queue is the calling thread's: see ending.h */
+	bool checks_lookups;		/* in debug mode, and where they find no values */
 	_Atomic bool is_closed;
 	bool uses_worker;
 	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */

@@ -25,7 +25,7 @@
 
 /*
  * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last
- * generation, which retires it, nor while handles are chosen.
+ * generation, which retires it, nor while handles are chosen, nor if it is avoided.
  */
 HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp, enum path path)
 {
@@ -37,7 +37,12 @@ HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp, enu
 	if (unlikely(is_retired))
 		add_relaxed(&table->retired, 1);
 	slot_free(dead.slot, stamp);
-	return !is_retired && !table->handles_are_chosen;
+	if (is_retired || table->handles_are_chosen)
+		return false;
+	if (likely(dead.index < load_relaxed(&table->first_avoided)))
+		return true;
+	stack_push(&table->reserve, free_list_links(table, path), chain_of(dead));
+	return false;
 }
 
 HOT_PATH void dispose_now(hantab *table, struct stripe_ref mine, struct slot_ref dead,

@@ -15,7 +15,7 @@ __attribute__((used)) FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inlin
 	.counter = &no_counter, .reader = &no_reader, .readers = &hantab_own_readers
 };
 
-static _Atomic uint32_t number_taken[UNIQUE_THREAD_NUMBERS];
+static _Atomic bool number_taken[UNIQUE_THREAD_NUMBERS];
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
@@ -23,6 +23,17 @@ void thread_begin_exit(void)
 {
 	this_thread()->is_exiting = true;
 	hantab_inline_self.counter = &no_counter;
+}
+
+bool thread_borrow_number(uint32_t number)
+{
+	return !load_relaxed(&number_taken[number]) && !swap_acquire(&number_taken[number], true);
+}
+
+void thread_return_number(uint32_t number)
+{
+	/* Release, for thread_borrow_number: the next holder continues this thread's stripes. */
+	store_release(&number_taken[number], false);
 }
 
 /* Later exit hooks may still call the library. They get a number that may be shared. */
@@ -37,8 +48,7 @@ static void on_thread_exit(void *state)
 	if (number >= UNIQUE_THREAD_NUMBERS)
 		return;
 	self->number += UNIQUE_THREAD_NUMBERS;
-	/* Release, for take_number: the number's next holder continues this thread's counters. */
-	store_release(&number_taken[number], 0);
+	thread_return_number(number);
 }
 
 static void create_exit_key(void)
@@ -69,7 +79,7 @@ static uint32_t take_number(void)
 	uint32_t available = thread_watch_for_exit() ? UNIQUE_THREAD_NUMBERS : 0;
 
 	for (uint32_t number = 0; number < available; number++) {
-		if (!load_relaxed(&number_taken[number]) && !swap_acquire(&number_taken[number], 1))
+		if (thread_borrow_number(number))
 			return number;
 	}
 	return UNIQUE_THREAD_NUMBERS + add_relaxed(&overflow_count, 1) % UNIQUE_THREAD_NUMBERS;
@@ -82,8 +92,10 @@ uint32_t thread_assign_number(void)
 
 void thread_forget_others(void)
 {
-	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++)
-		store_relaxed(&number_taken[number], number == this_thread()->number);
+	for (uint32_t number = 0; number < UNIQUE_THREAD_NUMBERS; number++) {
+		if (number != this_thread()->number && load_relaxed(&number_taken[number]))
+			store_relaxed(&number_taken[number], false);
+	}
 }
 
 bool thread_in_callback(void)

@@ -5,7 +5,7 @@
 #include "base.h"
 
 /* Threads are numbered, to choose their stripes. Only numbers below this one are never shared. */
-#define UNIQUE_THREAD_NUMBERS 256U
+#define UNIQUE_THREAD_NUMBERS 4096U
 #define UNNUMBERED UINT32_MAX
 
 /* Marks a thread as running a table's destructors. Frames nest when one destroys another table. */
@@ -46,6 +46,10 @@ HOT_PATH void thread_end_destructors(const struct destructor_frame *frame)
 
 /* Gives an UNNUMBERED thread the lowest free number, until the thread exits. */
 INTERNAL uint32_t thread_assign_number(void);
+
+/* If no thread has this unique number, keeps it from being given out until it is returned. */
+INTERNAL bool thread_borrow_number(uint32_t number);
+INTERNAL void thread_return_number(uint32_t number);
 
 /* False if the thread's exit would go unnoticed. Otherwise on_exit runs then. */
 INTERNAL bool thread_watch_for_exit(void);

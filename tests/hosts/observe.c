@@ -9,10 +9,6 @@
 #include "../common/clock.h"
 #include "../common/require.h"
 
-enum {
-	TABLES_WITH_LARGE_PAGES = 64
-};
-
 static void note_thread(void *value, hantab_handle handle, void *context)
 {
 	(void)handle;
@@ -70,12 +66,4 @@ unsigned count_mappings(void)
 		count += next == '\n';
 	fclose(file);
 	return count;
-}
-
-void use_up_large_pages(void)
-{
-	static hantab *tables[TABLES_WITH_LARGE_PAGES];
-
-	for (size_t i = 0; i < TABLES_WITH_LARGE_PAGES; i++)
-		require_ok(hantab_create(&(hantab_options){ 0 }, &tables[i]));
 }

@@ -16,7 +16,4 @@ uint64_t status_number(pid_t thread, const char *label);
 uint64_t address_space_bytes(void);
 unsigned count_mappings(void);
 
-/* Fills the places of the tables that get large pages, so that later ones get compact pages. */
-void use_up_large_pages(void);
-
 #endif

@@ -91,12 +91,6 @@ static void reserve_keeps_nothing_whichever_allocation_fails(void)
 	fail_reserves_in_each_state((hantab_options){ .value_size = 8, .flags = HANTAB_NO_THREAD });
 }
 
-static void reserve_of_compact_pages_keeps_nothing_whichever_allocation_fails(void)
-{
-	use_up_large_pages();
-	fail_reserves_in_each_state((hantab_options){ 0 });
-}
-
 static hantab *create_table_with_room_for(uint64_t bytes)
 {
 	struct rlimit limit;
@@ -131,7 +125,6 @@ static void hopeless_reserve_fails_without_touching_memory(void)
 
 const struct host_case reserve_cases[] = {
 	CASE(reserve_keeps_nothing_whichever_allocation_fails),
-	CASE(reserve_of_compact_pages_keeps_nothing_whichever_allocation_fails),
 	CASE(reserve_that_meets_the_address_limit_keeps_nothing),
 	CASE(hopeless_reserve_fails_without_touching_memory),
 	{ 0 },

@@ -25,6 +25,7 @@ static const hantab_options kinds[] = {
 	{ .name = "destructor", .destructor = ignore_value },
 	{ .name = "values", .value_size = 24 },
 	{ .name = "large values", .value_size = LARGEST_VALUE },
+	{ .name = "in insert", .destructor = ignore_value, .flags = HANTAB_COLLECT_IN_INSERT },
 	{ .name = "wrap", .reuse = HANTAB_REUSE_WRAP },
 	{ .name = "debug", .flags = HANTAB_DEBUG },
 };
@@ -64,13 +65,12 @@ static hantab *create_with_one_entry(const hantab_options *kind)
 /* Starts the library's threads, whose stacks are not part of any table's cost. */
 static void prepare_to_measure(void)
 {
-	use_up_large_pages();
 	create_observed_table(0);
 	destructor_thread_of(create_observed_table(HANTAB_DEBUG));
 	wait_until(other_threads_are_asleep());
 }
 
-static void later_tables_take_at_most_16_kb(void)
+static void small_tables_take_at_most_16_kb(void)
 {
 	prepare_to_measure();
 	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
@@ -86,7 +86,7 @@ static void later_tables_take_at_most_16_kb(void)
 }
 
 /* The kernel merges adjacent mappings, so only the holes would show them. */
-static void later_tables_add_no_mapping(void)
+static void small_tables_add_no_mapping(void)
 {
 	hantab *tables[TABLES];
 	unsigned before;
@@ -128,9 +128,8 @@ static void grow_and_shrink(hantab *table, const hantab_options *kind)
 		require(!hantab_contains(table, handles[i]));
 }
 
-static void later_tables_grow_and_shrink(void)
+static void small_tables_grow_and_shrink(void)
 {
-	use_up_large_pages();
 	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
 		hantab *table = create_with_one_entry(kind);
 
@@ -142,21 +141,32 @@ static void later_tables_grow_and_shrink(void)
 	}
 }
 
-static void destroyed_table_leaves_its_large_pages_to_the_next(void)
+static void late_table_gives_its_memory_back_to_the_system(void)
 {
-	hantab *first = create_with_one_entry(kinds);
-	uint64_t large_bytes = hantab_stat(first, HANTAB_STAT_BYTES);
+	const hantab_options *kind = &kinds[2];
+	hantab *table = NULL;
+	uint64_t before;
+	uint64_t full;
 
-	use_up_large_pages();
-	require(hantab_stat(create_with_one_entry(kinds), HANTAB_STAT_BYTES) < large_bytes);
-	require_ok(hantab_destroy(first));
-	require(hantab_stat(create_with_one_entry(kinds), HANTAB_STAT_BYTES) == large_bytes);
+	prepare_to_measure();
+	for (size_t i = 0; i < TABLES; i++)
+		table = create_with_one_entry(kind);
+	for (uintptr_t i = 0; i < 100 * MANY_ENTRIES; i++)
+		insert_number(table, kind, i);
+	/* This keeps malloc from trimming its heap. */
+	create_with_one_entry(kind);
+	full = hantab_stat(table, HANTAB_STAT_BYTES);
+	before = address_space_bytes();
+	hantab_clear(table);
+	require_ok(hantab_collect(table));
+	require_ok(hantab_shrink(table));
+	require(address_space_bytes() < before - full / 10 * 9);
 }
 
 const struct host_case small_tables_cases[] = {
-	CASE(later_tables_take_at_most_16_kb),
-	CASE(later_tables_add_no_mapping),
-	CASE(later_tables_grow_and_shrink),
-	CASE(destroyed_table_leaves_its_large_pages_to_the_next),
+	CASE(small_tables_take_at_most_16_kb),
+	CASE(small_tables_add_no_mapping),
+	CASE(small_tables_grow_and_shrink),
+	CASE(late_table_gives_its_memory_back_to_the_system),
 	{ 0 },
 };

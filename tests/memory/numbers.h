@@ -5,7 +5,7 @@
 #include "../support/fixture.h"
 
 enum {
-	PAGE_SLOTS = 4096 /* the most that shrink takes as one */
+	PAGE_SLOTS = 512 /* the most that shrink takes as one */
 };
 
 /* For a value table of numbers. */

@@ -20,7 +20,8 @@ EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.tx
 	$(filter-out tests/races/../%,$(races_headers:$(top_srcdir)/%=%))
 
 # Pages of two slots, which are put to use one at a time.
-races_sizes = -DLARGEST_PAGE_SHIFT=1U -DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
+races_sizes = -DLARGEST_PAGE_SHIFT=1U -DLARGEST_RUN_SHIFT=2U -DLEAST_ROOM=1U \
+	-DSMALLEST_BATCH=1U -DSHORTEST_ROTATION=2U \
 	-DSPINS_BEFORE_SLEEP=1 -DSPIN_FOR_READERS=0 -DSTEAL_BACKOFF=1U \
 	-DCACHE_CELLS=2U -DPUSHES_BEFORE_REOPENING=1U \
 	-DDESTRUCTORS_PER_TURN=1U -DCOPIES_PER_TURN=1U -DINSERTS_PER_GATHER=1U -DINSERTS_PER_LOOK=1U \
