@@ -358,6 +358,14 @@ typedef struct hantab_scan {
 } hantab_scan;
 HANTAB_HOT_ bool hantab_scan_next(const hantab *table, hantab_scan *scan);
 
+/*
+ * In place of {0}: a walk over the indexes from first up to, and not including, end. It finds
+ * nothing unless first < end, and may reach slots that are added meanwhile. To share a table among
+ * threads, read HANTAB_STAT_INDEX_LIMIT once and give each a range below it.
+ */
+hantab_scan hantab_scan_range(uint64_t first, uint64_t end);
+hantab_cursor hantab_cursor_range(uint64_t first, uint64_t end);
+
 /* ---- Access that needs no read section ---- */
 
 HANTAB_HOT_ bool hantab_contains(const hantab *table, hantab_handle handle);

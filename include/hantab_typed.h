@@ -10,8 +10,8 @@
  *	name_ref, name_key, name_cursor  as hantab_ref and so on, with typed members
  *	name_scan                        likewise
  *
- * hantab_get becomes name_get, and so on for every call on a table, reference or key, with the
- * same behaviour and no size argument. The differences:
+ * hantab_get becomes name_get, and so on for every call on a table, reference or key, and for the
+ * ranges of walks, with the same behaviour and no size argument. The differences:
  *
  *	name_create     EINVAL if value_size or value_align contradicts the type; fills in zero ones
  *	name_insert     in a value table, the same as name_insert_copy
@@ -264,6 +264,12 @@
 		}                                                                                  \
 		return live;                                                                       \
 	}                                                                                          \
+	HANTAB_WRAPPER_ name##_cursor name##_cursor_range(uint64_t first, uint64_t end)            \
+	{                                                                                          \
+		name##_cursor cursor = HANTAB_ZERO_;                                               \
+		cursor.position = hantab_cursor_range(first, end).position;                        \
+		return cursor;                                                                     \
+	}                                                                                          \
 	HANTAB_WRAPPER_ bool name##_next(name##_table table, name##_cursor *cursor)                \
 	{                                                                                          \
 		hantab_cursor raw;                                                                 \
@@ -469,6 +475,12 @@
 		name##_type_ *value;                                                 \
 		hantab_scan raw_;                                                    \
 	} name##_scan;                                                               \
+	HANTAB_WRAPPER_ name##_scan name##_scan_range(uint64_t first, uint64_t end)  \
+	{                                                                            \
+		name##_scan scan = HANTAB_ZERO_;                                     \
+		scan.raw_ = hantab_scan_range(first, end);                           \
+		return scan;                                                         \
+	}                                                                            \
 	HANTAB_WRAPPER_ bool name##_scan_next(name##_table table, name##_scan *scan) \
 	{                                                                            \
 		bool found;                                                          \

@@ -203,6 +203,12 @@ public:
 		return to_size(stat(HANTAB_STAT_CAPACITY));
 	}
 
+	/* Above every index ever used. Read it once, to split a walk into ranges. */
+	std::uint64_t index_limit() const noexcept
+	{
+		return stat(HANTAB_STAT_INDEX_LIMIT);
+	}
+
 	std::uint64_t stat(hantab_statistic which) const noexcept
 	{
 		return hantab_stat(native_, which);
@@ -282,9 +288,9 @@ protected:
 		return *this;
 	}
 
-	template <class Range> Range walk() const noexcept
+	template <class Range> Range walk(const hantab_scan &start = {}) const noexcept
 	{
-		return Range(native_);
+		return Range(native_, start);
 	}
 
 	static emplace_result<T> result(hantab_handle made, hantab_status status) noexcept

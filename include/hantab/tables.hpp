@@ -175,11 +175,25 @@ public:
 		return this->template walk<entry_range<const T>>();
 	}
 
+	/* Those whose index is from first up to, and not including, end. */
+	entry_range<T> entries(const section &, std::uint64_t first, std::uint64_t end) noexcept
+	{
+		return this->template walk<entry_range<T>>(hantab_scan_range(first, end));
+	}
+
+	entry_range<const T> entries(const section &, std::uint64_t first,
+				     std::uint64_t end) const noexcept
+	{
+		return this->template walk<entry_range<const T>>(hantab_scan_range(first, end));
+	}
+
 	/* A temporary section would end before its result was used. */
 	void get(const section &&, handle<T>) = delete;
 	void get(const section &&, handle<T>) const = delete;
 	void entries(const section &&) = delete;
 	void entries(const section &&) const = delete;
+	void entries(const section &&, std::uint64_t, std::uint64_t) = delete;
+	void entries(const section &&, std::uint64_t, std::uint64_t) const = delete;
 
 protected:
 	using Base::Base;
@@ -223,7 +237,15 @@ public:
 		return this->template walk<entry_range<T, handle<T>>>();
 	}
 
+	entry_range<T, handle<T>> entries(const section &, std::uint64_t first,
+					  std::uint64_t end) const noexcept
+	{
+		return this->template walk<entry_range<T, handle<T>>>(
+			hantab_scan_range(first, end));
+	}
+
 	void entries(const section &&) const = delete;
+	void entries(const section &&, std::uint64_t, std::uint64_t) const = delete;
 };
 
 /*

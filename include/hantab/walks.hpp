@@ -97,6 +97,7 @@ public:
 		iterator first;
 
 		first.table_ = table_;
+		first.scan_ = start_;
 		return ++first;
 	}
 
@@ -108,11 +109,13 @@ public:
 private:
 	template <class, detail::kind> friend class detail::basic_table;
 
-	explicit entry_range(const hantab *walked) noexcept : table_(walked)
+	entry_range(const hantab *walked, const hantab_scan &start) noexcept
+		: table_(walked), start_(start)
 	{
 	}
 
 	const hantab *table_;
+	hantab_scan start_;
 };
 
 namespace detail
