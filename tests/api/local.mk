@@ -28,6 +28,7 @@ tests_api_api_SOURCES = \
 	tests/api/options.c \
 	tests/api/poll.c \
 	tests/api/prepare.c \
+	tests/api/ranges.c \
 	tests/api/references.c \
 	tests/api/replace.c \
 	tests/api/sections.c \

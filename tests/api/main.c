@@ -19,6 +19,7 @@ int main(void)
 					    batches_suite(),
 					    take_suite(),
 					    walks_suite(),
+					    ranges_suite(),
 					    layouts_suite(),
 					    determinism_suite(),
 					    keys_suite(),

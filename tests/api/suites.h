@@ -20,6 +20,7 @@ Suite *value_tables_suite(void);
 Suite *batches_suite(void);
 Suite *take_suite(void);
 Suite *walks_suite(void);
+Suite *ranges_suite(void);
 Suite *layouts_suite(void);
 Suite *determinism_suite(void);
 Suite *keys_suite(void);

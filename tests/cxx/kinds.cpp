@@ -75,6 +75,40 @@ START_TEST(a_walk_of_a_counted_table_gives_handles)
 }
 END_TEST
 
+template <class Table> static void check_ranges(Table &table)
+{
+	ht::section section;
+	auto length = [&](std::uint64_t first, std::uint64_t end) {
+		auto range = table.entries(section, first, end);
+
+		return std::distance(range.begin(), range.end());
+	};
+
+	ck_assert_uint_eq(table.index_limit(), table.stat(HANTAB_STAT_INDEX_LIMIT));
+	ck_assert(length(0, 30) == 30 && length(30, table.index_limit()) == 70);
+	ck_assert(length(0, 0) == 0 && length(30, 20) == 0 && length(0, UINT64_MAX) == 100);
+	ck_assert(table.entries(section, 30, 40).begin() ==
+		  std::next(table.entries(section).begin(), 30));
+}
+
+START_TEST(every_kind_of_table_walks_a_range)
+{
+	ht::table<int> values;
+	ht::counted_table<int> counted;
+	ht::ptr_table<int> pointers;
+
+	for (int i = 0; i < 100; i++) {
+		values.emplace(i);
+		counted.emplace(i);
+		pointers.insert(std::make_unique<int>(i));
+	}
+	check_ranges(values);
+	check_ranges(std::as_const(values));
+	check_ranges(counted);
+	check_ranges(pointers);
+}
+END_TEST
+
 START_TEST(only_a_counted_table_destroys_at_once)
 {
 	ht::options at_once = with_flags(HANTAB_DESTROY_AT_ONCE);
@@ -311,19 +345,19 @@ END_TEST
 
 Suite *kinds_suite()
 {
-	return make_suite("kinds",
-			  { a_counted_value_ends_in_the_call_that_last_lets_go,
-			    a_walk_of_a_counted_table_gives_handles,
-			    only_a_counted_table_destroys_at_once,
-			    a_shared_entry_ends_with_its_last_reference,
-			    share_takes_only_a_live_keyless_entry_of_its_table,
-			    emplace_shared_is_empty_if_the_constructor_clears_or_ends_the_table,
-			    every_kind_moves_and_may_end_first_or_in_a_section,
-			    erase_if_removes_the_keyless_entries_that_match,
-			    read_and_erase_if_see_no_modify_half_done,
-			    a_ptr_table_owns_objects_of_derived_types,
-			    a_replaced_object_lasts_for_its_references,
-			    a_refusal_leaves_the_object_with_its_caller,
-			    a_heapless_ptr_table_takes_chosen_handles,
-			    a_reference_converts_to_any_base_and_then_has_no_handle });
+	return make_suite(
+		"kinds", { a_counted_value_ends_in_the_call_that_last_lets_go,
+			   a_walk_of_a_counted_table_gives_handles,
+			   every_kind_of_table_walks_a_range, only_a_counted_table_destroys_at_once,
+			   a_shared_entry_ends_with_its_last_reference,
+			   share_takes_only_a_live_keyless_entry_of_its_table,
+			   emplace_shared_is_empty_if_the_constructor_clears_or_ends_the_table,
+			   every_kind_moves_and_may_end_first_or_in_a_section,
+			   erase_if_removes_the_keyless_entries_that_match,
+			   read_and_erase_if_see_no_modify_half_done,
+			   a_ptr_table_owns_objects_of_derived_types,
+			   a_replaced_object_lasts_for_its_references,
+			   a_refusal_leaves_the_object_with_its_caller,
+			   a_heapless_ptr_table_takes_chosen_handles,
+			   a_reference_converts_to_any_base_and_then_has_no_handle });
 }

@@ -87,6 +87,7 @@ void kinds(const ht::section &section, std::unique_ptr<point> box, ht::ref<label
 	PICK(points, counted).get(section, a_point);
 	(*PICK(points, counted).entries(section).begin()).value.x = 1;
 	counted.entries(PICK(section, ht::section()));
+	counted.entries(PICK(section, ht::section()), 0, 1);
 	points.swap(PICK(points, counted));
 	PICK(points, boxes).copy(a_point);
 	boxes.insert(PICK(std::make_unique<point>(), std::make_unique<labelled_point>()));
@@ -129,6 +130,8 @@ void sections(const ht::section &section)
 	PICK(points.entries(section), points.entries());
 	points.entries(PICK(section, ht::section()));
 	std::as_const(points).entries(PICK(section, ht::section()));
+	points.entries(PICK(section, ht::section()), 0, 1);
+	std::as_const(points).entries(PICK(section, ht::section()), 0, 1);
 }
 
 void constants(const ht::section &section, [[maybe_unused]] const ht::table<point> &fixed)
@@ -136,6 +139,7 @@ void constants(const ht::section &section, [[maybe_unused]] const ht::table<poin
 	PICK(points, fixed).get(section, a_point)->x = 1;
 	PICK(points, fixed).acquire(a_point)->x = 1;
 	(*PICK(points, fixed).entries(section).begin()).value.x = 1;
+	(*PICK(points, fixed).entries(section, 0, 1).begin()).value.x = 1;
 	PICK(points, fixed).remove(a_point);
 	fixed.read(a_point,
 		   [](auto &p) { static_assert(std::is_same_v<decltype(p), const point &>); });

@@ -321,6 +321,30 @@ START_TEST(typed_scan_gives_typed_handles_and_values)
 }
 END_TEST
 
+START_TEST(typed_ranges_keep_their_bounds)
+{
+	score_cursor cursor = score_cursor_range(1, 3);
+	score_scan scan = score_scan_range(1, 3);
+	score_handle handle;
+	score_table scores;
+
+	assert_ok(score_create(NULL, &scores));
+	table = scores.raw;
+	for (int i = 0; i < 4; i++)
+		assert_ok(score_insert(scores, &i, &handle));
+	hantab_read_lock();
+	for (int i = 1; i < 3; i++) {
+		ck_assert(score_next(scores, &cursor) && score_scan_next(scores, &scan));
+		ck_assert(*cursor.value == i && *scan.value == i);
+	}
+	ck_assert(!score_next(scores, &cursor) && !score_scan_next(scores, &scan));
+	cursor = score_cursor_range(0, 0);
+	scan = score_scan_range(0, 0);
+	ck_assert(!score_next(scores, &cursor) && !score_scan_next(scores, &scan));
+	hantab_read_unlock();
+}
+END_TEST
+
 START_TEST(chosen_handles_take_what_insert_takes)
 {
 	const hantab_options options = { CHOSEN(8, 0), .tag_bits = 1 };
@@ -393,8 +417,8 @@ int main(void)
 		keys_are_zeroed_only_on_success, poll_runs_destructors, null_arguments_are_refused,
 		waits_get_their_handle_and_timeout,
 		typed_and_untyped_calls_describe_the_same_references,
-		typed_scan_gives_typed_handles_and_values, chosen_handles_take_what_insert_takes,
-		modify_many_gives_typed_values);
+		typed_scan_gives_typed_handles_and_values, typed_ranges_keep_their_bounds,
+		chosen_handles_take_what_insert_takes, modify_many_gives_typed_values);
 
 	return run_suites((Suite *const[]){ suite, NULL });
 }
