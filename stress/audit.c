@@ -193,6 +193,8 @@ void audit_idle_table(struct round *round)
 	require(hantab_count(table) == census.live, "the count of an idle table is exact");
 	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
 		"a walk sees every live entry");
+	require(walk_in_ranges(auditor(round), HANTAB_NONE).entries == census.live,
+		"ranges together see every live entry");
 	require(scan_table(auditor(round), HANTAB_NONE).entries == census.live,
 		"a scan sees every live entry");
 	require(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0, "wait_all leaves nothing");

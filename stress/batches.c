@@ -4,6 +4,7 @@
 enum {
 	MAX_INSERTS = 8,
 	MAX_LOOKUPS = 80,
+	MAX_RANGES = 5,
 	STEPS_PER_SECTION = 100
 };
 
@@ -99,6 +100,44 @@ struct walk scan_table(struct worker *worker, hantab_handle sought)
 	return walk;
 }
 
+static void walk_range(struct worker *worker, struct walk *walk, uint64_t first, uint64_t end,
+		       hantab_handle sought)
+{
+	const hantab *table = worker->round->table;
+	hantab_cursor cursor = hantab_cursor_range(first, end);
+	hantab_scan scan = hantab_scan_range(first, end);
+	bool scans = random_below(&worker->random, 2);
+
+	walk->lowest_index = first;
+	hantab_read_lock();
+	while (scans ? hantab_scan_next(table, &scan) : hantab_next(table, &cursor)) {
+		hantab_handle handle = scans ? scan.handle : cursor.handle;
+
+		require(index_of(worker->round, handle) < end, "a walk stays in its range");
+		visit_entry(worker, walk, handle, scans ? scan.value : cursor.value);
+		walk->sightings += handle == sought;
+	}
+	hantab_read_unlock();
+}
+
+/* Cuts at random, so some ranges are empty. The last may reach past the limit. */
+struct walk walk_in_ranges(struct worker *worker, hantab_handle sought)
+{
+	uint64_t limit = hantab_stat(worker->round->table, HANTAB_STAT_INDEX_LIMIT);
+	struct walk walk = { 0 };
+	uint64_t first = 0;
+
+	for (uint32_t cuts = random_below(&worker->random, MAX_RANGES); cuts > 0; cuts--) {
+		uint64_t end = first + random_below(&worker->random, limit - first + 1);
+
+		walk_range(worker, &walk, first, end, sought);
+		first = end;
+	}
+	walk_range(worker, &walk, first, random_below(&worker->random, 2) ? limit : UINT64_MAX,
+		   sought);
+	return walk;
+}
+
 static void seek_marker(struct worker *worker, struct walk (*seek)(struct worker *, hantab_handle))
 {
 	struct record *marker = insert_entry(worker);
@@ -116,6 +155,11 @@ void stress_walk(struct worker *worker)
 void stress_scan(struct worker *worker)
 {
 	seek_marker(worker, scan_table);
+}
+
+void stress_ranges(struct worker *worker)
+{
+	seek_marker(worker, walk_in_ranges);
 }
 
 /* The audit compares the total with the entries that nobody else removed. */

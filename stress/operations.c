@@ -40,6 +40,7 @@ const struct operation operations[] = {
 	{ .name = "get-many", .weight = 50, .run = stress_get_many },
 	{ .name = "walk", .weight = 3, .run = stress_walk },
 	{ .name = "scan", .weight = 3, .run = stress_scan },
+	{ .name = "ranges", .weight = 3, .run = stress_ranges },
 	{ .name = "clear", .weight = 5, .run = stress_clear, .suits = allows_clear },
 	{ .name = "prepare", .weight = 400, .run = stress_prepare },
 	{ .name = "replace", .weight = 400, .run = stress_replace, .suits = stores_pointers },

@@ -243,10 +243,12 @@ struct walk {
 };
 struct walk walk_table(struct worker *worker, hantab_handle sought);
 struct walk scan_table(struct worker *worker, hantab_handle sought);
+struct walk walk_in_ranges(struct worker *worker, hantab_handle sought);
 void stress_insert_many(struct worker *worker);
 void stress_get_many(struct worker *worker);
 void stress_walk(struct worker *worker);
 void stress_scan(struct worker *worker);
+void stress_ranges(struct worker *worker);
 void stress_clear(struct worker *worker);
 
 /* handover.c */

@@ -131,6 +131,38 @@ static enum model_operation choose_operation(struct generator *generator, const 
 	return operation == MODEL_INSERT && model->stores_copies ? MODEL_INSERT_COPY : operation;
 }
 
+/* Mostly in or just past the table; else one that would be if it were cut to 32 bits. */
+static uint64_t choose_bound(struct generator *generator, const struct model *model)
+{
+	static const uint64_t far[] = { UINT32_MAX, UINT64_C(1) << 32, UINT64_C(1) << 63 };
+	uint64_t bound = random_below(&generator->random, (uint64_t)model->max_capacity + 2);
+
+	return one_in(generator, 6) ? bound + PICK(generator, far) : bound;
+}
+
+/* A scan must stay in one section, so it takes a single step, and leaves the cursor alone. */
+static void choose_walk(struct generator *generator, const struct model *model,
+			struct model_call *call)
+{
+	call->scans = one_in(generator, 4);
+	call->handle = call->scans ? HANTAB_NONE : generator->cursor.handle;
+	if (call->handle) {
+		call->ranged = generator->cursor_has_range;
+		call->number =
+			call->ranged ? generator->range_end : generator->cursor.position >> 32;
+		return;
+	}
+	call->ranged = call->scans || one_in(generator, 2);
+	if (call->ranged) {
+		call->first = choose_bound(generator, model);
+		call->number = choose_bound(generator, model);
+	}
+	if (!call->scans) {
+		generator->cursor_has_range = call->ranged;
+		generator->range_end = call->number;
+	}
+}
+
 /* These two return false if the call cannot be made now. */
 static bool choose_holdings(struct generator *generator, const struct model *model,
 			    struct model_call *call, struct holdings *holdings)
@@ -168,8 +200,7 @@ static bool choose_holdings(struct generator *generator, const struct model *mod
 		call->handle = key->handle;
 		return true;
 	case MODEL_NEXT:
-		call->handle = generator->cursor.handle;
-		call->number = generator->cursor.position >> 32;
+		choose_walk(generator, model, call);
 		return true;
 	default:
 		return true;

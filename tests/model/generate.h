@@ -18,6 +18,8 @@ struct generator {
 	bool prepared[HELD_REFS];
 	hantab_key keys[HELD_KEYS];
 	hantab_cursor cursor;
+	bool cursor_has_range;
+	uint64_t range_end;
 };
 
 /* Valid, and small enough for the model. Callbacks and memory are left to the caller. */

@@ -383,9 +383,8 @@ static const char *step_of_get_many(struct step *step)
 static const char *step_of_next(struct step *step)
 {
 	const struct model *model = step->model;
-	hantab_handle last = step->call->handle;
 	hantab_handle found = step->result->handles[0];
-	uint32_t index = (last ? model_index(model, last) + 1 : 0) + step->number;
+	uint32_t index = model_start_of_walk(model, step->call) + step->number;
 	const struct model_slot *slot;
 
 	if (index >= model_end_of_walk(model, step->call))

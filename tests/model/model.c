@@ -828,14 +828,26 @@ model_value model_value_in_section(const struct model *model, const struct model
 	return model->at_once ? 0 : slot->value;
 }
 
+static uint32_t bound_in_table(const struct model *model, uint64_t bound)
+{
+	return bound < model->max_capacity ? (uint32_t)bound : model->max_capacity;
+}
+
+uint32_t model_start_of_walk(const struct model *model, const struct model_call *call)
+{
+	return call->handle ? model_index(model, call->handle) + 1
+			    : bound_in_table(model, call->first);
+}
+
 uint32_t model_end_of_walk(const struct model *model, const struct model_call *call)
 {
-	return call->number ? (uint32_t)call->number : model->max_capacity;
+	return call->number || call->ranged ? bound_in_table(model, call->number)
+					    : model->max_capacity;
 }
 
 static void walk(struct model *model, const struct model_call *call, struct model_result *answer)
 {
-	uint32_t first = call->handle ? model_index(model, call->handle) + 1 : 0;
+	uint32_t first = model_start_of_walk(model, call);
 
 	for (uint32_t i = first; i < model_end_of_walk(model, call); i++) {
 		if (model->slots[i].phase == MODEL_LIVE) {

@@ -49,11 +49,14 @@ struct model_call {
 	enum model_operation operation;
 	hantab_handle handle; /* also a reference's, a key's, or a cursor's last; zero if zeroed */
 	uint64_t number; /* a count, capacity, index, limit, statistic, timeout or end of a walk */
+	uint64_t first;	 /* of a range */
 	hantab_handle handles[MODEL_BATCH]; /* GET_MANY, MODIFY_MANY */
 	model_value values[MODEL_BATCH];    /* to be stored; RELEASE, REF_COPY: the reference's */
 	bool prepared;			    /* the reference came from prepare */
 	bool malformed; /* has the wrong size, or publishes a pointer in a value table */
 	bool in_section;
+	bool ranged; /* NEXT: over the indexes from first to before number */
+	bool scans;  /* NEXT: the first step of a scan of that range */
 };
 
 struct model_result {
@@ -156,7 +159,8 @@ bool model_wait_would_end(const struct model *model, const struct model_call *ca
 /* What a get or a walk gives for a live entry. */
 model_value model_value_in_section(const struct model *model, const struct model_slot *slot);
 
-/* The index at which a NEXT stops. */
+/* The indexes at which a NEXT starts and stops. */
+uint32_t model_start_of_walk(const struct model *model, const struct model_call *call);
 uint32_t model_end_of_walk(const struct model *model, const struct model_call *call);
 
 /* Destroyed, or closed with no reference or key left; and every value with it. */

@@ -156,6 +156,8 @@ static void look_up(const struct subject *subject, const struct model_call *call
 {
 	void *found[MODEL_BATCH] = { 0 };
 
+	if (call->ranged && !call->scans && !call->handle)
+		*cursor = hantab_cursor_range(call->first, call->number);
 	hantab_read_lock();
 	if (call->operation == MODEL_GET) {
 		found[0] = hantab_get(subject->table, call->handle);
@@ -163,6 +165,12 @@ static void look_up(const struct subject *subject, const struct model_call *call
 	} else if (call->operation == MODEL_GET_MANY) {
 		result->number =
 			hantab_get_many(subject->table, call->handles, (size_t)call->number, found);
+	} else if (call->scans) {
+		hantab_scan scan = hantab_scan_range(call->first, call->number);
+
+		result->number = hantab_scan_next(subject->table, &scan);
+		result->handles[0] = scan.handle;
+		found[0] = scan.value;
 	} else if (hantab_next(subject->table, cursor)) {
 		result->number = 1;
 		result->handles[0] = cursor->handle;

@@ -334,6 +334,24 @@ void scan_all(void)
 	hantab_read_unlock();
 }
 
+size_t scan_range(uint64_t first, uint64_t end)
+{
+	hantab_scan scan = hantab_scan_range(first, end);
+	size_t count = 0;
+	bool found;
+
+	hantab_read_lock();
+	do {
+		CALL(NEXT, .handle = scan.handle, .ranged = true, .first = first, .number = end);
+		found = hantab_scan_next(run.table, &scan);
+		RETURN(.number = found, .handles = { scan.handle },
+		       .values = { value_of(scan.value) });
+		count += found;
+	} while (found);
+	hantab_read_unlock();
+	return count;
+}
+
 hantab_status status_of(hantab_handle handle)
 {
 	CALL(STATUS_OF, .handle = handle);

@@ -58,6 +58,7 @@ model_value get_exported(hantab_handle handle);
 size_t get_two(hantab_handle first, hantab_handle second);
 bool next(hantab_cursor *cursor);
 void scan_all(void);
+size_t scan_range(uint64_t first, uint64_t end); /* returns how many it found */
 
 hantab_status status_of(hantab_handle handle);
 hantab_handle at(uint64_t index);

@@ -111,6 +111,7 @@ static uint64_t hash_event(uint64_t hash, const struct history_event *event)
 				 result->status << 8 | event->is_destructor);
 	hash = mix(mix(hash, call->handle), (uint32_t)event->inside);
 	hash = mix(mix(hash, call->number), result->number);
+	hash = mix(mix(hash, call->first), call->ranged);
 	for (size_t i = 0; i < MODEL_BATCH; i++) {
 		hash = mix(mix(hash, call->handles[i]), result->handles[i]);
 		hash = mix(hash, (uint64_t)call->values[i] << 32 | result->values[i]);

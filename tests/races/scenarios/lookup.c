@@ -118,6 +118,20 @@ static void reuse_second(void)
 	insert_if_room();
 }
 
+static void grow_twice_and_collect(void)
+{
+	insert_one();
+	insert_another();
+	collect_once();
+}
+
+/* The second range ends beyond the limit, so the scan runs into slots as they are put to use. */
+static void scan_in_two_ranges(void)
+{
+	EXPECT(scan_range(0, 1) == 1);
+	EXPECT(scan_range(1, UINT64_MAX) >= 1);
+}
+
 const struct scenario lookup_races[] = {
 	{ "get-reuse", { PLAIN(1) }, 1, .racers = { remove_and_reuse, get_old_and_new } },
 	{ "get-reuse-exported",
@@ -132,6 +146,10 @@ const struct scenario lookup_races[] = {
 	{ "walk-reuse", { PLAIN(2) }, 2, .racers = { remove_and_reuse, walk } },
 	{ "scan-reuse", { PLAIN(2) }, 2, .racers = { reuse_second, scan_all } },
 	{ "walk-grow", { PLAIN(3) }, 2, .racers = { grow_and_collect, walk } },
+	{ "scan-ranges-grow",
+	  { PLAIN(4) },
+	  2,
+	  .racers = { grow_twice_and_collect, scan_in_two_ranges } },
 	{ "get-grow-narrow",
 	  { PLAIN(3), .index_bits = 8, .generation_bits = 8 },
 	  0,
