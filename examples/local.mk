@@ -1,5 +1,5 @@
 check_PROGRAMS += examples/assets examples/echo examples/interner examples/mirror \
-	examples/particles examples/workers examples/world
+	examples/particles examples/swarm examples/workers examples/world
 EXTRA_DIST += examples/README.md examples/logs.py
 
 examples_assets_SOURCES = examples/assets.c examples/require.h
@@ -28,6 +28,10 @@ examples_mirror_LDFLAGS = -no-install
 examples_particles_SOURCES = examples/particles.c examples/require.h
 examples_particles_LDADD = libhantab.la
 examples_particles_LDFLAGS = -no-install
+
+examples_swarm_SOURCES = examples/swarm.c examples/require.h
+examples_swarm_LDADD = libhantab.la
+examples_swarm_LDFLAGS = -no-install
 
 examples_workers_SOURCES = examples/workers.c
 examples_workers_LDADD = libhantab.la

@@ -1,5 +1,5 @@
 # These check themselves, and need no argument.
-TESTS += examples/assets examples/interner examples/mirror examples/particles
+TESTS += examples/assets examples/interner examples/mirror examples/particles examples/swarm
 
 example_scripts = tests/examples/echo.sh tests/examples/logs.sh tests/examples/workers.sh \
 	tests/examples/world.sh
