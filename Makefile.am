@@ -43,5 +43,6 @@ include tests/support/local.mk
 include tests/typed/local.mk
 include stress/local.mk
 include bench/local.mk
+include bench/simulation/local.mk
 include docs/local.mk
 include man/local.mk
