@@ -74,6 +74,7 @@ static const struct target targets[] = {
 	{ "hantab", "reads-90-apart", 2, itself, 1.2 },
 	{ "hantab", "reads-99-apart", 2, itself, 1.2 },
 	{ "hantab", "churn", 2, itself, 1.2 },
+	{ "hantab", "walk-split", 2, itself, 0.6 },
 	{ "hantab", "bytes", 1, NULL, 16.5 },
 	{ "hantab", "bytes-destructor", 1, NULL, 20.5 },
 	{ "hantab", "bytes-large", 1, NULL, 16.5 },

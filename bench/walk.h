@@ -5,5 +5,7 @@
 #include "workloads.h"
 
 struct sample measure_walk(const struct trial *trial);
+/* Of hantab alone. Each thread scans one range, and the walk takes as long as the slowest. */
+struct sample measure_split_walk(const struct trial *trial);
 
 #endif
