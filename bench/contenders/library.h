@@ -114,7 +114,7 @@ static void shrink(void *table)
 #define LIBRARY_CONTENDER \
 	.is_library = true, .destroy = destroy, .drain = drain, .shrink = shrink, .loops = loops
 
-static uint64_t loop_scan(const struct batch *batch)
+TIMED_LOOP uint64_t loop_scan(const struct batch *batch)
 {
 	const hantab *table = batch->table;
 	hantab_scan scan = { 0 };

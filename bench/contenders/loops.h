@@ -37,7 +37,10 @@ OPERATION bool reinsert(const struct batch *batch, uint32_t at)
 
 /* Each loop copies its batch, or a table's barriers would make it load the fields at each step. */
 
-static uint64_t loop_get(const struct batch *shared)
+/* Aligned, or a short loop's time would depend on where the linker happens to put it. */
+#define TIMED_LOOP static __attribute__((aligned(64)))
+
+TIMED_LOOP uint64_t loop_get(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t sum = 0;
@@ -49,7 +52,7 @@ static uint64_t loop_get(const struct batch *shared)
 	return sum;
 }
 
-static uint64_t loop_locked_get(const struct batch *shared)
+TIMED_LOOP uint64_t loop_locked_get(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t sum = 0;
@@ -59,7 +62,7 @@ static uint64_t loop_locked_get(const struct batch *shared)
 	return sum;
 }
 
-static uint64_t loop_acquire(const struct batch *shared)
+TIMED_LOOP uint64_t loop_acquire(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t sum = 0;
@@ -69,7 +72,7 @@ static uint64_t loop_acquire(const struct batch *shared)
 	return sum;
 }
 
-static uint64_t loop_insert(const struct batch *shared)
+TIMED_LOOP uint64_t loop_insert(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t done = 0;
@@ -79,7 +82,7 @@ static uint64_t loop_insert(const struct batch *shared)
 	return done;
 }
 
-static uint64_t loop_remove(const struct batch *shared)
+TIMED_LOOP uint64_t loop_remove(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t done = 0;
@@ -89,7 +92,7 @@ static uint64_t loop_remove(const struct batch *shared)
 	return done;
 }
 
-static uint64_t loop_churn(const struct batch *shared)
+TIMED_LOOP uint64_t loop_churn(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t done = 0;
@@ -99,7 +102,7 @@ static uint64_t loop_churn(const struct batch *shared)
 	return done;
 }
 
-static uint64_t loop_burst(const struct batch *shared)
+TIMED_LOOP uint64_t loop_burst(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t removed = 0;
@@ -117,7 +120,7 @@ static uint64_t loop_burst(const struct batch *shared)
 	return removed < inserted ? removed : inserted;
 }
 
-static uint64_t loop_mixed(const struct batch *shared)
+TIMED_LOOP uint64_t loop_mixed(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	const uint64_t *lookup = batch.lookups;
@@ -131,7 +134,7 @@ static uint64_t loop_mixed(const struct batch *shared)
 	return sum;
 }
 
-static uint64_t loop_walk(const struct batch *batch)
+TIMED_LOOP uint64_t loop_walk(const struct batch *batch)
 {
 	return walk(batch->table);
 }
@@ -148,7 +151,7 @@ OPERATION struct object *next_value(const struct batch *batch, uint32_t at)
 	return &(batch->holds_twin[at] ? batch->twins : batch->objects)[at];
 }
 
-static uint64_t loop_replace(const struct batch *shared)
+TIMED_LOOP uint64_t loop_replace(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t done = 0;
@@ -161,7 +164,7 @@ static uint64_t loop_replace(const struct batch *shared)
 	return done;
 }
 
-static uint64_t loop_replace_held(const struct batch *shared)
+TIMED_LOOP uint64_t loop_replace_held(const struct batch *shared)
 {
 	const struct batch batch = *shared;
 	uint64_t done = 0;

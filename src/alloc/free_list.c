@@ -62,6 +62,8 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 	uint32_t victim = load_relaxed(&hint->victim);
 	enum pop pop;
 
+	if (!load_relaxed(&hint->is_hungry))
+		store_relaxed(&hint->is_hungry, true);
 	rcu_enter();
 	pop = load_relaxed(&hint->lost_race) ? POP_CONTENDED : try_stack(table, victim, at);
 	if (pop != POP_DONE) {

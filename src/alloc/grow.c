@@ -11,9 +11,9 @@
 #include "free_list.h"
 
 /*
- * A table grows by an eighth of its capacity, within these bounds, so that a large one needs the
- * lock less often. The growing thread gets those slots, so that its entries do not share cache
- * lines with another thread's.
+ * A table grows by about an eighth of its capacity, so that a large one needs the lock less often.
+ * Each thread that has run out of slots gets a "batch" of neighbouring ones. So those threads do
+ * not compete for one stack, and their entries do not share cache lines.
  */
 #ifndef SMALLEST_BATCH
 #define SMALLEST_BATCH 64U
@@ -127,23 +127,45 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 	return HANTAB_OK;
 }
 
+/* Only a large table's batch goes on to further pages, and only within a run. */
+static hantab_status add_batch(hantab *table, struct stripe *stripe, uint64_t share, size_t most)
+{
+	uint64_t wanted =
+		min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH), most);
+	struct chain batch = { 0 };
+	hantab_status status = extend_chain(table, &batch, wanted);
+
+	while (status == HANTAB_OK && batch.length < min_u64(wanted, share) && has_room(table) &&
+	       (table->growth.next_index < table->growth.end_index ||
+		directory_has_place_for(&table->directory, next_page(table))))
+		status = extend_chain(table, &batch, wanted - batch.length);
+	if (chain_is_empty(batch))
+		return status;
+	stripe = stripe ? stripe : own_stripe(&table->stripes).stripe;
+	store_relaxed(&stripe->steal.is_hungry, false);
+	stack_push(free_list_usable(table, stripe), links_of(&table->directory), batch);
+	return status;
+}
+
 static hantab_status add_step(hantab *table, size_t most)
 {
+	uint32_t stripes = most == SIZE_MAX ? stripes_count(&table->stripes) : 0;
 	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
-	uint64_t step = min_u64(min_u64(round_up(share + 1, SMALLEST_BATCH), LARGEST_BATCH), most);
-	struct chain batch = { 0 };
-	hantab_status status = extend_chain(table, &batch, step);
+	hantab_status status;
+	uint32_t hungry = 0;
 
-	/* Only a large table goes on to further pages, and only within a run, to allocate nothing.
-	 */
-	while (status == HANTAB_OK && batch.length < min_u64(step, share) &&
-	       (table->growth.next_index < table->growth.end_index ||
-		directory_has_place_for(&table->directory, next_page(table))) &&
-	       has_room(table))
-		status = extend_chain(table, &batch, step - batch.length);
-	if (!chain_is_empty(batch))
-		stack_push(free_list_usable(table, own_stripe(&table->stripes).stripe),
-			   links_of(&table->directory), batch);
+	for (uint32_t i = 0; i < stripes; i++)
+		hungry += load_relaxed(&table->stripes.array[i].steal.is_hungry);
+	share /= (uint32_t)max_u64(hungry, 1);
+	/* The caller's own stripe may not exist yet. */
+	status = add_batch(table, NULL, share, most);
+	for (uint32_t i = 0; status == HANTAB_OK && i < stripes; i++) {
+		struct stripe *stripe = &table->stripes.array[i];
+
+		if (load_relaxed(&stripe->steal.is_hungry) &&
+		    add_batch(table, stripe, share, most) != HANTAB_OK)
+			break;
+	}
 	return status;
 }
 

@@ -199,6 +199,22 @@ static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *
 	scan->index_bits_ = table->layout.index_bits;
 }
 
+/* The usual step from one page to the next, whose first slot is live. */
+HOT_PATH bool turn_page(const hantab *table, struct walk walk, hantab_scan *scan)
+{
+	struct entry entry = { .at.index = walk.next };
+
+	if (walk.next >= walk.end || walk.next >= directory_limit(&table->directory))
+		return false;
+	entry.at.slot = directory_slot(&table->directory, walk.next);
+	entry.stamp = state_stamp(slot_peek(entry.at.slot));
+	if (!slot_resolve(entry.at.slot, entry.stamp, &scan->value))
+		return false;
+	scan->handle = entry_handle(table, &entry);
+	open_page_to_scan(table, walk.next, scan);
+	return true;
+}
+
 bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 {
 	hantab_cursor cursor = { 0 };
@@ -209,6 +225,8 @@ bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 		return false;
 	walk.next = scan->end_index_ - (uint32_t)(scan->slot_ ? scan->end_ - scan->slot_ : 0);
 	walk.end = scan->limit_;
+	if (scan->slot_ && scan->slot_ == scan->end_ && turn_page(table, walk, scan))
+		return true;
 	cursor.position = position_of_walk(walk);
 	found = search_next(table, &cursor, "hantab_scan_next", CALLER);
 	walk = walk_of_cursor(&cursor);

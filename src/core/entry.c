@@ -40,10 +40,14 @@ uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit)
 {
 	const struct directory *directory = &table->directory;
 
-	while (index < limit && (index = directory_skip_absent(directory, index)) < limit) {
+	while (index < limit) {
 		const struct slot *slots = directory_slot(directory, index);
 		uint32_t end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
 
+		if (directory_is_placeholder(slots)) {
+			index = end < limit ? directory_skip_absent(directory, end) : end;
+			continue;
+		}
 		index += gap_length(slots, end - index);
 		if (index < end)
 			return index;

@@ -69,6 +69,7 @@ struct steal_hint {
 	_Atomic uint32_t victim; /* a stripe's number; the number of stripes is the reserve */
 	_Atomic uint32_t reserve_streak; /* slots taken from the reserve without a look elsewhere */
 	_Atomic bool lost_race;		 /* at the victim, so the next steal starts elsewhere */
+	_Atomic bool is_hungry; /* it has had to steal since the table last gave it slots */
 };
 
 struct stripe {
