@@ -127,7 +127,15 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 	return HANTAB_OK;
 }
 
-/* Only a large table's batch goes on to further pages, and only within a run. */
+/* Goes on until the chain has this many slots, or the next would need more memory. */
+static void extend_within_run(hantab *table, struct chain *chain, uint64_t length)
+{
+	while (chain->length < length && has_room(table) &&
+	       (table->growth.next_index < table->growth.end_index ||
+		directory_has_place_for(&table->directory, next_page(table))))
+		extend_chain(table, chain, length - chain->length);
+}
+
 static hantab_status add_batch(hantab *table, struct stripe *stripe, uint64_t share, size_t most)
 {
 	uint64_t wanted =
@@ -135,10 +143,7 @@ static hantab_status add_batch(hantab *table, struct stripe *stripe, uint64_t sh
 	struct chain batch = { 0 };
 	hantab_status status = extend_chain(table, &batch, wanted);
 
-	while (status == HANTAB_OK && batch.length < min_u64(wanted, share) && has_room(table) &&
-	       (table->growth.next_index < table->growth.end_index ||
-		directory_has_place_for(&table->directory, next_page(table))))
-		status = extend_chain(table, &batch, wanted - batch.length);
+	extend_within_run(table, &batch, min_u64(wanted, share));
 	if (chain_is_empty(batch))
 		return status;
 	stripe = stripe ? stripe : own_stripe(&table->stripes).stripe;
@@ -151,6 +156,7 @@ static hantab_status add_step(hantab *table, size_t most)
 {
 	uint32_t stripes = most == SIZE_MAX ? stripes_count(&table->stripes) : 0;
 	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
+	struct chain rest = { 0 };
 	hantab_status status;
 	uint32_t hungry = 0;
 
@@ -165,6 +171,11 @@ static hantab_status add_step(hantab *table, size_t most)
 		if (load_relaxed(&stripe->steal.is_hungry) &&
 		    add_batch(table, stripe, share, most) != HANTAB_OK)
 			break;
+	}
+	/* On the thread's own stack, these would be used before slots that others have freed. */
+	if (hungry == 1 && share > LARGEST_BATCH) {
+		extend_within_run(table, &rest, share - LARGEST_BATCH);
+		stack_push(&table->reserve, links_of(&table->directory), rest);
 	}
 	return status;
 }

@@ -11,7 +11,8 @@
 #define LONG_BACKLOG 65536U
 #define BACKLOG_SHARE 8U
 #define MOST_BYTES_OF_COPIES (UINT64_C(32) << 20)
-#define REPLACES_PER_FULL_COUNT 64U
+/* For each stripe, since a full count reads them all. */
+#define REPLACES_PER_FULL_COUNT 4U
 
 #define PACED (DETOUR_BEHIND | DETOUR_OVER_LIMIT)
 #define DESTRUCTORS_OWED 2U
@@ -203,7 +204,8 @@ void throttle_replace(hantab *table)
 	size_t displaced = load_relaxed(&old->displaced);
 	size_t waiting = displaced - load_relaxed(&old->destroyed) - load_relaxed(&old->held);
 
-	if (waiting >= table->throttle.lowest_limit || displaced % REPLACES_PER_FULL_COUNT == 0)
+	if (waiting >= table->throttle.lowest_limit ||
+	    (displaced & (REPLACES_PER_FULL_COUNT * stripes_count(&table->stripes) - 1)) == 0)
 		set_reason(table, DETOUR_OVER_LIMIT, is_over_limit(table));
 	if (unlikely(load_relaxed(&table->detours) & PACED))
 		pay(table);

@@ -89,12 +89,11 @@ void debug_report_options(const hantab_options *options, const char *fault)
 /* For a slot that has had an entry. Null in a heapless table that was given no room for it. */
 static struct history *history_of(const hantab *table, struct slot_ref at)
 {
-	size_t offset = table->directory.format.histories_offset;
+	const struct block_format *block = directory_block(&table->directory, at.index);
 
-	if (!offset)
+	if (!block->histories_offset)
 		return NULL;
-	return directory_beside(&table->directory, at.slot, at.index, offset,
-				sizeof(struct history));
+	return beside_in(block, at, block->histories_offset, sizeof(struct history));
 }
 
 SLOW_PATH void debug_note_insert(hantab *table, struct slot_ref at, const void *caller)

@@ -186,33 +186,17 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 	return search_next(table, cursor, "hantab_next", CALLER);
 }
 
-/* Lets the inline path go on through the rest of the page that has this index. */
-static void open_page_to_scan(const hantab *table, uint32_t index, hantab_scan *scan)
+/* Lets the inline path go on through the rest of the block that has this index. */
+static void open_block_to_scan(const hantab *table, uint32_t index, hantab_scan *scan)
 {
 	const struct directory *directory = &table->directory;
-	uint64_t end = min_u64(directory_page_end(directory, index), scan->limit_);
+	uint64_t end = min_u64(directory_block_end(directory, index), scan->limit_);
 
 	scan->slot_ =
 		(const struct hantab_inline_slot *)(void *)directory_slot(directory, index) + 1;
 	scan->end_ = scan->slot_ + (end - index - 1);
 	scan->end_index_ = (uint32_t)end;
 	scan->index_bits_ = table->layout.index_bits;
-}
-
-/* The usual step from one page to the next, whose first slot is live. */
-HOT_PATH bool turn_page(const hantab *table, struct walk walk, hantab_scan *scan)
-{
-	struct entry entry = { .at.index = walk.next };
-
-	if (walk.next >= walk.end || walk.next >= directory_limit(&table->directory))
-		return false;
-	entry.at.slot = directory_slot(&table->directory, walk.next);
-	entry.stamp = state_stamp(slot_peek(entry.at.slot));
-	if (!slot_resolve(entry.at.slot, entry.stamp, &scan->value))
-		return false;
-	scan->handle = entry_handle(table, &entry);
-	open_page_to_scan(table, walk.next, scan);
-	return true;
 }
 
 bool hantab_scan_next(const hantab *table, hantab_scan *scan)
@@ -225,15 +209,13 @@ bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 		return false;
 	walk.next = scan->end_index_ - (uint32_t)(scan->slot_ ? scan->end_ - scan->slot_ : 0);
 	walk.end = scan->limit_;
-	if (scan->slot_ && scan->slot_ == scan->end_ && turn_page(table, walk, scan))
-		return true;
 	cursor.position = position_of_walk(walk);
 	found = search_next(table, &cursor, "hantab_scan_next", CALLER);
 	walk = walk_of_cursor(&cursor);
 	*scan = (hantab_scan){ cursor.handle, cursor.value, .end_index_ = walk.next,
 			       .limit_ = walk.end };
 	if (found && table->directory.serves_inline_paths)
-		open_page_to_scan(table, walk.next - 1, scan);
+		open_block_to_scan(table, walk.next - 1, scan);
 	return found;
 }
 

@@ -209,24 +209,21 @@ void directory_raise_limit(struct directory *directory, uint32_t limit)
 
 static bool is_in_run(const struct directory *directory, uint32_t number)
 {
-	return number >= directory->format.run_pages;
+	return number >= directory->format.run_length >> directory->shift;
 }
 
 /* The first page of the same block of memory. */
 static uint32_t block_start(const struct directory *directory, uint32_t number)
 {
-	return is_in_run(directory, number) ? number & -directory->format.run_pages : number;
-}
-
-static size_t block_size(const struct directory *directory, bool is_run)
-{
-	return directory->format.size * (is_run ? directory->format.run_pages : 1);
+	return number & ~(directory->format.blocks[is_in_run(directory, number)].position_mask >>
+			  directory->shift);
 }
 
 static struct slot *pages_apart(const struct directory *directory, struct slot *slots,
 				uint32_t from, uint32_t to)
 {
-	return (struct slot *)((uintptr_t)slots + ((uintptr_t)to - from) * directory->format.size);
+	return (struct slot *)((uintptr_t)slots +
+			       (((uintptr_t)to - from) << directory->shift) * sizeof *slots);
 }
 
 /* Where the page lies, if any page of its block is present. */
@@ -258,9 +255,9 @@ static struct slot *pop_block(struct blocks *blocks, bool is_run)
 static bool map_block(const struct directory *directory, bool is_run, struct blocks *blocks,
 		      struct memory *memory)
 {
-	size_t size = block_size(directory, is_run);
-	struct slot *block = memory_map(memory, size, directory->format.align,
-					is_run ? size : directory->format.links_offset);
+	const struct block_format *format = &directory->format.blocks[is_run];
+	struct slot *block =
+		memory_map(memory, format->size, directory->format.align, format->links_offset);
 
 	if (block)
 		push_block(blocks, is_run, block);
@@ -292,7 +289,7 @@ static void free_deferred(const struct directory *directory, struct deferred_fre
 {
 	for (int is_run = 0; is_run < 2; is_run++) {
 		for (struct slot *block; (block = pop_block(&deferred.blocks, is_run));)
-			memory_unmap(memory, block, block_size(directory, is_run),
+			memory_unmap(memory, block, directory->format.blocks[is_run].size,
 				     directory->format.align);
 	}
 	while (deferred.heads) {
@@ -326,11 +323,12 @@ bool directory_has_place_for(const struct directory *directory, uint32_t number)
 bool directory_preallocate(struct directory *directory, uint32_t number, uint32_t count,
 			   struct memory *memory)
 {
+	size_t page_size = directory->format.blocks[false].size;
 	struct deferred_free mapped = { 0 };
 	uint32_t last = NO_INDEX;
 
-	if (count > PTRDIFF_MAX / directory->format.size ||
-	    !memory_could_map(memory, (uint64_t)count * directory->format.size))
+	if (count > PTRDIFF_MAX / page_size ||
+	    !memory_could_map(memory, (uint64_t)count * page_size))
 		return false;
 	for (; count > 0; count--, number = directory_next_openable(directory, number + 1)) {
 		bool has_place = (last != NO_INDEX && last >= block_start(directory, number)) ||

@@ -137,16 +137,30 @@ HOT_PATH struct slot *directory_slot(const struct directory *directory, uint32_t
 /* A slot's position in its page. */
 HOT_PATH uint32_t directory_position(const struct directory *directory, uint32_t index)
 {
-	return index & directory->format.position_mask;
+	return index & directory->format.blocks[false].position_mask;
 }
 
-/* The address of a slot's element in one of its page's other arrays. Needs no section. */
-HOT_PATH void *directory_beside(const struct directory *directory, const struct slot *slot,
-				uint32_t index, size_t offset, size_t element_size)
+HOT_PATH const struct block_format *directory_block(const struct directory *directory,
+						    uint32_t index)
 {
-	size_t position = directory_position(directory, index);
+	return &directory->format.blocks[index >= directory->format.run_length];
+}
 
-	return (void *)((uintptr_t)(slot - position) + offset + position * element_size);
+/* The index after the last one in the same block. All those slots are there if this one is. */
+static inline uint32_t directory_block_end(const struct directory *directory, uint32_t index)
+{
+	uint64_t last = index | directory_block(directory, index)->position_mask;
+
+	return (uint32_t)min_u64(last + 1, directory->max_slots);
+}
+
+/* A slot's element in another array of its block, which starts at this offset. */
+HOT_PATH void *beside_in(const struct block_format *block, struct slot_ref at, size_t offset,
+			 size_t element_size)
+{
+	size_t position = at.index & block->position_mask;
+
+	return (void *)((uintptr_t)(at.slot - position) + offset + position * element_size);
 }
 
 static inline uint32_t directory_page_start(const struct directory *directory, uint32_t number)

@@ -42,9 +42,10 @@ uint32_t entry_skip_gap(const hantab *table, uint32_t index, uint32_t limit)
 
 	while (index < limit) {
 		const struct slot *slots = directory_slot(directory, index);
-		uint32_t end = (uint32_t)min_u64(directory_page_end(directory, index), limit);
+		uint32_t end = (uint32_t)min_u64(directory_block_end(directory, index), limit);
 
 		if (directory_is_placeholder(slots)) {
+			end = directory_page_end(directory, index);
 			index = end < limit ? directory_skip_absent(directory, end) : end;
 			continue;
 		}

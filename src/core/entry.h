@@ -140,10 +140,9 @@ HOT_PATH size_t storage_size(const hantab *table)
 
 HOT_PATH void *storage_of(const hantab *table, struct slot_ref at)
 {
-	const struct page_format *format = &table->directory.format;
+	const struct block_format *block = directory_block(&table->directory, at.index);
 
-	return directory_beside(&table->directory, at.slot, at.index, format->storage_offset,
-				format->stride);
+	return beside_in(block, at, block->storage_offset, table->directory.format.stride);
 }
 
 /* Returns the place for a new copy, and lets AddressSanitizer allow its use. */

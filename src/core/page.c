@@ -58,38 +58,50 @@ static void choose_lengths(struct page_format *format, const hantab_options *opt
 	       options->max_capacity >> page > MOST_CHOSEN_PAGES)
 		page++;
 	format->shift = options->memory ? HEAPLESS_PAGE_SHIFT : page;
-	format->run_pages = UINT32_C(1) << (run - page);
+	format->run_length = UINT32_C(1) << (options->memory ? HEAPLESS_PAGE_SHIFT : run);
+}
+
+/* The bytes that a slot takes in each array, but for its own and the storage. */
+struct extras {
+	size_t history;
+	size_t head;
+	size_t link;
+};
+
+static struct block_format lay_out_block(const struct page_format *format, struct extras extras,
+					 uint32_t length, uint64_t max_capacity)
+{
+	size_t slots = (size_t)min_u64(length, max_capacity);
+	size_t end = (size_t)round_up(slots * (sizeof(struct slot) + extras.history), CACHE_LINE);
+	struct block_format block = { .position_mask = length - 1, .slots = (uint32_t)slots };
+
+	block.histories_offset = extras.history ? slots * sizeof(struct slot) : 0;
+	block.heads_offset = extras.head ? end : 0;
+	block.links_offset = end + slots * extras.head;
+	block.storage_offset =
+		(size_t)round_up(block.links_offset + slots * extras.link, format->align);
+	block.size = block.storage_offset + slots * format->stride;
+	return block;
 }
 
 struct page_format page_format_for(const hantab_options *options)
 {
-	size_t history_size = has_histories(options) ? sizeof(struct history) : 0;
 	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
 	/* A dead pointer must stay in its slot for the destructor, so its link needs a word. */
-	size_t link_size =
-		wraps || (options->destructor && !options->value_size) ? sizeof(uint32_t) : 0;
-	size_t head_size = has_spare_records(options) ? sizeof(uint64_t) : 0;
+	bool has_links = wraps || (options->destructor && !options->value_size);
+	struct extras extras = { has_histories(options) ? sizeof(struct history) : 0,
+				 has_spare_records(options) ? sizeof(uint64_t) : 0,
+				 has_links ? sizeof(uint32_t) : 0 };
 	struct page_format format = { .free_links_beside = wraps,
-				      .stride = storage_stride(options) };
-	size_t slots;
-	size_t end;
+				      .stride = storage_stride(options),
+				      .align = (size_t)max_u64(options->value_align, CACHE_LINE) };
 
 	choose_lengths(&format, options,
-		       sizeof(struct slot) + history_size + head_size + link_size +
+		       sizeof(struct slot) + extras.history + extras.head + extras.link +
 			       (uint64_t)format.stride);
-	format.position_mask = (UINT32_C(1) << format.shift) - 1;
-	format.slots = (uint32_t)min_u64(UINT32_C(1) << format.shift, options->max_capacity);
-	format.align = (size_t)max_u64(options->value_align, CACHE_LINE);
-
-	slots = format.slots;
-	format.histories_offset = history_size ? slots * sizeof(struct slot) : 0;
-	end = (size_t)round_up(slots * (sizeof(struct slot) + history_size), CACHE_LINE);
-	format.heads_offset = head_size ? end : 0;
-	format.links_offset = end + slots * head_size;
-	format.storage_offset =
-		(size_t)round_up(format.links_offset + slots * link_size, format.align);
-	format.size = format.storage_offset + slots * format.stride;
-	if (!options->memory)
-		format.size = (size_t)round_up(format.size, format.align);
+	format.blocks[false] =
+		lay_out_block(&format, extras, UINT32_C(1) << format.shift, options->max_capacity);
+	format.blocks[true] =
+		lay_out_block(&format, extras, format.run_length, options->max_capacity);
 	return format;
 }

@@ -1,11 +1,10 @@
 /*
- * What a page holds. It is one block, with an array for each thing that the table needs per slot:
+ * Slots are opened and given back in pages, which are small, so that a table of one entry is. Each
+ * page of a table's first few thousand slots is a "block" of memory by itself. Later pages come in
+ * "runs" of as many, each of which is one block. Runs are mapped, so that a shrink can give them
+ * back to the system. A block has an array for each thing that the table needs per slot:
  *
  *   | slots | histories (debug mode) | heads (heapless) | links | storage for copies |
- *
- * Pages are small, so that a table of one entry is. Those of a table's first few thousand slots are
- * allocated one by one. Later ones come in "runs" of as many, which are mapped, so that a shrink
- * can give them back to the system.
  */
 #ifndef HANTAB_PAGE_H
 #define HANTAB_PAGE_H
@@ -47,19 +46,23 @@ struct history {
 	} removal;
 };
 
-struct page_format {
-	uint32_t shift;
+struct block_format {
 	uint32_t position_mask;
-	uint32_t slots;		 /* 2^shift, or max_capacity if that is less */
-	uint32_t run_pages;	 /* a power of two */
-	bool free_links_beside;	 /* see stack.h */
+	uint32_t slots;		 /* a power of two, or max_capacity if that is less */
 	size_t histories_offset; /* zero if there are none */
 	size_t heads_offset;	 /* likewise */
 	size_t links_offset;	 /* everything before the links starts out zeroed */
 	size_t storage_offset;
-	size_t stride; /* of the storage */
 	size_t size;
+};
+
+struct page_format {
+	uint32_t shift;
+	uint32_t run_length;	/* in slots; also the index at which the first run starts */
+	bool free_links_beside; /* see stack.h */
+	size_t stride;		/* of the storage */
 	size_t align;
+	struct block_format blocks[2]; /* a single page, and a run */
 };
 
 /* The options have been resolved. */
@@ -67,7 +70,7 @@ INTERNAL struct page_format page_format_for(const hantab_options *options);
 
 static inline size_t record_heads_size(const struct page_format *format)
 {
-	return sizeof(struct record_heads) + format->slots * sizeof(uint64_t);
+	return sizeof(struct record_heads) + format->blocks[false].slots * sizeof(uint64_t);
 }
 
 /* The least memory_size for a heapless table with these options. */

@@ -59,8 +59,9 @@ static inline struct slot_ref slot_of_record(const hantab *table, record_id id)
 /* In a heapless table. A borrowed slot has its record's handle there. */
 static inline _Atomic uint64_t *embedded_head(const hantab *table, struct slot_ref at)
 {
-	return directory_beside(&table->directory, at.slot, at.index,
-				table->directory.format.heads_offset, sizeof(uint64_t));
+	const struct block_format *block = directory_block(&table->directory, at.index);
+
+	return beside_in(block, at, block->heads_offset, sizeof(uint64_t));
 }
 
 /* Inside a section. Where a slot keeps its latest record. Null until its page has had a replace. */

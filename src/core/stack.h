@@ -49,8 +49,9 @@ HOT_PATH struct links links_of(const struct directory *directory)
 /* Links need no ordering of their own, because the head of each list orders them. */
 HOT_PATH _Atomic uint32_t *link_beside(const struct directory *directory, struct slot_ref at)
 {
-	return directory_beside(directory, at.slot, at.index, directory->format.links_offset,
-				sizeof(uint32_t));
+	const struct block_format *block = directory_block(directory, at.index);
+
+	return beside_in(block, at, block->links_offset, sizeof(uint32_t));
 }
 
 /* It means nothing if the slot has left its list. */

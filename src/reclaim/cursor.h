@@ -1,4 +1,5 @@
-/* A walk along dead slots. Each step waits for the one before, so those within a page are short. */
+/* A walk along dead slots. Each step waits for the one before, so those within a block are short.
+ */
 #ifndef HANTAB_CURSOR_H
 #define HANTAB_CURSOR_H
 
@@ -9,7 +10,7 @@
 /* Starts out zeroed. It needs no section. */
 struct cursor {
 	struct slot_ref at;
-	/* The page that it is on. */
+	/* The block that it is in. */
 	uint32_t start;
 	uint32_t length;
 	struct slot *slots;
@@ -20,11 +21,12 @@ HOT_PATH void cursor_seek(const hantab *table, struct cursor *cursor, uint32_t i
 {
 	if (unlikely(index - cursor->start >= cursor->length)) {
 		const struct directory *directory = &table->directory;
-		struct slot_ref first =
-			slot_at(table, index - directory_position(directory, index));
+		const struct block_format *block = directory_block(directory, index);
+		uint32_t position = index & block->position_mask;
+		struct slot_ref first = { slot_at(table, index).slot - position, index - position };
 
 		cursor->start = first.index;
-		cursor->length = directory->format.slots;
+		cursor->length = block->slots;
 		cursor->slots = first.slot;
 		cursor->links = dead_links(table).beside ? link_beside(directory, first) : NULL;
 	}
