@@ -39,8 +39,6 @@ COLOURS = {
     "sharded-slab": "#e08a00",
     "sharded-slab-take": "#b8a100",
     "rculfhash": "#1a9a6c",
-    "tbb": "#b565c9",
-    "qb_hdb": "#8c6248",
     "mutex": "#d9534f",
     "rwlock": "#4fb3d1",
     "unsynchronised": "#9aa3ad",

@@ -1,4 +1,4 @@
-#include "closing.h"
+#include "measures.h"
 
 #include "crew.h"
 #include "population.h"

@@ -111,7 +111,6 @@ typedef uint64_t loop_function(const struct batch *batch);
 struct contender {
 	const char *name;
 	size_t most_entries;   /* 0: no limit */
-	unsigned most_rounds;  /* for a table that takes long to fill; 0: no limit */
 	bool is_library;       /* a form of libhantab, and so no peer */
 	bool single_writer;    /* gets a table per thread in workloads that write; no peer either */
 	bool minor;	       /* left out of the large workloads, to save time */

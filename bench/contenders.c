@@ -9,8 +9,7 @@ extern const struct contender contender_hantab, contender_hantab_values, contend
 	contender_hantab_collect, contender_hantab_in_insert, contender_hantab_scan,
 	contender_hantab_chosen, contender_hantab_loaded, contender_hantab_values_scan,
 	contender_hantab_at_once, contender_hantab_values_at_once, contender_hantab_cxx,
-	contender_hantab_counted, contender_shared_ptr_map, contender_tbb, contender_qb_hdb,
-	contender_atomic_shared_ptr;
+	contender_hantab_counted, contender_shared_ptr_map, contender_atomic_shared_ptr;
 
 const struct contender *const contenders[] = {
 	&contender_hantab,
@@ -39,12 +38,6 @@ const struct contender *const contenders[] = {
 #endif
 #ifdef HAVE_RCULFHASH
 	&contender_rculfhash,
-#endif
-#ifdef HAVE_TBB
-	&contender_tbb,
-#endif
-#ifdef HAVE_LIBQB
-	&contender_qb_hdb,
 #endif
 #ifdef HAVE_ATOMIC_SHARED_PTR
 	&contender_atomic_shared_ptr,

@@ -1,4 +1,4 @@
-#include "delay.h"
+#include "measures.h"
 
 #include <hantab.h>
 #include <semaphore.h>

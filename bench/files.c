@@ -1,4 +1,4 @@
-#include "files.h"
+#include "measures.h"
 
 #include <errno.h>
 #include <fcntl.h>

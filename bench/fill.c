@@ -1,4 +1,4 @@
-#include "fill.h"
+#include "measures.h"
 
 #include "crew.h"
 #include "population.h"

@@ -1,4 +1,4 @@
-#include "footprint.h"
+#include "measures.h"
 
 #include "population.h"
 #include "system.h"

@@ -1,5 +1,5 @@
 /* One set of handlers is installed before the library's, and one after, so they enclose them. */
-#include "forks.h"
+#include "measures.h"
 
 #include <hantab.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* A pair's entries are in two halves: the producer inserts one while the consumer removes one. */
-#include "handoff.h"
+#include "measures.h"
 
 #include <sched.h>
 #include <stdatomic.h>

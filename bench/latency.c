@@ -2,7 +2,7 @@
  * One thread resizes the table by inserting or removing the bulk of its entries. The other works
  * on a few residents meanwhile. A table that cannot shrink is only emptied.
  */
-#include "latency.h"
+#include "measures.h"
 
 #include <sched.h>
 #include <stdatomic.h>

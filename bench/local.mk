@@ -6,7 +6,7 @@ EXTRA_DIST += bench/chart.py
 
 bench_hantab_bench_SOURCES = \
 	bench/busy_reader.c bench/busy_reader.h \
-	bench/closing.c bench/closing.h \
+	bench/closing.c \
 	bench/contender.h \
 	bench/contenders.c bench/contenders.h \
 	bench/contenders/hantab.c \
@@ -22,36 +22,36 @@ bench_hantab_bench_SOURCES = \
 	bench/contenders/tally.c bench/contenders/tally.h \
 	bench/contenders/unsynchronised.c \
 	bench/crew.c bench/crew.h \
-	bench/delay.c bench/delay.h \
-	bench/files.c bench/files.h \
-	bench/fill.c bench/fill.h \
-	bench/footprint.c bench/footprint.h \
-	bench/forks.c bench/forks.h \
+	bench/delay.c \
+	bench/files.c \
+	bench/fill.c \
+	bench/footprint.c \
+	bench/forks.c \
 	bench/grace_periods.c bench/grace_periods.h \
-	bench/handoff.c bench/handoff.h \
+	bench/handoff.c \
 	bench/histogram.c bench/histogram.h \
 	bench/isolation.c bench/isolation.h \
 	bench/lane.c bench/lane.h \
-	bench/latency.c bench/latency.h \
+	bench/latency.c \
 	bench/losses.c bench/losses.h \
 	bench/main.c \
+	bench/measures.h \
 	bench/options.c bench/options.h \
 	bench/plan.c bench/plan.h \
 	bench/population.c bench/population.h \
 	bench/report.c bench/report.h \
 	bench/results.c bench/results.h \
-	bench/slowdown.c bench/slowdown.h \
+	bench/slowdown.c \
 	bench/stopwatch.h \
 	bench/system.c bench/system.h \
 	bench/targets.c bench/targets.h \
-	bench/timing.c bench/timing.h \
-	bench/waits.c bench/waits.h \
-	bench/walk.c bench/walk.h \
+	bench/timing.c \
+	bench/waits.c \
+	bench/walk.c \
 	bench/workloads.c bench/workloads.h
-bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS) $(LIBQB_CFLAGS)
-bench_hantab_bench_CXXFLAGS = -std=gnu++17 -pthread -Wall -Wextra $(TBB_CFLAGS)
-bench_hantab_bench_LDADD = $(COMMON_ARCHIVE) libhantab.la $(RCULFHASH_LIBS) $(LIBQB_LIBS) \
-	$(TBB_LIBS)
+bench_hantab_bench_CFLAGS = $(AM_CFLAGS) $(RCULFHASH_CFLAGS)
+bench_hantab_bench_CXXFLAGS = -std=gnu++17 -pthread -Wall -Wextra
+bench_hantab_bench_LDADD = $(COMMON_ARCHIVE) libhantab.la $(RCULFHASH_LIBS)
 
 # Automake would link with the C++ compiler even when there is none.
 bench_hantab_bench_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
@@ -70,14 +70,6 @@ EXTRA_LIBRARIES = bench/libatomic_shared_ptr.a
 CLEANFILES += bench/libatomic_shared_ptr.a
 bench_libatomic_shared_ptr_a_SOURCES = bench/contenders/atomic_shared_ptr.cc
 bench_libatomic_shared_ptr_a_CXXFLAGS = $(AM_CXXFLAGS) $(ATOMIC_SHARED_PTR_CXXFLAGS)
-endif
-
-if HAVE_TBB
-bench_hantab_bench_SOURCES += bench/contenders/tbb.cc
-endif
-
-if HAVE_LIBQB
-bench_hantab_bench_SOURCES += bench/contenders/qb_hdb.c
 endif
 
 if HAVE_RCULFHASH

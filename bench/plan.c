@@ -85,11 +85,8 @@ static bool takes_part(const struct trial *trial, const struct options *options)
 static unsigned round_count(const struct trial *trial, const struct options *options)
 {
 	unsigned rounds = trial->workload->rounds ? trial->workload->rounds : DEFAULT_ROUNDS;
-	unsigned most = trial->contender->most_rounds;
 
-	if (options->rounds && rounds > 1)
-		rounds = options->rounds;
-	return most && most < rounds ? most : rounds;
+	return options->rounds && rounds > 1 ? options->rounds : rounds;
 }
 
 void plan(struct results *results, const struct workload *workload, const struct options *options)

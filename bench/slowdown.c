@@ -1,11 +1,15 @@
 /*
+ * What other threads cost one that shares no entry with them.
+ *
  * The reader is timed beside a spinning thread, and not alone, because a busy core slows its
  * neighbour whatever it does. The spinning comes first, while the table has no deferred work.
  */
-#include "slowdown.h"
+#include "measures.h"
 
+#include <hantab.h>
 #include <stdatomic.h>
 
+#include "../tests/common/threads.h"
 #include "crew.h"
 #include "lane.h"
 #include "system.h"
@@ -14,7 +18,8 @@ enum {
 	/* Inserted after the reader's entries, so that the writer's share no line with those. */
 	SPACERS = 64,
 	CHURNED = 256,
-	SPINS_PER_LOOK = 4096
+	SPINS_PER_LOOK = 4096,
+	EARLIER_THREADS = 300
 };
 
 struct scene {
@@ -100,4 +105,43 @@ struct sample measure_slowdown(const struct trial *trial)
 	population_free(&scene.spacers, 0);
 	population_free(&scene.churned, scene.replaced);
 	return (struct sample){ .value = scene.slowdown };
+}
+
+struct idlers {
+	hantab *table;
+	pthread_barrier_t barrier; /* they and the main thread */
+};
+
+static void *write_and_sleep(void *argument)
+{
+	struct idlers *idlers = argument;
+	hantab_handle handle;
+
+	if (hantab_insert(idlers->table, idlers, &handle) || hantab_remove(idlers->table, handle))
+		fail("an idle thread cannot write");
+	pthread_barrier_wait(&idlers->barrier);
+	pthread_barrier_wait(&idlers->barrier);
+	return NULL;
+}
+
+struct sample measure_late_thread(const struct trial *trial)
+{
+	double early = measure_time(trial).value;
+	pthread_t threads[EARLIER_THREADS];
+	struct idlers idlers;
+
+	if (hantab_create(NULL, &idlers.table))
+		fail("cannot create a table");
+	pthread_barrier_init(&idlers.barrier, NULL, EARLIER_THREADS + 1);
+	for (unsigned i = 0; i < EARLIER_THREADS; i++)
+		threads[i] = start_small_thread(write_and_sleep, &idlers);
+	pthread_barrier_wait(&idlers.barrier);
+	double late = measure_time(trial).value;
+
+	pthread_barrier_wait(&idlers.barrier);
+	for (unsigned i = 0; i < EARLIER_THREADS; i++)
+		join_thread(threads[i]);
+	pthread_barrier_destroy(&idlers.barrier);
+	hantab_destroy(idlers.table);
+	return (struct sample){ .value = late / early };
 }

@@ -3,7 +3,7 @@
  * The wall time leaves out destructors that are still pending when it closes, because waiting for
  * them would charge call_rcu for its sleeps. The CPU time has them, and the warm-up as well.
  */
-#include "timing.h"
+#include "measures.h"
 
 #include "crew.h"
 #include "grace_periods.h"

@@ -1,5 +1,5 @@
 /* The main thread does the work. It is not pinned, so a thread that the library starts is not. */
-#include "waits.h"
+#include "measures.h"
 
 #include <hantab.h>
 #include <semaphore.h>

@@ -1,4 +1,4 @@
-#include "walk.h"
+#include "measures.h"
 
 #include <hantab.h>
 

@@ -3,19 +3,8 @@
 #include <inttypes.h>
 
 #include "../tests/common/length.h"
-#include "closing.h"
-#include "delay.h"
-#include "files.h"
-#include "fill.h"
-#include "footprint.h"
-#include "forks.h"
-#include "handoff.h"
-#include "latency.h"
-#include "slowdown.h"
+#include "measures.h"
 #include "system.h"
-#include "timing.h"
-#include "waits.h"
-#include "walk.h"
 
 #define BRIEF .rounds = 5
 #define FOOTPRINT(quantity_, lifetime_)                                                     \
@@ -26,6 +15,9 @@
 #define SWEEP(entries_, rounds_)                                    \
 	"lock + get + unlock", measure_time, (entries_), (rounds_), \
 		.loop = LOOP_LOCKED_GET, .large = true, .isolated = true
+#define GET_IN(entries_)                                                                  \
+	"get in a held section", measure_time, (entries_), .only_with = "unsynchronised", \
+							   .loop = LOOP_GET
 #define DELAY(percentile_)                                                                         \
 	measure_delay, 1000, .rounds = 1, .quantity = QUANTITY_DELAY, .percentile = (percentile_), \
 			     .without_peers = true
@@ -76,17 +68,10 @@ const struct workload workloads[] = {
 	{ "bytes", "resident memory", BYTES(LIFETIME_BORROWED, 1000000) },
 	{ "bytes-destructor", "resident memory, with a destructor",
 	  BYTES(LIFETIME_COUNTED, 1000000) },
-	{ "bytes-large", "resident memory", BYTES(LIFETIME_BORROWED, 10000000),
-	  .without_peers = true },
-	{ "bytes-destructor-large", "resident memory, with a destructor",
-	  BYTES(LIFETIME_COUNTED, 10000000), .without_peers = true },
 	{ "bytes-empty", "resident memory of an empty table", measure_bytes_per_empty_table,
 	  FOOTPRINT(QUANTITY_EMPTY_BYTES, LIFETIME_COUNTED), .without_peers = true },
-	{ "sweep-1k", SWEEP(1000, 5) },
-	{ "sweep-10k", SWEEP(10000, 5) },
 	{ "sweep-100k", SWEEP(100000, 5) },
 	{ "sweep-1m", SWEEP(1000000, 3) },
-	{ "sweep-10m", SWEEP(10000000, 3) },
 	{ "sweep-40m", SWEEP(40000000, 3) },
 	{ "delay-median", "from remove to destructor, median", DELAY(50) },
 	{ "delay-p99", "from remove to destructor, 99th percentile", DELAY(99) },
@@ -95,6 +80,9 @@ const struct workload workloads[] = {
 	{ "remove-wait", "insert + remove + wait, against collect in place of wait",
 	  measure_closing, .loop = LOOP_REMOVE, .lifetime = LIFETIME_COUNTED, .closes = true },
 	{ "get", "get in a held section", LOOKUP(LOOP_GET, THREADS_EACH) },
+	{ "get-32k", GET_IN(32768) },
+	{ "get-256k", GET_IN(262144) },
+	{ "get-2m", GET_IN(2097152) },
 	{ "locked-get", "lock + get + unlock", LOOKUP(LOOP_LOCKED_GET, THREADS_EACH) },
 	{ "get-many", "get_many in batches of 64, against single gets",
 	  LOOKUP(LOOP_GET_MANY, THREADS_EACH) },
@@ -110,10 +98,6 @@ const struct workload workloads[] = {
 	{ "churn-fifo", "churn, oldest first", PLAIN(256, ACCESS_FIFO) },
 	{ "churn-fifo-4k", "churn, oldest first", PLAIN(4096, ACCESS_FIFO) },
 	{ "churn-4k", "churn, in random order", PLAIN(4096, ACCESS_RANDOM) },
-	{ "churn-destructor-fifo-4k", "churn-destructor, oldest first",
-	  DESTROYING(4096, ACCESS_FIFO, LIFETIME_COUNTED) },
-	{ "churn-destructor-4k", "churn-destructor, in random order",
-	  DESTROYING(4096, ACCESS_RANDOM, LIFETIME_COUNTED) },
 	{ "churn-heap-fifo", "churn-heap, oldest first",
 	  DESTROYING(256, ACCESS_FIFO, LIFETIME_HEAP) },
 	{ "churn-heap-fifo-4k", "churn-heap, oldest first",
@@ -136,20 +120,18 @@ const struct workload workloads[] = {
 	  SLOWDOWN(LIFETIME_BORROWED, "hantab-values") },
 	{ "slowdown-destructor", "slowdown, where the churn has a destructor",
 	  SLOWDOWN(LIFETIME_COUNTED, "hantab-in-insert") },
+	{ "late-thread", "remove + insert after 300 threads have written, over the same before",
+	  measure_late_thread, 256, BRIEF, .only_with = "hantab-values",
+	  .quantity = QUANTITY_SLOWDOWN, .loop = LOOP_CHURN, .writes = true,
+	  .without_peers = true },
 	{ "grace-periods", "grace periods during churn", GRACE_PERIODS(THREADS_EACH) },
 	{ "grace-periods-8", "grace periods during churn on eight threads",
 	  GRACE_PERIODS(THREADS_EIGHT) },
-	{ "burst-4", "remove + insert: 4 removes, then 4 inserts", BURST(4) },
-	{ "burst-32", "remove + insert: 32 removes, then 32 inserts", BURST(32) },
 	{ "burst-256", "remove + insert: 256 removes, then 256 inserts", BURST(256) },
 	{ "reads-90", "9 of lock + get + unlock to each remove + insert", MIXED(9, THREADS_EACH),
 	  BRIEF },
-	{ "reads-99", "99 of lock + get + unlock to each remove + insert", MIXED(99, THREADS_EACH),
-	  BRIEF },
 	{ "reads-90-apart", "reads-90, where each thread rewrites a block of neighbours",
 	  MIXED(9, THREADS_EACH), BRIEF, .access = ACCESS_APART },
-	{ "reads-99-apart", "reads-99, where each thread rewrites a block of neighbours",
-	  MIXED(99, THREADS_EACH), BRIEF, .access = ACCESS_APART },
 	{ "hot-get", "lock + get + unlock, all on one handle",
 	  LOOKUP(LOOP_LOCKED_GET, THREADS_EACH), BRIEF, .access = ACCESS_HOT },
 	{ "hot-acquire", "acquire + release, all on one handle", LOOKUP(LOOP_ACQUIRE, THREADS_EACH),
@@ -171,8 +153,6 @@ const struct workload workloads[] = {
 	  .without_peers = true },
 	{ "crowded-get", "lock + get + unlock, four threads to a CPU",
 	  LOOKUP(LOOP_LOCKED_GET, THREADS_CROWD), .rounds = 3 },
-	{ "crowded-reads-90", "reads-90, four threads to a CPU", MIXED(9, THREADS_CROWD),
-	  .rounds = 3 },
 	{ "crowded-churn", "remove + insert, four threads to a CPU",
 	  CHURN(LIFETIME_BORROWED, THREADS_CROWD), .rounds = 3 },
 	{ "growth-get", "one lock + get + unlock, while another thread fills the table",

@@ -14,11 +14,6 @@ AC_DEFUN([BENCH_PEER], [
 BENCH_PEER([RCULFHASH], [rculfhash],
 	[PKG_CHECK_MODULES([RCULFHASH], [liburcu-memb liburcu-cds], [found=yes], [found=no])])
 
-BENCH_PEER([LIBQB], [libqb], [PKG_CHECK_MODULES([LIBQB], [libqb], [found=yes], [found=no])])
-
-BENCH_PEER([TBB], [tbb], [AS_IF([test "$hantab_cv_cxx" = yes],
-	[PKG_CHECK_MODULES([TBB], [tbb >= 2021], [found=yes], [found=no])])])
-
 BENCH_PEER([ATOMIC_SHARED_PTR], [atomic-shared-ptr], [AS_IF([test "$hantab_cv_cxx" = yes], [
 	AC_MSG_CHECKING([for C++20's std::atomic<std::shared_ptr>])
 	AC_LANG_PUSH([C++])
