@@ -5,6 +5,7 @@ endif
 
 tests_internals_internals_SOURCES = \
 	tests/internals/main.c \
+	tests/internals/owners.c \
 	tests/internals/rare_states.c \
 	tests/internals/stealing.c \
 	tests/internals/suites.h \

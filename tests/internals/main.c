@@ -3,6 +3,6 @@
 
 int main(void)
 {
-	return run_suites(
-		(Suite *const[]){ stealing_suite(), rare_states_suite(), untouched_suite(), NULL });
+	return run_suites((Suite *const[]){ stealing_suite(), owners_suite(), rare_states_suite(),
+					    untouched_suite(), NULL });
 }

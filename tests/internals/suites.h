@@ -5,6 +5,7 @@
 #include "../support/fixture.h"
 
 Suite *stealing_suite(void);
+Suite *owners_suite(void);
 Suite *rare_states_suite(void);
 Suite *untouched_suite(void);
 

@@ -12,7 +12,7 @@
 
 enum {
 	RESIDENTS = 10,
-	MANY = 2 * PAGE_SLOTS
+	MANY = 2 * RUN_SLOTS
 };
 
 #define COUNTED METERED, .destructor = count_call

@@ -5,7 +5,8 @@
 #include "../support/fixture.h"
 
 enum {
-	PAGE_SLOTS = 512 /* the most that shrink takes as one */
+	PAGE_SLOTS = 512, /* the most that shrink takes as one */
+	RUN_SLOTS = 4096  /* from this index on, memory goes back in blocks of at most as many */
 };
 
 /* For a value table of numbers. */

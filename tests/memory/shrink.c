@@ -4,7 +4,7 @@
 #include "suites.h"
 
 enum {
-	ENTRIES = 5 * PAGE_SLOTS,
+	ENTRIES = 5 * RUN_SLOTS,
 	REGROWTHS = 3,
 	WRITERS = 3,
 	SHARE = ENTRIES / WRITERS,
@@ -106,6 +106,84 @@ START_TEST(shrink_spares_held_prepared_and_uncollected_entries)
 	assert_ok(hantab_remove(table, published));
 	collect_and_shrink();
 	ck_assert_uint_eq(capacity(), 0);
+}
+END_TEST
+
+/* The second round finds the run's other pages as the first one left them. */
+START_TEST(pages_come_back_in_a_run_that_one_entry_kept)
+{
+	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
+		open_table(kind);
+		fill(handles[0], ENTRIES);
+		empty(handles[0], ENTRIES - 1);
+		for (size_t round = 1; round <= REGROWTHS; round++) {
+			collect_and_shrink();
+			/* With WRAP, a page that has just come back stays for a while. */
+			assert_for(kind,
+				   capacity() <= PAGE_SLOTS || kind->reuse == HANTAB_REUSE_WRAP);
+			fill(handles[round], ENTRIES);
+			assert_for(kind, count_intact(handles[round], ENTRIES) == ENTRIES);
+			assert_for(kind,
+				   count_stale(handles[round - 1], ENTRIES - 1) == ENTRIES - 1);
+			empty(handles[round], ENTRIES);
+		}
+		assert_for(kind, count_intact(handles[0], ENTRIES) == 1);
+		close_table();
+	}
+}
+END_TEST
+
+enum {
+	CROWD = 64 * RUN_SLOTS,
+	SPACING = 100,
+	RENEWALS = 10
+};
+
+static hantab_handle crowd[CROWD];
+
+static void renew_survivors(void)
+{
+	for (size_t i = 0; i < CROWD; i += SPACING) {
+		empty(&crowd[i], 1);
+		expect(put_number(i, &crowd[i]) == HANTAB_OK);
+	}
+}
+
+START_TEST(renewed_entries_let_a_sparse_table_shrink)
+{
+	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
+		if (kind->reuse == HANTAB_REUSE_WRAP)
+			continue;
+		open_table(kind);
+		fill(crowd, CROWD);
+		uint64_t peak = hantab_stat(table, HANTAB_STAT_BYTES);
+
+		for (size_t i = 0; i < CROWD; i++)
+			empty(&crowd[i], i % SPACING != 0);
+		for (unsigned round = 0; round < RENEWALS; round++) {
+			collect_and_shrink();
+			renew_survivors();
+		}
+		collect_and_shrink();
+		assert_for(kind, hantab_stat(table, HANTAB_STAT_BYTES) < peak / 4);
+		assert_for(kind, count_intact(crowd, CROWD) == CROWD / SPACING + 1);
+		close_table();
+	}
+}
+END_TEST
+
+START_TEST(sparse_table_refills_without_growing_after_a_shrink)
+{
+	open_table(NULL);
+	fill(crowd, CROWD);
+	for (size_t i = 0; i < CROWD; i++)
+		empty(&crowd[i], i % SPACING != 0);
+	collect_and_shrink();
+	uint64_t slots = capacity();
+
+	renew_survivors();
+	fill(crowd, slots - (CROWD / SPACING + 1));
+	ck_assert_uint_eq(capacity(), slots);
 }
 END_TEST
 
@@ -251,6 +329,9 @@ Suite *shrink_suite(void)
 	return SUITE_OF(
 		"shrink", shrink_keeps_only_pages_in_use, removed_handle_stays_dead_after_shrink,
 		shrink_spares_held_prepared_and_uncollected_entries, shrink_gives_up_reserved_slots,
+		pages_come_back_in_a_run_that_one_entry_kept,
+		renewed_entries_let_a_sparse_table_shrink,
+		sparse_table_refills_without_growing_after_a_shrink,
 		shrink_leaves_a_heapless_table_whole, shrink_refuses_to_wait_for_its_caller,
 		shrink_frees_nothing_under_a_reader, shrink_takes_no_slot_from_writers,
 		insert_outwaits_a_shrink_that_has_every_free_slot);
