@@ -121,9 +121,6 @@ static void destroy(void *value, hantab_handle handle, void *context)
 #define BRIEF .entries = OWN_ENTRIES, .warm_up = 512, .rounds = 512
 #define DEFERRED(slots) .entries = OWN_ENTRIES, .spare = (slots), .warm_up = (slots), .rounds = 4096
 #define WITH_DESTRUCTOR(with) .options = { .destructor = destroy, .flags = (with) }
-#define SHORT_OF_SLOTS         \
-	.grows = ALL_MEASURES, \
-	.cause = "inserts compete for the one stack that has slots, and scan all stripes"
 #define COPIES .options.value_size = COPY_SIZE
 
 const struct workload workloads[] = {
@@ -142,9 +139,13 @@ const struct workload workloads[] = {
 	  .cause = "a table has one stack and count of old values, and one count of bytes" },
 	{ "hand-off", hand_off, .spare = 256, .warm_up = 4096, .rounds = 1024, .grows = MOVES,
 	  .cause = "with more than one pair, inserters compete for the removers' stacks" },
-	{ "fill from empty", insert, .rounds = 4096, SHORT_OF_SLOTS },
+	{ "fill from empty", insert, .rounds = 4096, .grows = MOVES,
+	  .cause =
+		  "one thread links the new slots of all, and those that have run out steal meanwhile" },
 	{ "copies, no spare slots", churn, COPIES, .entries = OWN_ENTRIES, .warm_up = 4096,
-	  .rounds = 4096, SHORT_OF_SLOTS },
+	  .rounds = 4096, .grows = ALL_MEASURES,
+	  .cause =
+		  "an insert that finds no free slot searches all stripes before the table grows" },
 	{ 0 },
 };
 
