@@ -36,7 +36,9 @@ static uint64_t latest(struct step step)
 {
 	if (step.size == sizeof(uint64_t))
 		return *(uint64_t *)step.address;
-	return step.size == sizeof(uint32_t) ? *(uint32_t *)step.address : *(uint8_t *)step.address;
+	if (step.size == sizeof(uint32_t))
+		return *(uint32_t *)step.address;
+	return step.size == sizeof(uint16_t) ? *(uint16_t *)step.address : *(uint8_t *)step.address;
 }
 
 static void set_latest(struct step step, uint64_t value)
@@ -45,6 +47,8 @@ static void set_latest(struct step step, uint64_t value)
 		*(uint64_t *)step.address = value;
 	else if (step.size == sizeof(uint32_t))
 		*(uint32_t *)step.address = (uint32_t)value;
+	else if (step.size == sizeof(uint16_t))
+		*(uint16_t *)step.address = (uint16_t)value;
 	else
 		*(uint8_t *)step.address = (uint8_t)value;
 }
@@ -193,6 +197,7 @@ static uint64_t compare_and_swap(struct step step, uint64_t expected, uint64_t v
 	PLAIN(unaligned_write, size, PLAIN_WRITE)
 
 ATOMICS(8, uint8_t)
+ATOMICS(16, uint16_t)
 ATOMICS(32, uint32_t)
 ATOMICS(64, uint64_t)
 PLAINS(1)
