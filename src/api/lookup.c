@@ -191,9 +191,12 @@ static void open_block_to_scan(const hantab *table, uint32_t index, hantab_scan 
 {
 	const struct directory *directory = &table->directory;
 	uint64_t end = min_u64(directory_block_end(directory, index), scan->limit_);
+	const struct slot *slot = directory_slot(directory, index);
 
-	scan->slot_ =
-		(const struct hantab_inline_slot *)(void *)directory_slot(directory, index) + 1;
+	/* The page has just been dropped, but later ones of its run may have entries. */
+	if (unlikely(directory_is_placeholder(slot)))
+		return;
+	scan->slot_ = (const struct hantab_inline_slot *)(const void *)slot + 1;
 	scan->end_ = scan->slot_ + (end - index - 1);
 	scan->end_index_ = (uint32_t)end;
 	scan->index_bits_ = table->layout.index_bits;
