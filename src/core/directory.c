@@ -384,14 +384,17 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 			directory,
 			pop_block(&directory->preallocated, is_in_run(directory, number)),
 			block_start(directory, number), number);
-	/* A claim that found the slot before the drop succeeds as soon as its mark is gone. */
+	/*
+	 * A claim that found the slot before the drop succeeds as soon as its mark is gone. Lookups
+	 * and walks must find the page by then.
+	 */
+	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED | PAGE_JUST_OPENED);
 	if (page->is_left_in_run && has_claims)
 		set_page_base(directory, number, page->slots);
 	/* New memory is zeroed already, and is best left untouched until it is needed. */
 	if (page->is_left_in_run || page->saved.floor || page->saved.bits)
 		generations_restore(&page->saved, layout, first_slot(directory, number), length);
 	page->is_left_in_run = false;
-	set_flags(directory->array, number, PAGE_PRESENT | PAGE_ALLOCATED | PAGE_JUST_OPENED);
 	set_page_base(directory, number, page->slots);
 }
 
