@@ -111,12 +111,16 @@ static struct dead_list reversed(const hantab *table, record_id id, uint32_t cou
 	return list;
 }
 
-/* Empties one stack. If order does not matter and its bottom is known, that needs no walk. */
-static struct dead_list gather_slots(const hantab *table, struct dead_stacks *stacks,
-				     bool is_shared)
+static uint64_t dead_head(const struct dead_stacks *stacks, bool is_shared)
 {
 	/* Acquire, for dispose_later. */
-	uint64_t head = load_acquire(&stacks->heads[is_shared]);
+	return load_acquire(&stacks->heads[is_shared]);
+}
+
+/* Empties one stack. If order does not matter and its bottom is known, that needs no walk. */
+static struct dead_list gather_slots(const hantab *table, struct dead_stacks *stacks,
+				     bool is_shared, uint64_t head)
+{
 	uint64_t bottom = load_relaxed(&stacks->bottom);
 	uint32_t depth = dead_depth(stacks, is_shared, head);
 	struct dead_list list = { (record_id)head_top(head) + 1, (record_id)head_top(bottom) + 1 };
@@ -137,10 +141,16 @@ static void gather(hantab *table, struct stripe *stripe)
 	struct dead_list last;
 
 	if (stripe) {
-		/* In this order, because a thread that exits goes on as a sharer of its stripe. */
-		last = gather_slots(table, &stripe->newest, true);
+		/*
+		 * In this order, because a thread that exits goes on as a sharer of its stripe, and
+		 * a sharer may become the owner as soon as its slots count as gathered.
+		 */
+		uint64_t shared = dead_head(&stripe->newest, true);
+		uint64_t own = dead_head(&stripe->newest, false);
+
 		dead_list_append(table, stripe, &queue->waiting,
-				 gather_slots(table, &stripe->newest, false));
+				 gather_slots(table, &stripe->newest, false, own));
+		last = gather_slots(table, &stripe->newest, true, shared);
 	} else {
 		last = old_value_gather(table);
 	}
