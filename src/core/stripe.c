@@ -84,12 +84,17 @@ static bool try_to_own(struct stripe *stripe, uint16_t number)
 	uint16_t owner = load_relaxed(&stripe->owner);
 	bool has_won;
 
-	if (owner == number || owner == NO_OWNER)
-		return owner == number || cas_relaxed(&stripe->owner, &owner, number);
-	/* A gather takes the owner's dead slots first, so ours must not be waiting as a sharer's.
+	if (owner == number)
+		return true;
+	/*
+	 * A gather takes the owner's dead slots first, so ours must not be waiting as a sharer's.
+	 * They may be even if there is no owner, after a claim that failed for no reason.
 	 */
-	if (dead_depth(&stripe->newest, true, load_relaxed(&stripe->newest.heads[true])) > 0 ||
-	    !thread_borrow_number(owner))
+	if (dead_depth(&stripe->newest, true, load_relaxed(&stripe->newest.heads[true])) > 0)
+		return false;
+	if (owner == NO_OWNER)
+		return cas_relaxed(&stripe->owner, &owner, number);
+	if (!thread_borrow_number(owner))
 		return false;
 	has_won = load_relaxed(&stripe->owner) == owner;
 	if (has_won)
