@@ -10,12 +10,13 @@ races_program = $(races_out)/races
 
 races_engine = accesses explore history main memory run system threads trace urcu
 races_groups = allocation at_once caches chosen close collectors controls grace lookup modify \
-	prepare reclaim references replace resize share teardown waits
+	prepare reclaim references replace resize runs share stripes teardown waits
 races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
-	memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
+	inside.h memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
 	../model/linearize.h ../model/model.h)
 
-EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/modelled.txt \
+EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/inside.c \
+	tests/races/modelled.txt \
 	$(races_engine:%=tests/races/%.c) $(races_groups:%=tests/races/scenarios/%.c) \
 	$(filter-out tests/races/../%,$(races_headers:$(top_srcdir)/%=%))
 
@@ -55,9 +56,11 @@ $(races_scenarios): $(races_common)/%.o: $(races_dir)/%.c
 	$(AM_V_CC)$(races_cc) -I$(top_srcdir)/include $(races_instrument)
 $(races_out)/calls.o: $(races_dir)/calls.c
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(races_instrument)
-$(races_out)/library.o: $(addprefix $(races_tree)/,src/hantab.c $(library_parts))
+$(races_out)/library.o: $(races_dir)/inside.c \
+		$(addprefix $(races_tree)/,src/hantab.c $(library_parts))
 	$(AM_V_CC)$(races_cc) -I$(races_tree)/include $(URCU_CFLAGS) $(CPPFLAGS) \
-		-w $(races_sizes) -include $(races_dir)/hooks.h $(races_instrument)
+		-w $(races_sizes) -include $(races_dir)/hooks.h \
+		-include $(races_tree)/src/hantab.c $(races_instrument)
 
 $(races_common)/checker.o: $(races_dir)/checker.cc $(races_dir)/checker.h
 	@test $(have_relacy) = yes || { \

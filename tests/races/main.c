@@ -90,11 +90,13 @@ static void parse_options(int argc, char **argv)
 static size_t select_named(const char *name, const struct scenario **selected, size_t count)
 {
 	static const struct scenario *const groups[] = {
-		lookup_races,	reference_races,  replace_races, prepare_races,
-		modify_races,	allocation_races, resize_races,	 reclaim_races,
-		teardown_races, wait_races,	  cache_races,	 collector_races,
-		chosen_races,	grace_races,	  at_once_races, share_races,
-		close_races,	controls,	  NULL
+		lookup_races,  reference_races, replace_races,
+		prepare_races, modify_races,	allocation_races,
+		resize_races,  reclaim_races,	teardown_races,
+		wait_races,    cache_races,	collector_races,
+		chosen_races,  grace_races,	at_once_races,
+		share_races,   close_races,	run_races,
+		stripe_races,  controls,	NULL
 	};
 	size_t before = count;
 

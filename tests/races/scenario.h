@@ -45,6 +45,6 @@ struct scenario {
 extern const struct scenario allocation_races[], at_once_races[], cache_races[], chosen_races[],
 	close_races[], collector_races[], controls[], grace_races[], lookup_races[], modify_races[],
 	prepare_races[], reclaim_races[], reference_races[], replace_races[], resize_races[],
-	share_races[], teardown_races[], wait_races[];
+	run_races[], share_races[], stripe_races[], teardown_races[], wait_races[];
 
 #endif

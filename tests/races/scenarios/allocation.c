@@ -128,8 +128,8 @@ static void turn_slots_over(void)
 	insert_if_room();
 }
 
-DEFINE_FAST(insert_one)
-DEFINE_FAST(insert_if_room)
+DEFINE_FAST_WRITER(insert_one)
+DEFINE_FAST_WRITER(insert_if_room)
 DEFINE_GENERAL(pop_two_and_push_one)
 DEFINE_GENERAL(remove_first)
 

@@ -107,8 +107,8 @@ static void see_removes_in_order(void)
 }
 
 DEFINE_FAST(acquire_and_release)
-DEFINE_FAST(insert_one)
-DEFINE_FAST(remove_and_collect)
+DEFINE_FAST_WRITER(insert_one)
+DEFINE_FAST_WRITER(remove_and_collect)
 DEFINE_GENERAL(remove_and_reuse)
 DEFINE_GENERAL(remove_in_order)
 

@@ -148,7 +148,7 @@ static void destroy_in_order(void *value, hantab_handle handle, void *context)
 
 #define POLLED(capacity) THREADED(capacity), .flags = HANTAB_MANUAL_COLLECT
 
-DEFINE_FAST(remove_second)
+DEFINE_FAST_WRITER(remove_second)
 DEFINE_GENERAL(remove_both)
 
 const struct scenario reclaim_races[] = {

@@ -80,7 +80,7 @@ static void only_one_had_room(void)
 
 DEFINE_FAST(acquire_and_release)
 DEFINE_FAST(release_held)
-DEFINE_FAST(remove_first)
+DEFINE_FAST_WRITER(remove_first)
 DEFINE_GENERAL(acquire_and_release)
 DEFINE_GENERAL(remove_and_collect)
 DEFINE_GENERAL(remove_collect_and_reuse)

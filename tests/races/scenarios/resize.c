@@ -58,8 +58,8 @@ static void take_second(void)
 /* With so few generations, a shrink remembers each slot's own. */
 #define EXACT_AGES .index_bits = 32, .generation_bits = 8
 
-DEFINE_FAST(insert_one)
-DEFINE_FAST(remove_second)
+DEFINE_FAST_WRITER(insert_one)
+DEFINE_FAST_WRITER(remove_second)
 
 const struct scenario resize_races[] = {
 	{ "grow-grow", { PLAIN(4) }, 2, .racers = { insert_one, insert_another }, .extent = LARGE },

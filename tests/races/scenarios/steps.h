@@ -3,6 +3,7 @@
 #define RACES_STEPS_H
 
 #include "../calls.h"
+#include "../inside.h"
 #include "../memory.h"
 
 /*
@@ -37,6 +38,15 @@ static inline void close_fast_paths(void)
 	{                             \
 		open_fast_paths();    \
 		step();               \
+	}
+
+/* The fast paths of insert and remove also need a stripe of the thread's own in that table. */
+#define DEFINE_FAST_WRITER(step)                 \
+	static void fast_##step(void)            \
+	{                                        \
+		open_fast_paths();               \
+		EXPECT(claim_stripe(run.table)); \
+		step();                          \
 	}
 
 #define DEFINE_GENERAL(step)             \
