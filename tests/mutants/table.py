@@ -49,27 +49,23 @@ FORK = Survives("fork")
 
 # FILE:FUNCTION:OPERATION-WORD:HALF
 ORDERINGS: dict[str, Check] = {
-    "hantab_inline:hantab_inline_locate:load-first_page_limit:acquire": Scenario("get-first-page"),
-    "hantab_inline:hantab_inline_locate:load-first_page:acquire": Scenario("get-regrow"),
-    "hantab_inline:hantab_inline_locate_in_pages:load-index_limit:acquire": quick("get-grow"),
+    "hantab_inline:hantab_inline_locate:load-index_limit:acquire": quick("get-grow"),
     "hantab_inline:hantab_inline_slot_in_pages:load-pages:acquire":
         Scenario("get-grow-third-page"),
-    "hantab_inline:hantab_inline_slot_in_pages:load-pages-2:acquire":
+    "hantab_inline:hantab_inline_slot_in_pages:load-page:acquire":
         Scenario("get-regrow-two-pages"),
     "hantab_inline:hantab_inline_state:load-state:acquire": quick("insert-get"),
     "hantab_inline:hantab_inline_read_value:load-value:acquire": quick("get-reuse"),
     "directory:extend_array:store-page_bases:release": quick("get-grow-exported"),
     "directory:set_page_base:store-page_bases:release": Scenario("get-regrow-exported"),
-    "directory:set_page_base:store-first_page:release": Scenario("get-regrow"),
     "directory:directory_raise_limit:store-limit:release": Scenario("get-grow-exported"),
     "directory:directory_raise_limit:store-inline_limit:release": Scenario("get-grow"),
-    "directory:directory_raise_limit:store-first_page_limit:release": Scenario("get-first-page"),
     "directory:directory_limit:load-limit:acquire": Scenario("get-grow-exported"),
     "directory:view_up_to:load-page_bases:acquire": Scenario("get-grow-exported"),
     "directory:view_slot:load-page_bases:acquire": Scenario("get-regrow-exported"),
     "dispose:dispose_later:store-heads:release": quick("collect-remove"),
     "dispose:dispose_later:cas-heads:release": Scenario("sharer-removes-collect"),
-    "reclaim:gather_slots:load-heads:acquire": Scenario("collect-remove"),
+    "reclaim:dead_head:load-heads:acquire": Scenario("collect-remove"),
     "grow:growth_unlock:store-finished:release": Scenario("grow-reserve"),
     "grow:grow_is_finished:load-finished:acquire": Scenario("grow-reserve"),
     "lock:mutex_init:store-initialised_in:release": FORK,
@@ -93,6 +89,7 @@ ORDERINGS: dict[str, Check] = {
     "slot:slot_set_value:store-value:release": quick("get-reuse"),
     "slot:slot_fill:store-state:release": quick("insert-get"),
     "slot:slot_free:store-state:release": Scenario("retire-shrink-collect"),
+    "slot:slot_restore:store-state:release": Scenario("run-reopen-stale-claim"),
     "slot:slot_publish:cas-state:release": Scenario("publish-get"),
     "slot:slot_hold:cas-state:acquire": quick("insert-acquire"),
     "slot:slot_drop_hold:cas-state:acquire": quick("at-once-two-releases"),
@@ -116,8 +113,8 @@ ORDERINGS: dict[str, Check] = {
     "stripe:stripes_count:load-count:acquire": Scenario("grow-grow-first-page"),
     "stripe:counter_add:add-shared_counts:release": Scenario("full-during-sharer-collect"),
     "stripe:counter_add:store-own:release": Scenario("wait-all-counts"),
-    "thread:on_thread_exit:store-number_taken:release": Scenario("thread-number-handover"),
-    "thread:take_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
+    "thread:thread_return_number:store-number_taken:release": Scenario("thread-number-handover"),
+    "thread:thread_borrow_number:swap-number_taken:acquire": Scenario("thread-number-handover"),
     "counts:count_reclaimed:load-destroyed:acquire": Scenario("wait-all-replace"),
     "old_value:old_value_free_spent:add-destroyed:release": Scenario("wait-all-replace"),
     "progress:progress_watch:swap-has_waiters:acquire": Scenario("wait-all-release"),
@@ -531,6 +528,78 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         always("src/api/close.c", "drain_and_leave", "next == 0"),
         Scenario("closed-two-releases-at-once")),
 
+    "run-goes-with-its-first-dropped-page": (
+        never("src/core/directory.c", "take_memory", "place_of_page(directory, number)"),
+        Scenario("run-reopen-scan")),
+    "run-keeps-the-marks-of-a-reopened-page": (
+        Edit("src/core/slot.h", "slot_restore", "store_release(",
+             "if (!slot_peek(slot)) store_release("),
+        Scenario("run-reopen-shrink")),
+    "run-is-claimed-before-lookups-find-the-page": (
+        never("src/core/directory.c", "directory_open_page", "page->is_left_in_run && has_claims"),
+        Scenario("run-reopen-stale-claim")),
+    "run-is-claimed-before-walks-find-the-page": (
+        Edit("src/core/directory.c", "directory_open_page", "set_flags(",
+             "if (page->is_left_in_run) set_page_base(directory, number, page->slots),"
+             "generations_restore(&page->saved, layout, first_slot(directory, number), length),"
+             "page->is_left_in_run = false, page->saved.floor = page->saved.bits = 0; set_flags("),
+        Scenario("run-reopen-claim-scan")),
+    "run-is-scanned-in-the-placeholder": (
+        never("src/api/lookup.c", "open_block_to_scan", "directory_is_placeholder(slot)"),
+        quick("run-drop-scan")),
+    "run-is-skipped-with-an-absent-page": (
+        Edit("src/core/entry.c", "entry_skip_gap", "directory_page_end(", "directory_block_end("),
+        Scenario("run-drop-scan")),
+    "stripe-is-claimed-with-a-plain-store": (
+        Edit("src/core/stripe.c", "try_to_own", "cas_relaxed(&stripe->owner, &owner, number)",
+             "(store_relaxed(&stripe->owner, number), true)"),
+        Scenario("stripe-claim-claim")),
+    "stripe-is-never-taken-over": (
+        always("src/core/stripe.c", "try_to_own", "!thread_borrow_number(owner)"),
+        Scenario("stripe-takeover")),
+    "stripe-takeover-does-not-hold-the-number": (
+        Edit("src/core/stripe.c", "try_to_own", "!thread_borrow_number(owner)",
+             "!thread_borrow_number(owner) || (thread_return_number(owner), false)"),
+        Scenario("stripe-takeover-heir")),
+    "stripe-takeover-has-no-second-look": (
+        always("src/core/stripe.c", "try_to_own", "load_relaxed(&stripe->owner) == owner"),
+        Scenario("stripe-takeover-twice")),
+    "stripe-takeover-passes-own-dead-slots": (
+        Edit("src/core/stripe.c", "try_to_own", "> 0", "> UINT32_MAX"),
+        Scenario("stripe-takeover-order")),
+    "stripe-takeover-in-mid-gather": (
+        Edit("src/reclaim/reclaim.c", "gather", "dead_head(&stripe->newest, false)",
+             "(last = gather_slots(table, &stripe->newest, true, shared),"
+             "dead_head(&stripe->newest, false));"
+             "dead_list_append(table, stripe, &queue->waiting,"
+             "gather_slots(table, &stripe->newest, false, own));"
+             "dead_list_append(table, stripe, &queue->waiting, last)"),
+        Scenario("stripe-takeover-order")),
+    "avoided-slot-goes-to-a-stripe": (
+        always("src/reclaim/dispose.h", "free_slot",
+               "dead.index < load_relaxed(&table->first_avoided)"),
+        Scenario("avoided-renew")),
+    "avoided-slot-is-listed-twice": (
+        Edit("src/reclaim/dispose.h", "free_slot", "chain_of(dead));",
+             "chain_of(dead)); return true;"),
+        Scenario("avoided-push-pop")),
+    "avoided-slots-return-to-a-stripe": (
+        Edit("src/alloc/free_list.c", "unmark_page", "is_avoided ? MARK_RESERVED : mark", "mark"),
+        Scenario("avoided-free-slots")),
+    "avoided-for-ever": (
+        never("src/alloc/free_list.c", "free_list_steal",
+              "load_relaxed(&table->first_avoided) != NO_INDEX"),
+        Scenario("avoided-until-needed")),
+    "hungry-stripe-gets-no-batch": (
+        Edit("src/alloc/grow.c", "add_step", "load_relaxed(&stripe->steal.is_hungry)", "false"),
+        Scenario("hungry-batches")),
+    "hungry-for-ever": (
+        Edit("src/alloc/grow.c", "add_batch", "is_hungry, false", "is_hungry, true"),
+        Scenario("hungry-batches")),
+    "hungry-stripes-grow-past-the-limit": (
+        never("src/alloc/grow.c", "extend_chain", "!has_room(table)"),
+        Scenario("hungry-last-slot")),
+
     "fast-path-null-table": (
         Edit("src/api/remove.c", "hantab_remove", "!table ||", ""),
         Suite("bad_input")),
@@ -542,8 +611,8 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/lifecycle.c", "apply_options", " || table->rotates", ""),
         Suite("layouts")),
     "fast-path-on-shared-stripes": (
-        Edit("src/alloc/fast_path.h", "fast_stripe", "this_thread()->number",
-             "this_thread()->number % 2"),
+        Edit("src/alloc/fast_path.h", "fast_stripe", "find_owned_stripe(&table->stripes, mine)",
+             "(find_owned_stripe(&table->stripes, mine) || stripes_count(&table->stripes))"),
         Scenario("sharer-push-pop")),
     "fast-path-returns-to-busy-victim": (
         Edit("src/alloc/fast_path.h", "fast_pop", "return POP_CONTENDED;", ";"),
@@ -555,7 +624,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Edit("src/api/capacity.c", "mark_free_slots", "MARK_USABLE", "MARK_RESERVED"),
         Suite("stealing")),
     "whole-step-for-one-thread": (
-        Edit("src/alloc/grow.c", "add_step", "min_u64(step, LARGEST_BATCH)", "step"),
+        Edit("src/alloc/grow.c", "add_batch", "LARGEST_BATCH", "UINT32_MAX"),
         Suite("stealing")),
     "fast-path-ignores-lost-pop": (
         Edit("src/api/insert.c", "fast_alloc", "== POP_DONE", "!= POP_EMPTY"),
