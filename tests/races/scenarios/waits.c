@@ -81,6 +81,8 @@ static void hold_both_and_remove_first(void)
 static void release_second_and_ask(void)
 {
 	release(&held_second);
+	/* The wait alone could time out for want of a grace period, and so hide a wrong count. */
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_UNCOLLECTED) >= 1);
 	EXPECT(wait_for_all(0) == HANTAB_ETIMEDOUT);
 }
 
