@@ -10,8 +10,8 @@
 /* A mapped run costs only what is touched, but a caller's allocator pays for all of it. */
 #define LARGEST_MAPPED_RUN (UINT64_C(1) << 20)
 #define LARGEST_ALLOCATED_RUN (UINT64_C(1) << 15)
-/* One chosen handle can make the directory cover max_capacity. */
-#define MOST_CHOSEN_PAGES (UINT64_C(1) << 20)
+/* A chosen handle, or slots that are never reused, can make the directory cover max_capacity. */
+#define MOST_SPARSE_PAGES (UINT64_C(1) << 20)
 
 /* A heapless table cannot allocate a record for a replaced value, and uses a spare slot. */
 static bool has_spare_records(const hantab_options *options)
@@ -49,13 +49,14 @@ static void choose_lengths(struct page_format *format, const hantab_options *opt
 			   uint64_t bytes_per_slot)
 {
 	bool has_turns = options->value_size || (options->flags & HANTAB_COLLECT_IN_INSERT);
+	bool is_sparse =
+		(options->flags & HANTAB_CHOSEN_HANDLES) || options->reuse == HANTAB_REUSE_NEVER;
 	uint32_t run = shift_to_fit(options->allocate ? LARGEST_ALLOCATED_RUN : LARGEST_MAPPED_RUN,
 				    bytes_per_slot, LARGEST_RUN_SHIFT);
 	uint32_t page = shift_to_fit(has_turns ? LARGEST_PAGE_BESIDE_TURNS : LARGEST_PAGE,
 				     bytes_per_slot, LARGEST_PAGE_SHIFT);
 
-	while ((options->flags & HANTAB_CHOSEN_HANDLES) && page < run &&
-	       options->max_capacity >> page > MOST_CHOSEN_PAGES)
+	while (is_sparse && page < run && options->max_capacity >> page > MOST_SPARSE_PAGES)
 		page++;
 	format->shift = options->memory ? HEAPLESS_PAGE_SHIFT : page;
 	format->run_length = UINT32_C(1) << (options->memory ? HEAPLESS_PAGE_SHIFT : run);

@@ -11,8 +11,7 @@ enum {
 	SLOTS = 1 << INDEX_BITS,
 	GENERATIONS = (1 << GENERATION_BITS) - 1,
 	NARROW_GENERATIONS = 255,
-	WRAP_DISTANCE = 100000,
-	SLOT_BYTES = 16
+	WRAP_DISTANCE = 100000
 };
 
 #define TINY .index_bits = INDEX_BITS, .generation_bits = GENERATION_BITS
@@ -116,14 +115,14 @@ START_TEST(pages_of_retired_slots_are_given_back)
 
 	OPEN_TABLE(.reuse = HANTAB_REUSE_NEVER);
 	hantab_handle first = put_and_remove();
-	uint64_t one_run = hantab_stat(table, HANTAB_STAT_BYTES) + RUN_SLOTS * SLOT_BYTES;
+	uint64_t one_run = hantab_stat(table, HANTAB_STAT_BYTES);
 
 	for (unsigned wave = 0; wave < waves; wave++) {
 		fill(handles, SLOTS);
 		empty(handles, SLOTS);
 		assert_ok(hantab_shrink(table));
-		ck_assert_uint_le(capacity(), PAGE_SLOTS);
-		ck_assert_uint_lt(hantab_stat(table, HANTAB_STAT_BYTES), one_run);
+		ck_assert_uint_le(capacity(), RUN_SLOTS);
+		ck_assert_uint_lt(hantab_stat(table, HANTAB_STAT_BYTES), 2 * one_run);
 	}
 	ck_assert_uint_eq(hantab_stat(table, HANTAB_STAT_RETIRED), waves * SLOTS + 1);
 	ck_assert_uint_eq(index_of(put_and_remove()), waves * SLOTS + 1);

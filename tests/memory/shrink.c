@@ -18,7 +18,7 @@ static const hantab_options kinds[] = {
 	{ .name = "narrow, passing zero", NARROW, .first_generation = 254 },
 	{ .name = "tagged", .tag_bits = 5, .tag = 19 },
 	{ .name = "wrap", NARROW, .reuse = HANTAB_REUSE_WRAP, .first_generation = 254 },
-	{ .name = "never", .reuse = HANTAB_REUSE_NEVER },
+	{ .name = "never", .reuse = HANTAB_REUSE_NEVER, .max_capacity = 1 << 24 },
 	{ .name = "values", COPIES },
 	{ .name = "allocator", METERED },
 	{ .name = "allocator, narrow values", METERED, NARROW, COPIES, .destructor = count_call },
