@@ -157,12 +157,12 @@ public:
 	/* Valid until the section ends. Null if the entry is not live. */
 	HANTAB_FORCE_INLINE_ T *get(const section &, handle<T> entry) noexcept
 	{
-		return static_cast<T *>(hantab_get(this->native(), entry.bits()));
+		return find(entry);
 	}
 
 	HANTAB_FORCE_INLINE_ const T *get(const section &, handle<T> entry) const noexcept
 	{
-		return static_cast<const T *>(hantab_get(this->native(), entry.bits()));
+		return find(entry);
 	}
 
 	entry_range<T> entries(const section &) noexcept
@@ -197,6 +197,16 @@ public:
 
 protected:
 	using Base::Base;
+
+private:
+	/* A loop loads the table's pointer anew each time, so a branch is the cheaper test of it.
+	 */
+	HANTAB_FORCE_INLINE_ T *find(handle<T> entry) const noexcept
+	{
+		const hantab *table = this->native();
+
+		return table ? static_cast<T *>(hantab_get(table, entry.bits())) : nullptr;
+	}
 };
 } // namespace detail
 
