@@ -26,8 +26,6 @@ static const struct hantab_inline_slot *slot_of(const hantab *table, hantab_hand
 	const struct hantab_inline_table *view = (const void *)table;
 	size_t index = (uint32_t)handle;
 
-	if (index < view->first_page_limit)
-		return &view->first_page[index];
 	if (index < view->index_limit)
 		return (const void *)(view->pages[index >> view->page_shift] + index * 16);
 	return NULL;
