@@ -586,6 +586,8 @@ hantab_status hantab_support_fork(void);
 #define hantab_get(...) hantab_inline_get(__VA_ARGS__)
 #define hantab_next(...) hantab_inline_next(__VA_ARGS__)
 #define hantab_scan_next(...) hantab_inline_scan_next(__VA_ARGS__)
+#define hantab_cursor_range(...) hantab_inline_cursor_range(__VA_ARGS__)
+#define hantab_scan_range(...) hantab_inline_scan_range(__VA_ARGS__)
 #endif
 
 /* HANTAB_TYPED and HANTAB_TYPED_VALUES: the wrong kind of handle does not compile. */

@@ -202,12 +202,21 @@ HANTAB_INLINE_ const struct hantab_inline_table *hantab_inline_view(const hantab
 	return HANTAB_REINTERPRET_(const struct hantab_inline_table *, table);
 }
 
+/* It does not see loads in assembly. */
+#ifdef __SANITIZE_THREAD__
+#define HANTAB_THREAD_SANITIZER_
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define HANTAB_THREAD_SANITIZER_
+#endif
+#endif
+
 /*
  * Compilers give each atomic load an instruction of its own. On x86-64 any load is an acquire, and
  * folding three into the instructions that use them shortens a get by a tenth.
  */
 #if defined(__x86_64__) && defined(__LP64__) && defined(__GCC_ASM_FLAG_OUTPUTS__) && \
-	!defined(__SANITIZE_THREAD__)
+	!defined(HANTAB_THREAD_SANITIZER_)
 #define HANTAB_FOLDS_LOADS_ 1
 #define HANTAB_COMPARE_(condition, result, number, word) \
 	__asm__ __volatile__("cmp{q %2, %1| %1, %2}"     \
@@ -391,6 +400,29 @@ HANTAB_INLINE_ bool hantab_inline_scan_next(const hantab *table, hantab_scan *sc
 	found = (hantab_scan_next)(table, &copy);
 	*scan = copy;
 	return found;
+}
+
+/* Inline, because the library cannot tell MemorySanitizer of a struct that it returns. */
+HANTAB_INLINE_ hantab_cursor hantab_inline_cursor_range(uint64_t first, uint64_t end)
+{
+	/* An empty range is not zero, which stands for the whole table. */
+	hantab_cursor cursor = { 0, HANTAB_NULL_, UINT64_MAX };
+
+	if (end > UINT32_MAX)
+		end = UINT32_MAX;
+	if (first < end)
+		cursor.position = end << 32 | first;
+	return cursor;
+}
+
+HANTAB_INLINE_ hantab_scan hantab_inline_scan_range(uint64_t first, uint64_t end)
+{
+	uint64_t position = hantab_inline_cursor_range(first, end).position;
+	hantab_scan scan = { 0, HANTAB_NULL_, HANTAB_NULL_, HANTAB_NULL_, 0, 0, 0 };
+
+	scan.end_index_ = HANTAB_CONVERT_(uint32_t, position);
+	scan.limit_ = HANTAB_CONVERT_(uint32_t, position >> 32);
+	return scan;
 }
 
 #ifdef __cplusplus

@@ -224,21 +224,12 @@ bool hantab_scan_next(const hantab *table, hantab_scan *scan)
 
 hantab_cursor hantab_cursor_range(uint64_t first, uint64_t end)
 {
-	/* Not { 0, 0 }, which stands for the whole table. */
-	struct walk walk = { NO_INDEX, NO_INDEX };
-
-	end = min_u64(end, NO_INDEX);
-	if (first < end)
-		walk = (struct walk){ (uint32_t)first, (uint32_t)end };
-	return (hantab_cursor){ .position = position_of_walk(walk) };
+	return hantab_inline_cursor_range(first, end);
 }
 
 hantab_scan hantab_scan_range(uint64_t first, uint64_t end)
 {
-	hantab_cursor cursor = hantab_cursor_range(first, end);
-	struct walk walk = walk_of_cursor(&cursor);
-
-	return (hantab_scan){ .end_index_ = walk.next, .limit_ = walk.end };
+	return hantab_inline_scan_range(first, end);
 }
 
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle)
