@@ -511,6 +511,10 @@ typedef enum hantab_statistic {
 	HANTAB_STAT_REFERENCED = 4,  /* of the uncollected, those that wait for a reference */
 	HANTAB_STAT_INDEX_LIMIT = 5, /* above every index ever used; never falls */
 	HANTAB_STAT_FIRST_GENERATION = 6, /* the option, or what was picked for it */
+	/* Running totals. The first two wrap as a size_t does. */
+	HANTAB_STAT_INSERTED = 7,  /* entries that have become live */
+	HANTAB_STAT_REMOVED = 8,   /* of those, the ones that have ended */
+	HANTAB_STAT_PAUSED_NS = 9, /* the time that writers have spent in backpressure */
 	HANTAB_STAT_INT_SIZED_ = 0x7fffffff
 } hantab_statistic;
 /* 0 for a statistic that this release does not know. */

@@ -191,6 +191,9 @@ void audit_idle_table(struct round *round)
 			(round->options.flags & HANTAB_CHOSEN_HANDLES),
 		"clear counts what it removes");
 	require(hantab_count(table) == census.live, "the count of an idle table is exact");
+	require(hantab_stat(table, HANTAB_STAT_INSERTED) ==
+			hantab_stat(table, HANTAB_STAT_REMOVED) + census.live,
+		"the totals differ by the live entries");
 	require(walk_table(auditor(round), HANTAB_NONE).entries == census.live,
 		"a walk sees every live entry");
 	require(walk_in_ranges(auditor(round), HANTAB_NONE).entries == census.live,

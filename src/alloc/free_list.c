@@ -90,7 +90,7 @@ enum pop free_list_steal(hantab *table, struct stripe *home, struct slot_ref *at
 	/* Other thieves read this cache line, so it is written only if the hint has changed. */
 	if (load_relaxed(&hint->lost_race) || victim != load_relaxed(&hint->victim)) {
 		store_relaxed(&hint->lost_race, false);
-		store_relaxed(&hint->victim, victim);
+		store_relaxed(&hint->victim, (uint16_t)victim);
 	}
 	if (pop == POP_DONE && victim == reserve)
 		free_list_count_reserved(hint);

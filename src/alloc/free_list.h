@@ -71,7 +71,7 @@ HOT_PATH struct stack *free_list_victim(hantab *table, uint32_t number)
 /* Counts a slot taken from the reserve. After a long streak, the next steal tries the stripes. */
 HOT_PATH void free_list_count_reserved(struct steal_hint *hint)
 {
-	uint32_t streak = load_relaxed(&hint->reserve_streak) + 1;
+	uint16_t streak = (uint16_t)(load_relaxed(&hint->reserve_streak) + 1);
 
 	store_relaxed(&hint->reserve_streak, streak);
 	if (unlikely(streak >= RESERVE_STREAK))

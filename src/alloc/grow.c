@@ -97,6 +97,13 @@ static bool open_next_page(hantab *table)
 	return true;
 }
 
+static void add_capacity(hantab *table, uint32_t slots)
+{
+	uint32_t capacity = add_relaxed(&table->growth.capacity, slots) + slots;
+
+	PROBE(grow, table, capacity);
+}
+
 /* Adds up to wanted slots to the capacity, all from one page. Chains those that are not retired. */
 static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t wanted)
 {
@@ -123,7 +130,7 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 	}
 	table->growth.next_index += count;
 	directory_raise_limit(&table->directory, index + count);
-	add_relaxed(&table->growth.capacity, count);
+	add_capacity(table, count);
 	return HANTAB_OK;
 }
 
@@ -213,7 +220,7 @@ hantab_status grow_by_page(hantab *table, uint32_t number)
 	if (!make_page_present(table, number))
 		return HANTAB_ENOMEM;
 	directory_raise_limit(directory, directory_page_start(directory, number) + length);
-	add_relaxed(&table->growth.capacity, length);
+	add_capacity(table, length);
 	return HANTAB_OK;
 }
 

@@ -129,6 +129,16 @@ static void give_up(hantab *table, uint64_t now)
 	forgive(table);
 }
 
+static void pause_for(hantab *table, uint64_t duration)
+{
+	uint64_t began = os_now();
+
+	os_sleep(duration);
+	duration = os_now() - began;
+	add_relaxed(&table->throttle.paused, duration);
+	PROBE(pause, table, duration);
+}
+
 /* False if this thread or another gave up. */
 static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
 {
@@ -163,7 +173,7 @@ static bool pause_until(hantab *table, size_t goal, uint32_t reasons)
 		}
 		if (!(load_relaxed(&table->detours) & DETOUR_BEHIND))
 			wakeup_hurry(table->work.wakeup);
-		os_sleep(max_u64(min_u64((now - began) / 2, patience / 8), SHORTEST_PAUSE));
+		pause_for(table, max_u64(min_u64((now - began) / 2, patience / 8), SHORTEST_PAUSE));
 	}
 }
 
@@ -220,7 +230,7 @@ size_t throttle_growth(hantab *table, size_t slots, bool may_pause)
 		return SIZE_MAX;
 	if (may_pause && pay(table)) {
 		/* Slots are freed a while after their destructors. Spinning would delay that. */
-		os_sleep(SHORTEST_PAUSE);
+		pause_for(table, SHORTEST_PAUSE);
 		return 0;
 	}
 	/* A bounded table's inserts pause only here, so each of them must come here. */

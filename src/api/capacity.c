@@ -269,6 +269,7 @@ hantab_status hantab_shrink(hantab *table)
 	growth_unlock(table);
 	grace_wait();
 	directory_free_after_readers(&table->directory, shrink.deferred, &table->memory);
+	PROBE(shrink, table, load_relaxed(&table->growth.capacity));
 	os_restore_cancel(cancel);
 	return shrink.status;
 }

@@ -174,7 +174,7 @@ hantab_status hantab_insert_at(hantab *table, hantab_handle handle, const void *
 		return status;
 	if (debugging(table))
 		debug_note_insert(table, entry.at, CALLER);
-	counter_add(own_stripe(&table->stripes), COUNTER_LIVE, 1);
+	counter_add(own_stripe(&table->stripes), COUNTER_INSERTED, 1);
 	slot_fill(entry.at.slot, (uint32_t)entry.stamp, storage_write(table, entry.at, bytes));
 	ending_note_insert(table, entry.at.index);
 	return HANTAB_OK;

@@ -30,7 +30,7 @@ HOT_PATH void fill_slot(hantab *table, struct stripe_ref mine, struct slot_ref a
 
 	/* Stored first, because *handle may be inside the value, which others are about to see. */
 	*handle = layout_handle(&table->layout, at.index, stamp);
-	counter_add(mine, COUNTER_LIVE, 1);
+	counter_add(mine, COUNTER_INSERTED, 1);
 	slot_fill(at.slot, stamp, value);
 }
 
@@ -348,7 +348,7 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 		status = slot_publish(entry.at.slot, entry.stamp,
 				      stores_copies(table) ? storage_of(table, entry.at) : pointer);
 	if (status == HANTAB_OK)
-		counter_add(own_stripe(&table->stripes), COUNTER_LIVE, 1);
+		counter_add(own_stripe(&table->stripes), COUNTER_INSERTED, 1);
 	else if (status == HANTAB_EAGAIN)
 		status = settle_overtaken_publish(table, &entry);
 	if (status != HANTAB_OK)

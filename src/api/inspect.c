@@ -70,6 +70,12 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which)
 		return directory_limit(&table->directory);
 	case HANTAB_STAT_FIRST_GENERATION:
 		return layout_generation(&table->layout, table->layout.first_stamp);
+	case HANTAB_STAT_INSERTED:
+		return counter_sum(&table->stripes, COUNTER_INSERTED);
+	case HANTAB_STAT_REMOVED:
+		return counter_sum(&table->stripes, COUNTER_REMOVED);
+	case HANTAB_STAT_PAUSED_NS:
+		return load_relaxed(&table->throttle.paused);
 	default:
 		return 0;
 	}

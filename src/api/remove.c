@@ -118,7 +118,7 @@ static SLOW_PATH hantab_status destroy_at_once(hantab *table, struct stripe *str
 	struct destructor_frame frame;
 	struct ending more = { 0 };
 
-	counter_add(mine, COUNTER_LIVE, -1);
+	counter_add(mine, COUNTER_REMOVED, 1);
 	counter_add(mine, COUNTER_DEFERRED, 1);
 	rcu_leave();
 	thread_begin_destructors(&frame, table);

@@ -12,7 +12,7 @@ static size_t at_least_zero(size_t sum)
 
 size_t count_live(const hantab *table)
 {
-	return at_least_zero(counter_sum(&table->stripes, COUNTER_LIVE));
+	return at_least_zero(live_sum(&table->stripes));
 }
 
 static size_t count_reclaimed(const hantab *table)
@@ -45,8 +45,11 @@ size_t count_uncollected_slots(const hantab *table)
 
 size_t count_held(const hantab *table)
 {
-	return at_least_zero(counter_sum(&table->stripes, COUNTER_HELD) +
-			     load_relaxed(&table->old_values.held));
+	uint32_t slots = held_sum(&table->stripes);
+
+	/* More than there are is a sum below zero. */
+	return (slots <= directory_limit(&table->directory) ? slots : 0) +
+	       at_least_zero(load_relaxed(&table->old_values.held));
 }
 
 size_t count_backlog(const hantab *table)

@@ -385,12 +385,11 @@ static const char *check_table(const hantab *table)
 
 	CHECK(check_directory(&audit));
 	CHECK(check_lists(&audit));
-	REQUIRE(exact_count(table, COUNTER_LIVE) == audit.live,
-		"the count of live entries is wrong");
+	REQUIRE(live_sum(&table->stripes) == audit.live, "the count of live entries is wrong");
 	REQUIRE(exact_count(table, COUNTER_DEFERRED) - exact_count(table, COUNTER_RECLAIMED) ==
 			audit.held_dead + audit.queued.count,
 		"the count of uncollected slots is wrong");
-	REQUIRE(exact_count(table, COUNTER_HELD) == audit.held_dead,
+	REQUIRE(held_sum(&table->stripes) == audit.held_dead,
 		"the count of held dead slots is wrong");
 	REQUIRE(uncollected_records(table) - held_records == audit.records,
 		"there are fewer replaced values than were counted");

@@ -10,6 +10,7 @@
 #include "stack.h"
 
 #define NO_OWNER UINT16_MAX
+#define MOST_REMOVES_IN_A_LOOK 64U
 #define FEWEST_STRIPES 16U
 #define MOST_STRIPES 256U
 #define STRIPES_PER_PROCESSOR 4U
@@ -130,5 +131,38 @@ size_t counter_sum(const struct stripes *stripes, enum counter counter)
 		sum += load_acquire(&stripes->array[i].own_counts[counter]);
 		sum += load_acquire(&stripes->array[i].shared_counts[counter]);
 	}
+	return sum;
+}
+
+/* Looks again after a delay between the loads, or every insert meanwhile would count as live. */
+static size_t live_in(const _Atomic size_t *counts)
+{
+	size_t removed;
+	size_t inserted;
+
+	do {
+		removed = load_relaxed(&counts[COUNTER_REMOVED]);
+		inserted = load_relaxed(&counts[COUNTER_INSERTED]);
+	} while (load_relaxed(&counts[COUNTER_REMOVED]) - removed > MOST_REMOVES_IN_A_LOOK);
+	return inserted - removed;
+}
+
+size_t live_sum(const struct stripes *stripes)
+{
+	size_t sum = 0;
+
+	for (uint32_t i = 0; i < stripes_count(stripes); i++)
+		sum += live_in(stripes->array[i].own_counts) +
+		       live_in(stripes->array[i].shared_counts);
+	return sum;
+}
+
+uint32_t held_sum(const struct stripes *stripes)
+{
+	uint32_t sum = 0;
+
+	for (uint32_t i = 0; i < stripes_count(stripes); i++)
+		sum += load_relaxed(&stripes->array[i].held[false]) +
+		       load_relaxed(&stripes->array[i].held[true]);
 	return sum;
 }

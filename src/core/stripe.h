@@ -18,11 +18,12 @@
 #include "slot_cache.h"
 #include "stack.h"
 
+/* These only rise. */
 enum counter {
-	COUNTER_LIVE,
+	COUNTER_INSERTED,  /* entries that have become live */
+	COUNTER_REMOVED,   /* of those, the ones that have ended */
 	COUNTER_DEFERRED,  /* removed entries whose slots were not free when the remove returned */
 	COUNTER_RECLAIMED, /* of those, the ones whose slots have been freed since */
-	COUNTER_HELD,	   /* of the rest, the ones that still have a hold */
 	COUNTER_FORGOTTEN, /* values that readers may see, and that no destructor will follow */
 	COUNTERS
 };
@@ -66,8 +67,8 @@ HOT_PATH bool has_dead(const struct dead_stacks *stacks)
 
 /* Where a stripe's threads look first when its own stack is empty. Any values are safe. */
 struct steal_hint {
-	_Atomic uint32_t victim; /* a stripe's number; the number of stripes is the reserve */
-	_Atomic uint32_t reserve_streak; /* slots taken from the reserve without a look elsewhere */
+	_Atomic uint16_t victim; /* a stripe's number; the number of stripes is the reserve */
+	_Atomic uint16_t reserve_streak; /* slots taken from the reserve without a look elsewhere */
 	_Atomic bool lost_race;		 /* at the victim, so the next steal starts elsewhere */
 	_Atomic bool is_hungry; /* it has had to steal since the table last gave it slots */
 };
@@ -75,9 +76,10 @@ struct steal_hint {
 struct stripe {
 	_Alignas(CACHE_LINE) struct stack free[2];
 	struct steal_hint steal;
-	_Atomic uint32_t inserts_left; /* until the next turn: see struct turns */
+	_Atomic uint16_t inserts_left; /* until the next turn: see struct turns */
 	_Atomic size_t own_counts[COUNTERS];
-	struct stack reusable; /* dead slots that are done with readers and destructors */
+	_Atomic uint32_t held[2]; /* deferred slots that still have a hold; by is_shared */
+	struct stack reusable;	  /* dead slots that are done with readers and destructors */
 	struct dead_stacks newest;
 	_Atomic bool has_waiters; /* see progress.h */
 	_Atomic uint16_t owner;	  /* a thread's number */
@@ -159,5 +161,20 @@ HOT_PATH void counter_add(struct stripe_ref mine, enum counter counter, ptrdiff_
 
 /* Adds up the stripes, modulo SIZE_MAX + 1. They are not read at one instant. */
 INTERNAL size_t counter_sum(const struct stripes *stripes, enum counter counter);
+/* COUNTER_INSERTED less COUNTER_REMOVED, likewise. */
+INTERNAL size_t live_sum(const struct stripes *stripes);
+
+/* Modulo 2^32, as is the sum. */
+HOT_PATH void held_add(struct stripe_ref mine, uint32_t change)
+{
+	_Atomic uint32_t *held = &mine.stripe->held[mine.is_shared];
+
+	if (unlikely(mine.is_shared))
+		add_relaxed(held, change);
+	else
+		store_relaxed(held, load_relaxed(held) + change);
+}
+
+INTERNAL uint32_t held_sum(const struct stripes *stripes);
 
 #endif

@@ -67,6 +67,7 @@ struct throttle {
 	uint64_t highest_limit;
 	_Alignas(8) _Atomic uint64_t patience;
 	_Atomic uint64_t gave_up_at;
+	_Atomic uint64_t paused; /* the nanoseconds of all writers */
 	_Atomic size_t owed;
 	_Atomic size_t paid; /* a copy, which spares writers the worker's cache line */
 	_Atomic size_t stalled_at;

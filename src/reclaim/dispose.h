@@ -117,7 +117,7 @@ HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, stru
 	ASSERT(state_phase(change.after) == PHASE_DEAD);
 	ASSERT(rcu_in_section());
 	if (likely(state_phase(change.before) == PHASE_LIVE)) {
-		counter_add(mine, COUNTER_LIVE, -1);
+		counter_add(mine, COUNTER_REMOVED, 1);
 		/* A take, which alone leaves a hold and no destructor, waits for readers itself. */
 		if (!must_wait && (is_owner || !skips_destructor))
 			counter_add(mine, COUNTER_FORGOTTEN, 1);
@@ -132,7 +132,7 @@ HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, stru
 	counter_add(mine, COUNTER_DEFERRED, 1);
 	if (likely(is_owner))
 		return dispose_to_queue(table, mine, dead, path);
-	counter_add(mine, COUNTER_HELD, 1);
+	held_add(mine, 1);
 	return false;
 }
 
@@ -161,7 +161,7 @@ HOT_PATH void dispose_released(hantab *table, struct slot_ref at, struct change 
 	if (unlikely(state_has(change.after, STATE_INHERITED)))
 		counter_add(mine, COUNTER_DEFERRED, 1);
 	else if (was_deferred)
-		counter_add(mine, COUNTER_HELD, -1);
+		held_add(mine, UINT32_MAX);
 	if (must_be_queued(table, change)) {
 		if (dispose_to_queue(table, mine, at, GENERAL_PATH))
 			wakeup_request(table);

@@ -73,7 +73,7 @@ static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
 static void leave_to_parent(hantab *table)
 {
 	struct stripe_ref first = { table->stripes.array, true };
-	size_t held = counter_sum(&table->stripes, COUNTER_HELD);
+	uint32_t held = held_sum(&table->stripes);
 	size_t uncounted = held;
 
 	/* A destructor that has forked may yet return to its drain, which needs the queues. */
@@ -84,7 +84,7 @@ static void leave_to_parent(hantab *table)
 		uncounted = count_uncollected_slots(table) - mark_dead_slots(table, first);
 	}
 	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)uncounted);
-	counter_add(first, COUNTER_HELD, -(ptrdiff_t)held);
+	held_add(first, -held);
 	store_relaxed(&table->old_values.destroyed, load_relaxed(&table->old_values.displaced));
 	store_relaxed(&table->old_values.held, 0);
 }
@@ -149,9 +149,9 @@ void inherited_after_fork_in_child(void)
 		if (count_backlog(table) == 0 || thread_in_destructor_of(table))
 			continue;
 		mark_dead_slots(table, first);
-		counter_add(first, COUNTER_RECLAIMED,
-			    (ptrdiff_t)(count_uncollected_slots(table) -
-					counter_sum(&table->stripes, COUNTER_HELD)));
+		counter_add(
+			first, COUNTER_RECLAIMED,
+			(ptrdiff_t)(count_uncollected_slots(table) - held_sum(&table->stripes)));
 		store_relaxed(&old->destroyed,
 			      load_relaxed(&old->displaced) - load_relaxed(&old->held));
 	}

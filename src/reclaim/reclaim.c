@@ -412,6 +412,7 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 			count = free_slots(table, stripe, &queue->ready.first, 0, limit, NULL);
 		fork_unblock();
 	}
+	PROBE(drain, table, count);
 	progress_notify(table, stripe ? stripe : table->stripes.array);
 	return count;
 }
@@ -508,7 +509,7 @@ void reclaim_before_inserts(hantab *table, size_t count)
 
 	if (!stripe || reclaim_try_count(stripe, count))
 		return;
-	store_relaxed(&stripe->inserts_left, table->inserts_per_turn - 1);
+	store_relaxed(&stripe->inserts_left, (uint16_t)(table->inserts_per_turn - 1));
 	reclaim_take_turn(table, stripe, (size_t)max_u64(count, table->inserts_per_turn),
 			  GENERAL_PATH);
 }

@@ -36,7 +36,7 @@ HOT_PATH bool reclaim_try_count(struct stripe *stripe, size_t count)
 
 	if (unlikely(left < count))
 		return false;
-	store_relaxed(&stripe->inserts_left, left - (uint32_t)count);
+	store_relaxed(&stripe->inserts_left, (uint16_t)(left - count));
 	return true;
 }
 
@@ -50,7 +50,7 @@ HOT_PATH void reclaim_before_fast_insert(hantab *table, struct stripe *stripe)
 
 	if (load_relaxed(&stripe->inserts_left) > 0)
 		return;
-	store_relaxed(&stripe->inserts_left, per_turn ? per_turn : UINT32_MAX);
+	store_relaxed(&stripe->inserts_left, (uint16_t)(per_turn ? per_turn : UINT16_MAX));
 	if (per_turn)
 		reclaim_take_turn(table, stripe, per_turn, FAST_PATH);
 }

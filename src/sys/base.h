@@ -22,6 +22,14 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* A static probe, for perf, bpftrace and gdb. Unused it is one nop, but keep it off fast paths. */
+#if __has_include(<sys/sdt.h>)
+#include <sys/sdt.h>
+#define PROBE(name, first, second) DTRACE_PROBE2(hantab, name, first, second)
+#else
+#define PROBE(name, first, second) ((void)(first), (void)(second))
+#endif
+
 /*
  * ASSERT states an invariant of the library's own logic; a caller's mistake gets a status instead.
  * Only tests and stress runs define HANTAB_CHECKED. A condition may use relaxed loads only, so that

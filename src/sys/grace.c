@@ -165,8 +165,10 @@ static bool advance(uint64_t sequence, uint64_t now, uint64_t deadline)
 	rcu_register();
 	if (!cas_acquire(&readers->sequence, &sequence, sequence | UNDER_WAY | LOCKED))
 		return false;
-	if (!(sequence & UNDER_WAY))
+	if (!(sequence & UNDER_WAY)) {
+		PROBE(grace_start, sequence / ONE_PERIOD, now);
 		start(readers, now);
+	}
 	readers->have_left = readers->have_left || sections_have_ended(readers);
 	if (!readers->have_left && must_synchronize(readers, now, deadline)) {
 		synchronize(readers);
@@ -177,6 +179,7 @@ static bool advance(uint64_t sequence, uint64_t now, uint64_t deadline)
 		      has_ended ? load_relaxed(&readers->started_at) + START_INTERVAL
 				: now + LOOK_INTERVAL);
 	if (has_ended) {
+		PROBE(grace_end, sequence / ONE_PERIOD, load_relaxed(&readers->started_at));
 		/* ThreadSanitizer is told only this edge. One into sections would hide races. */
 		tsan_acquire(&readers->tsan_token);
 		store_relaxed(&readers->started_at, 0);

@@ -1,7 +1,7 @@
 # The library as a guest in unusual processes. `tests/hosts/hosts NAME` runs one case.
 if !CROSS_COMPILING
-check_PROGRAMS += tests/hosts/hosts
-TESTS += tests/hosts/hosts
+check_PROGRAMS += tests/hosts/hosts tests/hosts/probed
+TESTS += tests/hosts/hosts tests/hosts/probes.sh
 if HAVE_SHARED_LIBRARY
 check_LTLIBRARIES += tests/hosts/second_copy.la
 check_PROGRAMS += tests/hosts/two-copies
@@ -13,7 +13,7 @@ TESTS += tests/hosts/fiber
 endif
 endif
 TESTS += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
-EXTRA_DIST += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh
+EXTRA_DIST += tests/hosts/inline_flags.sh tests/hosts/inline_targets.sh tests/hosts/probes.sh
 EXTRA_DIST += tests/hosts/python_workers.py tests/hosts/python_workers.sh
 
 # scripts/install-test builds these against installed and vendored libraries.
@@ -40,6 +40,10 @@ tests_hosts_hosts_SOURCES = \
 tests_hosts_hosts_CFLAGS = $(AM_CFLAGS) $(URCU_CFLAGS)
 tests_hosts_hosts_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY) $(URCU_LIBS)
 tests_hosts_hosts_LDFLAGS = -no-install
+
+tests_hosts_probed_SOURCES = tests/hosts/probed.c
+tests_hosts_probed_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
+tests_hosts_probed_LDFLAGS = -no-install
 
 tests_hosts_two_copies_SOURCES = tests/hosts/two_copies.c
 tests_hosts_two_copies_LDADD = $(COMMON_ARCHIVE) libhantab.la

@@ -39,7 +39,8 @@ static uint32_t insert_after_losing_on(uint32_t victim)
 	hantab_handle handle;
 
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
-		table->stripes.array[i].steal = (struct steal_hint){ victim, .lost_race = true };
+		table->stripes.array[i].steal =
+			(struct steal_hint){ (uint16_t)victim, .lost_race = true };
 	assert_ok(hantab_insert(table, NULL, &handle));
 	return index_of(handle);
 }

@@ -63,6 +63,7 @@ static bool growth_pauses(size_t live, size_t waiting)
 	insert_blank();
 	bool has_paused = pauses > 0;
 
+	ck_assert_int_eq(hantab_stat(table, HANTAB_STAT_PAUSED_NS) > 0, has_paused);
 	stop_reader(&reader);
 	close_table();
 	return has_paused;

@@ -118,7 +118,7 @@ END_TEST
 START_TEST(wrong_counts_are_noticed)
 {
 	open_varied_table();
-	assert_noticed(busy_stripe()->shared_counts[COUNTER_LIVE], 7, "live entries");
+	assert_noticed(busy_stripe()->shared_counts[COUNTER_INSERTED], 7, "live entries");
 	assert_noticed(busy_stripe()->shared_counts[COUNTER_RECLAIMED], 7, "uncollected");
 	assert_noticed(table->growth.capacity, 1, "capacity");
 	assert_noticed(busy_stripe()->dead.spent, 1, "destructors");

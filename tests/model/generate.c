@@ -267,7 +267,7 @@ static bool choose_arguments(struct generator *generator, const struct model *mo
 		call->number = random_below(&generator->random, model->max_capacity + 2);
 		return true;
 	case MODEL_STAT:
-		call->number = random_below(&generator->random, HANTAB_STAT_FIRST_GENERATION + 2);
+		call->number = random_below(&generator->random, HANTAB_STAT_PAUSED_NS + 2);
 		return true;
 	case MODEL_INSERT_AT:
 	case MODEL_PREPARE_AT:

@@ -137,6 +137,7 @@ static void mark_dead(struct model *model, struct model_slot *slot, enum ending 
 	bool published = slot->phase == MODEL_LIVE;
 	bool has_readers = published && ending != TAKEN && !model->at_once;
 
+	model->removed += published;
 	slot->phase = MODEL_DEAD;
 	slot->owned = slot->shared = false;
 	slot->owes_destructor = published && ending == DESTROYED && model->has_destructor;
@@ -1066,6 +1067,12 @@ static bool is_plausible_statistic(struct model *model, uint64_t which, uint64_t
 		return seen >= least_index_limit(model) && seen <= model->max_capacity;
 	case HANTAB_STAT_FIRST_GENERATION:
 		return seen > 0 && seen == model->first_generation;
+	case HANTAB_STAT_INSERTED:
+		return seen == model->removed + census.live;
+	case HANTAB_STAT_REMOVED:
+		return seen == model->removed;
+	case HANTAB_STAT_PAUSED_NS:
+		return seen == 0 || model->has_thread;
 	default:
 		return seen == 0;
 	}

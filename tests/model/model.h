@@ -106,6 +106,7 @@ struct model {
 	uint32_t floor;	    /* a shrink may have rounded any slot's uses up, at most to this */
 	uint32_t unsettled; /* reclaimed by the library's thread, which may not have counted it */
 	uint32_t replaced_count;
+	uint32_t removed; /* live entries that have ended */
 	bool stores_copies, has_destructor, has_thread, manual, heapless, collects_in_insert;
 	bool is_concurrent;
 	/* Freed slots go before new ones. Clear it if several threads use the table. */

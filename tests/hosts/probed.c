@@ -1,0 +1,35 @@
+/* Passes every static probe. probes.sh watches it. */
+#include <hantab.h>
+
+#include "../common/require.h"
+
+enum {
+	SKIPPED = 77
+};
+
+static void do_nothing(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+}
+
+int main(void)
+{
+	hantab_options options = { .destructor = do_nothing, .backlog_limit = 1 };
+	hantab_handle handle;
+	hantab *table;
+
+#if !__has_include(<sys/sdt.h>)
+	return SKIPPED;
+#endif
+	require_ok(hantab_create(&options, &table));
+	while (hantab_stat(table, HANTAB_STAT_PAUSED_NS) == 0) {
+		require_ok(hantab_insert(table, NULL, &handle));
+		require_ok(hantab_remove(table, handle));
+	}
+	require_ok(hantab_collect(table));
+	require_ok(hantab_shrink(table));
+	require_ok(hantab_destroy(table));
+	return 0;
+}
