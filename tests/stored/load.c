@@ -1,6 +1,7 @@
 /*
- * Each stored table, loaded as docs/guide.md says, keeps the meaning of its handles. Every round of
- * inserts fills the table, so it reaches every slot in whatever order the library uses them.
+ * Each stored table, loaded as docs/chosen-handles.md says, keeps the meaning of its handles. Every
+ * round of inserts fills the table, so it reaches every slot in whatever order the library uses
+ * them.
  */
 #include <glob.h>
 #include <inttypes.h>

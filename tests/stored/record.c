@@ -1,4 +1,5 @@
-/* Saves tables as docs/guide.md says, into the current directory. README.md has the format. */
+/* Saves tables as docs/chosen-handles.md says, into the current directory. README.md has the
+ * format. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
