@@ -23,11 +23,13 @@ include src/local.mk
 include abi/local.mk
 include cmake/local.mk
 include examples/local.mk
+include gdb/local.mk
 include tests/local.mk
 include tests/api/local.mk
 include tests/common/local.mk
 include tests/cxx/local.mk
 include tests/examples/local.mk
+include tests/gdb/local.mk
 include tests/header/local.mk
 include tests/hosts/local.mk
 include tests/internals/local.mk
