@@ -25,6 +25,10 @@
 /* A static probe, for perf, bpftrace and gdb. Unused it is one nop, but keep it off fast paths. */
 #if __has_include(<sys/sdt.h>)
 #include <sys/sdt.h>
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wgnu-zero-variadic-macro-arguments" /* in that header's macros \
+									*/
+#endif
 #define PROBE(name, first, second) DTRACE_PROBE2(hantab, name, first, second)
 #else
 #define PROBE(name, first, second) ((void)(first), (void)(second))
