@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cases.h"
+#include "reader.h"
 
 enum {
 	RECORDS = 100,
@@ -42,31 +43,6 @@ static void remove_new(unsigned count)
 {
 	for (unsigned i = 0; i < count; i++)
 		require_ok(hantab_remove(table, insert_one()));
-}
-
-static void *stay_in_section(void *unused)
-{
-	hantab_read_lock();
-	is_inside = true;
-	wait_until(may_leave);
-	hantab_read_unlock();
-	return unused;
-}
-
-static pthread_t start_reader(void)
-{
-	pthread_t reader;
-
-	is_inside = may_leave = false;
-	reader = start_thread(stay_in_section, NULL);
-	wait_until(is_inside);
-	return reader;
-}
-
-static void stop_reader(pthread_t reader)
-{
-	may_leave = true;
-	join_thread(reader);
 }
 
 static void start_a_thread_by_removing(void)
@@ -246,18 +222,13 @@ static void section_that_forks_protects_in_the_child(void)
 	wait_until(destructions == RECORDS);
 }
 
-static void let_the_reader_leave(void)
-{
-	may_leave = true;
-}
-
 static void read_on_a_new_thread(void)
 {
 	for (int i = 0; i < 2; i++) {
 		pthread_t reader = start_reader();
 
 		destructions = 0;
-		require_held_up_until(let_the_reader_leave);
+		require_held_up_until(let_reader_leave);
 		join_thread(reader);
 	}
 }

@@ -1,6 +1,5 @@
 /* Copies of the library that share a thread's way into sections wait for each other's readers. */
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,29 +8,16 @@
 #include "../common/clock.h"
 #include "../common/require.h"
 #include "../common/threads.h"
+#include "reader.h"
 
 static hantab_status (*ask)(bool must_remove);
-static atomic_bool is_inside, may_leave;
-
-static void *stay_in_section(void *unused)
-{
-	hantab_read_lock();
-	is_inside = true;
-	wait_until(may_leave);
-	hantab_read_unlock();
-	return unused;
-}
 
 static void check_against_a_reader(void)
 {
-	pthread_t reader;
+	pthread_t reader = start_reader();
 
-	is_inside = may_leave = false;
-	reader = start_thread(stay_in_section, NULL);
-	wait_until(is_inside);
 	require(ask(true) == HANTAB_ETIMEDOUT);
-	may_leave = true;
-	join_thread(reader);
+	stop_reader(reader);
 	require(ask(false) == HANTAB_OK);
 }
 
