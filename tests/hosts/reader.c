@@ -19,7 +19,7 @@ static void *stay_in_section(void *unused)
 	return unused;
 }
 
-pthread_t start_reader(void)
+pthread_t stall_reader(void)
 {
 	pthread_t reader;
 
@@ -34,7 +34,7 @@ void let_reader_leave(void)
 	may_leave = true;
 }
 
-void stop_reader(pthread_t reader)
+void end_stalled_reader(pthread_t reader)
 {
 	let_reader_leave();
 	join_thread(reader);

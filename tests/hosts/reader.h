@@ -5,9 +5,9 @@
 #include <pthread.h>
 
 /* Returns once it is inside. */
-pthread_t start_reader(void);
+pthread_t stall_reader(void);
 void let_reader_leave(void);
 /* Lets it leave, and joins it. */
-void stop_reader(pthread_t reader);
+void end_stalled_reader(pthread_t reader);
 
 #endif

@@ -14,10 +14,10 @@ static hantab_status (*ask)(bool must_remove);
 
 static void check_against_a_reader(void)
 {
-	pthread_t reader = start_reader();
+	pthread_t reader = stall_reader();
 
 	require(ask(true) == HANTAB_ETIMEDOUT);
-	stop_reader(reader);
+	end_stalled_reader(reader);
 	require(ask(false) == HANTAB_OK);
 }
 
