@@ -29,18 +29,19 @@ class Mismatch(Exception):
 class Edit:
     """Replaces text that occurs exactly once in a function."""
 
-    file: str
     function: str
     old: str
     new: str
 
     def apply(self, source: Source) -> Source:
-        text = source.get(self.file, "")
-        for function in FUNCTION.finditer(text):
-            if function[1] == self.function and function[0].count(self.old) == 1:
-                body = function[0].replace(self.old, self.new)
-                return {**source, self.file: splice(text, function.span(), body)}
-        raise Mismatch(f"{self.function} in {self.file} must have `{self.old}` exactly once")
+        for file, text in source.items():
+            if f"{self.function}(" not in text:
+                continue
+            for function in FUNCTION.finditer(text):
+                if function[1] == self.function and function[0].count(self.old) == 1:
+                    body = function[0].replace(self.old, self.new)
+                    return {**source, file: splice(text, function.span(), body)}
+        raise Mismatch(f"{self.function} must have `{self.old}` exactly once")
 
 
 def splice(text: str, span: tuple[int, int], new: str) -> str:
@@ -69,13 +70,13 @@ def ordered_macros(source: Source) -> dict[str, str]:
     return dict(re.findall(rf"^#define (\w+_(?:{ORDERS}))(\(.*)", text, re.M))
 
 
-def site_name(file: str, code: str, position: int) -> str:
-    """FILE:FUNCTION:OPERATION-WORD, for the call whose name starts at the position."""
+def site_name(code: str, position: int) -> str:
+    """FUNCTION:OPERATION-WORD, for the call whose name starts at the position."""
     functions = [f[1] for f in FUNCTION.finditer(code) if f.start() <= position < f.end()]
     call, argument = re.split(r"[(,)]", re.sub(r"\[.*?\]|\([\w ]+\*\)", "", code[position:]))[:2]
     operation = re.sub(rf"^_*atomic_|_(n|explicit|{ORDERS})$", "", call)
     word = re.split(r"\W", argument)[-1]
-    return f"{Path(file).stem}:{functions[0] if functions else 'macro'}:{operation}-{word}"
+    return f"{functions[0] if functions else 'macro'}:{operation}-{word}"
 
 
 def weaken_macros(source: Source, file: str) -> Iterator[tuple[str, str, Source]]:
@@ -85,7 +86,7 @@ def weaken_macros(source: Source, file: str) -> Iterator[tuple[str, str, Source]
         order = next(order for order in WEAKENINGS if use[0].endswith(order))
         for half, rest in WEAKENINGS[order].items():
             definition = re.sub(rf"(?<=memory_order_){order}\b|\b{order}\b", rest, macros[use[0]])
-            yield site_name(file, code, use.start()), half, {
+            yield site_name(code, use.start()), half, {
                 **source,
                 ATOMICS: f"{source[ATOMICS]}#define weakened{definition}\n",
                 file: splice(source[file], use.span(), "weakened"),
@@ -96,7 +97,7 @@ def weaken_constants(source: Source, file: str) -> Iterator[tuple[str, str, Sour
     code = without_comments(source[file])
     for use in re.finditer(rf"\b(?:__ATOMIC|memory_order)_({ORDERS})\b", code, re.I):
         calls = list(re.finditer(r"\b_*atomic_\w+\(", code[:use.start()]))
-        name = site_name(file, code, (calls[-1] if calls else use).start())
+        name = site_name(code, (calls[-1] if calls else use).start())
         for half, rest in WEAKENINGS[use[1].lower()].items():
             text = splice(source[file], use.span(), f"__ATOMIC_{rest.upper()}")
             yield name, half, {**source, file: text}
