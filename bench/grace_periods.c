@@ -1,6 +1,6 @@
 #include "grace_periods.h"
 
-#include "../src/sys/readers.h"
+#include "../src/sys/rcu.h"
 
 uint64_t count_grace_periods(void)
 {

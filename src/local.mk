@@ -30,67 +30,50 @@ LIBRARY_FILES = $(LIBRARY_SOURCE) $(library_parts) $(c_headers)
 
 library_parts = \
 	src/alloc/alloc.c src/alloc/alloc.h \
-	src/alloc/fast_path.h \
 	src/alloc/free_list.c src/alloc/free_list.h \
-	src/alloc/grow.c src/alloc/grow.h \
 	src/alloc/throttle.c src/alloc/throttle.h \
+	src/api/api.h \
 	src/api/capacity.c \
 	src/api/chosen.c \
-	src/api/close.c \
-	src/api/collect.c \
+	src/api/create.c \
 	src/api/debug.c src/api/debug.h \
-	src/api/exit.c src/api/exit.h \
+	src/api/destroy.c \
+	src/api/exit.c \
 	src/api/fork.c \
-	src/api/insert.c src/api/insert.h \
-	src/api/inspect.c \
-	src/api/lifecycle.c src/api/lifecycle.h \
+	src/api/insert.c \
+	src/api/inspect.c src/api/inspect.h \
 	src/api/lookup.c \
 	src/api/modify.c \
-	src/api/options.c src/api/options.h \
 	src/api/reference.c \
-	src/api/remove.c src/api/remove.h \
+	src/api/remove.c \
 	src/api/replace.c \
-	src/api/text.c src/api/text.h \
-	src/api/watchdog.c src/api/watchdog.h \
-	src/core/counts.c src/core/counts.h \
+	src/api/wait.c \
 	src/core/directory.c src/core/directory.h \
 	src/core/ending.c src/core/ending.h \
 	src/core/entry.c src/core/entry.h \
 	src/core/invariants.c src/core/invariants.h \
 	src/core/layout.c src/core/layout.h \
 	src/core/page.c src/core/page.h \
-	src/core/progress.c src/core/progress.h \
 	src/core/record.h \
-	src/core/saved_generations.c src/core/saved_generations.h \
 	src/core/slot.h \
-	src/core/slot_cache.c src/core/slot_cache.h \
+	src/core/slot_cache.h \
 	src/core/stack.h \
 	src/core/stripe.c src/core/stripe.h \
 	src/core/table.h \
 	src/core/wakeup.c src/core/wakeup.h \
-	src/reclaim/cursor.h \
 	src/reclaim/dispose.h \
-	src/reclaim/holders.c src/reclaim/holders.h \
-	src/reclaim/inherited.c src/reclaim/inherited.h \
 	src/reclaim/old_value.c src/reclaim/old_value.h \
 	src/reclaim/reclaim.c src/reclaim/reclaim.h \
-	src/reclaim/sorter.h \
-	src/reclaim/wait.c src/reclaim/wait.h \
 	src/reclaim/worker.c src/reclaim/worker.h \
 	src/sys/atomics.h \
 	src/sys/base.h \
-	src/sys/event.h \
 	src/sys/grace.c src/sys/grace.h \
-	src/sys/list.h \
 	src/sys/lock.c src/sys/lock.h \
 	src/sys/memory.c src/sys/memory.h \
 	src/sys/os.c src/sys/os.h \
 	src/sys/rcu.c src/sys/rcu.h \
-	src/sys/readers.c src/sys/readers.h \
-	src/sys/resident.c \
 	src/sys/sanitizer.h \
 	src/sys/service.c src/sys/service.h \
-	src/sys/spawn.c src/sys/spawn.h \
 	src/sys/thread.c src/sys/thread.h
 
 libhantab_la_SOURCES = src/hantab.c

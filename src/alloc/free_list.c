@@ -1,15 +1,5 @@
 #include "free_list.h"
 
-#include "../core/entry.h"
-#include "../core/slot.h"
-#include "../core/slot_cache.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
-#include "../sys/atomics.h"
-#include "../sys/lock.h"
-#include "../sys/rcu.h"
-
 /* Inside a section. */
 HOT_PATH enum pop try_stack(hantab *table, uint32_t number, struct slot_ref *at)
 {

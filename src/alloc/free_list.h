@@ -19,14 +19,6 @@
 #define HANTAB_FREE_LIST_H
 
 #include "../core/entry.h"
-#include "../core/slot.h"
-#include "../core/slot_cache.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/rcu.h"
 
 /*
  * A table that can still grow does so rather than end a rotation after fewer inserts than this. A

@@ -1,11 +1,6 @@
 #include "throttle.h"
 
-#include "../core/counts.h"
-#include "../core/page.h"
 #include "../core/wakeup.h"
-#include "../sys/os.h"
-#include "../sys/rcu.h"
-#include "../sys/thread.h"
 
 /* By default the limit is this long, or this share of the capacity, but never this much memory. */
 #define LONG_BACKLOG 65536U

@@ -22,8 +22,6 @@
 #define HANTAB_THROTTLE_H
 
 #include "../core/table.h"
-#include "../sys/atomics.h"
-#include "../sys/base.h"
 
 /* The options have been resolved. */
 INTERNAL void throttle_init(hantab *table, const hantab_options *options);

@@ -11,23 +11,8 @@
  *
  * While handles are chosen there is no free list, and a shrink marks the slots one by one.
  */
-#include "../alloc/free_list.h"
-#include "../alloc/grow.h"
-#include "../core/counts.h"
-#include "../core/directory.h"
-#include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/saved_generations.h"
-#include "../core/slot.h"
-#include "../core/slot_cache.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
-#include "../sys/atomics.h"
+#include "../alloc/alloc.h"
 #include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
-#include "../sys/os.h"
 
 /* How many slots a shrink leaves to inserts before they use avoided ones: in all, and per entry. */
 #ifndef LEAST_ROOM

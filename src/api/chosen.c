@@ -15,25 +15,11 @@
  * of a page before it drops the page, also with a compare-and-swap, so for each slot only one of
  * the two succeeds. A call that finds a mark, or no page, gets the page under the growth lock.
  */
-#include "../alloc/free_list.h"
-#include "../alloc/grow.h"
-#include "../core/directory.h"
-#include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/slot.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
+#include "../alloc/alloc.h"
 #include "../reclaim/reclaim.h"
-#include "../reclaim/wait.h"
-#include "../sys/atomics.h"
 #include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
+#include "api.h"
 #include "debug.h"
-#include "insert.h"
-#include "remove.h"
 
 /* ---- Claiming a slot ---- */
 
@@ -118,7 +104,7 @@ static SLOW_PATH hantab_status claim_slowly(hantab *table, hantab_handle handle,
 			if (status != HANTAB_OK)
 				return status;
 		} else if (status != HANTAB_ETIMEDOUT ||
-			   !wait_until_done(table, look_at_slot, in_the_way, deadline)) {
+			   !wait_for_slot(table, in_the_way, deadline)) {
 			return status;
 		}
 	}

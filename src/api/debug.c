@@ -7,18 +7,10 @@
 #include <stdio.h>
 
 #include "../alloc/throttle.h"
-#include "../core/directory.h"
 #include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/page.h"
-#include "../core/slot.h"
-#include "../core/table.h"
-#include "../sys/atomics.h"
-#include "../sys/lock.h"
-#include "../sys/os.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "text.h"
+#include "../sys/grace.h"
+#include "../sys/service.h"
+#include "inspect.h"
 
 #define MESSAGE_SIZE 1280
 #define PLACE_SIZE 320
@@ -241,35 +233,6 @@ void debug_report_live_entries(const hantab *table)
 	}
 }
 
-void debug_report_stall(const hantab *table)
-{
-	char threads[MESSAGE_SIZE];
-	struct text text = text_begin(threads, sizeof threads);
-
-	text_add_stalled_readers(&text, "; ");
-	if (text_length(&text) == 0)
-		text_add(&text, "no thread that this library knows is to blame; ");
-	report(table, "a read section has stalled reclaiming: %suntil it ends, no destructor runs",
-	       threads);
-}
-
-void debug_report_trouble(hantab *table)
-{
-	char blocked[MESSAGE_SIZE];
-	struct text text = text_begin(blocked, sizeof blocked);
-	uint64_t start = load_relaxed(&table->reclaim.running_since);
-
-	if (start != table->debug.reported_stall &&
-	    text_add_blocked_destructor(&text, "", table, SECOND)) {
-		table->debug.reported_stall = start;
-		report(table, "%s; until it returns, the table's other values wait", blocked);
-	}
-	if (!table->debug.has_reported_lock && throttle_suspects_a_lock(table)) {
-		table->debug.has_reported_lock = true;
-		report(table, TEXT_OF_HOGGED_LOCK);
-	}
-}
-
 static struct place place_of_insert(hantab *table, uint32_t index)
 {
 	const struct history *history = NULL;
@@ -308,4 +271,144 @@ void debug_report_holds(hantab *table)
 	if (count > 0)
 		report(table, "destroy is waiting for %" PRIu32 " held %s%s", count,
 		       count == 1 ? "entry" : "entries", holds);
+}
+
+/* ---- The watchdog ---- */
+
+/*
+ * The report of a stalled reader needs a thread of its own, because every thread that
+ * could notice the stall is asleep in it. That thread runs while there are tables to report to.
+ */
+
+#define STALL SECOND
+
+static struct {
+	struct mutex lock; /* held during a report, which keeps its table there */
+	struct service service;
+	struct list tables; /* forks are blocked while it changes */
+	struct event stop;
+	_Atomic bool is_dormant; /* in a forked child */
+} watchdog = { .lock = MUTEX_INITIALIZER, .tables = { &watchdog.tables, &watchdog.tables } };
+
+static void debug_report_stall(const hantab *table)
+{
+	char threads[MESSAGE_SIZE];
+	struct text text = text_begin(threads, sizeof threads);
+
+	text_add_stalled_readers(&text, "; ");
+	if (text_length(&text) == 0)
+		text_add(&text, "no thread that this library knows is to blame; ");
+	report(table, "a read section has stalled reclaiming: %suntil it ends, no destructor runs",
+	       threads);
+}
+
+/* Each blocked destructor is reported once, and a hogged lock once for all. */
+static void debug_report_trouble(hantab *table)
+{
+	char blocked[MESSAGE_SIZE];
+	struct text text = text_begin(blocked, sizeof blocked);
+	uint64_t start = load_relaxed(&table->reclaim.running_since);
+
+	if (start != table->debug.reported_stall &&
+	    text_add_blocked_destructor(&text, "", table, SECOND)) {
+		table->debug.reported_stall = start;
+		report(table, "%s; until it returns, the table's other values wait", blocked);
+	}
+	if (!table->debug.has_reported_lock && throttle_suspects_a_lock(table)) {
+		table->debug.has_reported_lock = true;
+		report(table, TEXT_OF_HOGGED_LOCK);
+	}
+}
+
+/* A stall affects every table, but is reported once: if possible, by one that is waiting for it. */
+static const hantab *choose_table(void)
+{
+	for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
+	     node = node->next) {
+		const hantab *table = CONTAINER_OF(node, hantab, debug.node);
+
+		if (count_uncollected(table) > 0)
+			return table;
+	}
+	return CONTAINER_OF(watchdog.tables.next, hantab, debug.node);
+}
+
+static void *watchdog_main(void *unused)
+{
+	struct service_thread self;
+	uint64_t reported = 0;
+	bool is_alone = false;
+
+	service_begin(&self, "hantab-watchdog", &watchdog.stop, SCHEDULED_AS_PROCESS);
+	for (;;) {
+		uint32_t seen = event_read(&watchdog.stop);
+		uint64_t start = grace_started_at();
+		uint64_t now = os_now();
+		bool is_new = start != 0 && start != reported;
+
+		mutex_lock(&watchdog.lock);
+		if (!service_continues(&watchdog.service))
+			break;
+		if (is_alone) {
+			service_quit(&watchdog.service);
+			break;
+		}
+		if (is_new && now >= start + STALL) {
+			debug_report_stall(choose_table());
+			reported = start;
+		}
+		for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
+		     node = node->next)
+			debug_report_trouble(CONTAINER_OF(node, hantab, debug.node));
+		mutex_unlock(&watchdog.lock);
+		/* No grace period that starts after this moment can be stalled before then. */
+		is_alone = !service_sleep(&self, seen, (is_new ? start : now) + STALL);
+	}
+	mutex_unlock(&watchdog.lock);
+	service_end(&self);
+	return unused;
+}
+
+void watchdog_add_table(hantab *table)
+{
+	mutex_lock(&watchdog.lock);
+	fork_block();
+	list_move_to_end(&watchdog.tables, &table->debug.node);
+	fork_unblock();
+	store_relaxed(&watchdog.is_dormant, false);
+	service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
+	mutex_unlock(&watchdog.lock);
+}
+
+void watchdog_remove_table(hantab *table)
+{
+	struct service stopped = { 0 };
+
+	mutex_lock(&watchdog.lock);
+	fork_block();
+	list_remove(&table->debug.node);
+	fork_unblock();
+	if (list_is_alone(&watchdog.tables))
+		stopped = service_stop(&watchdog.service);
+	mutex_unlock(&watchdog.lock);
+	if (stopped.is_running)
+		event_signal(&watchdog.stop);
+	service_join(stopped);
+}
+
+void watchdog_resume(void)
+{
+	if (!load_relaxed(&watchdog.is_dormant))
+		return;
+	mutex_lock(&watchdog.lock);
+	store_relaxed(&watchdog.is_dormant, false);
+	if (!list_is_alone(&watchdog.tables))
+		service_start(&watchdog.service, SCHEDULED_AS_PROCESS, watchdog_main, NULL);
+	mutex_unlock(&watchdog.lock);
+}
+
+void watchdog_after_fork_in_child(void)
+{
+	watchdog.service = (struct service){ 0 };
+	store_relaxed(&watchdog.is_dormant, true);
 }

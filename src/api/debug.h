@@ -2,9 +2,7 @@
 #ifndef HANTAB_DEBUG_H
 #define HANTAB_DEBUG_H
 
-#include "../core/slot.h"
 #include "../core/table.h"
-#include "../sys/base.h"
 
 /* Where the running public function was called from. */
 #define CALLER __builtin_return_address(0)
@@ -36,10 +34,17 @@ INTERNAL void debug_report_double_remove(hantab *table, hantab_handle handle, co
 INTERNAL void debug_expect_section(const hantab *table, const char *call, const void *caller);
 INTERNAL void debug_check_get(const hantab *table, const char *call, const void *caller);
 INTERNAL void debug_report_live_entries(const hantab *table);
-INTERNAL void debug_report_stall(const hantab *table);
-/* For the watchdog. Each blocked destructor is reported once, and a hogged lock once for all. */
-INTERNAL void debug_report_trouble(hantab *table);
 /* For a destroy that gets EBUSY, with the reclaim lock held. Only the first one reports. */
 INTERNAL void debug_report_holds(hantab *table);
+
+/* The watchdog reports stalls. If no thread can be started, the table works all the same, without
+ * these reports. */
+INTERNAL void watchdog_add_table(hantab *table);
+/* For any table that is debugging, whether or not it was added. */
+INTERNAL void watchdog_remove_table(hantab *table);
+
+/* A forked child has no such thread until it calls this. */
+INTERNAL void watchdog_resume(void);
+INTERNAL void watchdog_after_fork_in_child(void);
 
 #endif

@@ -6,17 +6,12 @@
  *
  * The library's threads go on afterwards, because later handlers may use the tables.
  */
-#include "exit.h"
-
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../core/counts.h"
-#include "../core/table.h"
 #include "../core/wakeup.h"
 #include "../reclaim/worker.h"
-#include "../sys/os.h"
-#include "../sys/thread.h"
+#include "api.h"
 
 #define PATIENCE_AT_EXIT SECOND
 

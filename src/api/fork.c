@@ -1,14 +1,125 @@
 /* The fork handlers, which every process gets. sys/lock.h explains the approach. */
-#include "../core/counts.h"
-#include "../reclaim/inherited.h"
+#include "../alloc/throttle.h"
+#include "../reclaim/dispose.h"
+#include "../reclaim/reclaim.h"
 #include "../reclaim/worker.h"
 #include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/os.h"
-#include "../sys/rcu.h"
 #include "../sys/service.h"
-#include "../sys/thread.h"
-#include "watchdog.h"
+#include "debug.h"
+
+/* ---- What a child does with the values that were removed or replaced in its parent ---- */
+
+/*
+ * Where a library thread runs the destructors, those values are the parent's to destroy. The child
+ * marks their slots, and knows their records by the fork generation, so that its drain only frees
+ * them. It does not count those that have a hold until the last is dropped, since the holder may
+ * have stayed behind.
+ *
+ * A thread that stayed behind may also have had a dead slot in hand. So the child forgets the
+ * queues, and lists the dead slots anew.
+ */
+
+static void forget_queues(hantab *table)
+{
+	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
+		struct stripe *stripe = &table->stripes.array[i];
+
+		stripe->dead = (struct dead_queue){ 0 };
+		stripe->newest = (struct dead_stacks){ 0 };
+		stack_pop_all(&stripe->reusable);
+	}
+}
+
+static void free_now(hantab *table, struct stripe *stripe, struct slot_ref dead)
+{
+	if (free_slot(table, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH))
+		free_list_push(table, stripe, chain_of(dead));
+}
+
+/* Returns how many it has put on the stripe, if there is one. */
+static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
+{
+	const struct directory *directory = &table->directory;
+	size_t listed = 0;
+
+	for (uint32_t number = 0;
+	     (number = directory_find_page(directory, number, PAGE_PRESENT)) != NO_INDEX;
+	     number++) {
+		struct slot_ref at = { directory_page(directory, number)->slots,
+				       directory_page_start(directory, number) };
+
+		for (uint32_t end = directory_page_end(directory, at.index); at.index < end;
+		     at.index++, at.slot++) {
+			uint64_t state = slot_peek(at.slot);
+
+			if (state_phase(state) != PHASE_DEAD)
+				continue;
+			if (!table->destroys_at_once)
+				store_relaxed(&at.slot->state, state | STATE_INHERITED);
+			if (!destination.stripe || state_is_held(state))
+				continue;
+			if (table->destroys_at_once) {
+				free_now(table, destination.stripe, at);
+			} else {
+				dispose_later(table, destination, at);
+				listed++;
+			}
+		}
+	}
+	return listed;
+}
+
+static void leave_to_parent(hantab *table)
+{
+	struct stripe_ref first = { table->stripes.array, true };
+	uint32_t held = held_sum(&table->stripes);
+	size_t uncounted = held;
+
+	/* A destructor that has forked may yet return to its drain, which needs the queues. */
+	if (thread_in_destructor_of(table)) {
+		mark_dead_slots(table, (struct stripe_ref){ 0 });
+	} else {
+		forget_queues(table);
+		uncounted = count_uncollected_slots(table) - mark_dead_slots(table, first);
+	}
+	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)uncounted);
+	held_add(first, -held);
+	store_relaxed(&table->old_values.destroyed, load_relaxed(&table->old_values.displaced));
+	store_relaxed(&table->old_values.held, 0);
+}
+
+/* With HANTAB_DESTROY_AT_ONCE, frees the slots whose destructors the fork has cut short. */
+static void free_interrupted(hantab *table)
+{
+	struct stripe_ref first = { table->stripes.array, true };
+	struct old_values *old = &table->old_values;
+
+	if (count_backlog(table) == 0 || thread_in_destructor_of(table))
+		return;
+	mark_dead_slots(table, first);
+	counter_add(first, COUNTER_RECLAIMED,
+		    (ptrdiff_t)(count_uncollected_slots(table) - held_sum(&table->stripes)));
+	store_relaxed(&old->destroyed, load_relaxed(&old->displaced) - load_relaxed(&old->held));
+}
+
+/* Does that leave work for the table's worker? */
+static bool take_over_values(hantab *table)
+{
+	if (table->destroys_at_once) {
+		free_interrupted(table);
+		return false;
+	}
+	if (count_uncollected(table) == 0 && !load_relaxed(&table->old_values.newest))
+		return false;
+	if (worker_destroys(table))
+		leave_to_parent(table);
+	reclaim_gather_all(table);
+	store_relaxed(&table->reclaim.running, HANTAB_NONE);
+	throttle_note_drain(table, false);
+	return true;
+}
+
+/* ---- The handlers ---- */
 
 /* So that a child seldom inherits, say, a file that the program has closed. */
 #define TIME_FOR_DESTRUCTORS (3 * MILLISECOND)
@@ -37,8 +148,7 @@ static void after_fork_in_child(void)
 	rcu_after_fork_in_child();
 	grace_after_fork_in_child();
 	services_after_fork_in_child();
-	workers_after_fork_in_child();
-	inherited_after_fork_in_child();
+	workers_after_fork_in_child(take_over_values);
 	watchdog_after_fork_in_child();
 }
 

@@ -1,22 +1,11 @@
 /* The calls that add entries: in one step, or in two with prepare and publish. */
-#include "insert.h"
+#include <string.h>
 
 #include "../alloc/alloc.h"
-#include "../alloc/fast_path.h"
-#include "../alloc/free_list.h"
 #include "../alloc/throttle.h"
-#include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/progress.h"
-#include "../core/slot.h"
-#include "../core/stack.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/reclaim.h"
-#include "../sys/atomics.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
+#include "api.h"
 #include "debug.h"
 
 /* A value of once to twice this size is copied inline, as two halves that may overlap. */
@@ -294,6 +283,18 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 		fill_from_bytes(table, slot_at(table, (uint32_t)handles[i]),
 				(const char *)values + i * size, &handles[i], CALLER);
 	return HANTAB_OK;
+}
+
+void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, const void *caller)
+{
+	if (debugging(table))
+		debug_note_insert(table, entry->at, caller);
+	if (stores_copies(table))
+		ref->value = memset(storage_open(table, entry->at), 0, table->value_size);
+	ref->handle = entry_handle(table, entry);
+	ref->table = table;
+	slot_prepare(entry->at.slot, (uint32_t)entry->stamp);
+	ending_note_insert(table, entry->at.index);
 }
 
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)

@@ -1,13 +1,7 @@
 /*
  * The calls that read entries. Outside debug mode, all are wait-free once a thread is registered.
  */
-#include "../core/directory.h"
 #include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/slot.h"
-#include "../core/table.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
 #include "debug.h"
 
 #define PREFETCH_BATCH 64U

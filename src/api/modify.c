@@ -8,17 +8,8 @@
  * No two threads can wait for each other. Only hantab_modify_many holds more than one lock, all in
  * one table, and it takes them in the order of their indexes. A callback may take none.
  */
-#include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/slot.h"
 #include "../reclaim/dispose.h"
-#include "../reclaim/holders.h"
 #include "../reclaim/reclaim.h"
-#include "../sys/atomics.h"
-#include "../sys/os.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "../sys/thread.h"
 
 #ifndef SPINS_BEFORE_SLEEP
 #define SPINS_BEFORE_SLEEP 12

@@ -1,14 +1,7 @@
 /* References and keys: the calls that keep a value outside a section. */
-#include "../alloc/fast_path.h"
-#include "../core/entry.h"
-#include "../core/slot.h"
-#include "../core/table.h"
+#include "../alloc/alloc.h"
 #include "../reclaim/dispose.h"
-#include "../reclaim/holders.h"
 #include "../reclaim/reclaim.h"
-#include "../sys/atomics.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
 
 /*
  * Asks for the slot's line in exclusive mode. Otherwise the load and the compare-and-swap would

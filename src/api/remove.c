@@ -1,19 +1,10 @@
 /* The calls that end entries. */
-#include "remove.h"
-
-#include "../alloc/fast_path.h"
-#include "../core/entry.h"
-#include "../core/slot.h"
-#include "../core/table.h"
-#include "../core/wakeup.h"
+#include "../alloc/alloc.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/reclaim.h"
 #include "../sys/grace.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "../sys/thread.h"
+#include "api.h"
 #include "debug.h"
-#include "watchdog.h"
 
 enum removal_kind {
 	END_BY_REMOVE,

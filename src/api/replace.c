@@ -1,14 +1,7 @@
 /* Giving an entry a new value under its readers and references. See reclaim/holders.h. */
 #include "../alloc/throttle.h"
-#include "../core/entry.h"
-#include "../core/record.h"
-#include "../core/slot.h"
-#include "../core/table.h"
 #include "../reclaim/dispose.h"
-#include "../reclaim/holders.h"
-#include "../reclaim/old_value.h"
 #include "../reclaim/reclaim.h"
-#include "../sys/rcu.h"
 
 /* Finds the calls that would do nothing, before they allocate or hold anything. */
 HOT_PATH bool looks_due(const hantab *table, hantab_handle handle,

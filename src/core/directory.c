@@ -1,12 +1,6 @@
 #include "directory.h"
 
-#include "../sys/atomics.h"
-#include "../sys/memory.h"
 #include "../sys/rcu.h"
-#include "layout.h"
-#include "page.h"
-#include "saved_generations.h"
-#include "slot.h"
 
 /* Every absent page points here, so that a lookup need not test for one. It is never written. */
 static struct slot placeholder_page[1U << LARGEST_RUN_SHIFT];

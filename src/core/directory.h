@@ -12,13 +12,7 @@
 #ifndef HANTAB_DIRECTORY_H
 #define HANTAB_DIRECTORY_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/memory.h"
-#include "layout.h"
 #include "page.h"
-#include "saved_generations.h"
-#include "slot.h"
 
 enum page_flag {
 	PAGE_PRESENT = 1 << 0,

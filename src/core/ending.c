@@ -1,6 +1,5 @@
 #include "ending.h"
 
-#include "../sys/thread.h"
 #include "record.h"
 
 FAST_THREAD_LOCAL struct pending_work hantab_pending;

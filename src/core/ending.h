@@ -12,11 +12,7 @@
 #ifndef HANTAB_ENDING_H
 #define HANTAB_ENDING_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
 #include "entry.h"
-#include "stripe.h"
-#include "table.h"
 
 /* A closed table's word is | visitors:30 | two flags |. */
 #define ONE_VISITOR 4U

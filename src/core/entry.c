@@ -1,11 +1,5 @@
 #include "entry.h"
 
-#include "../sys/rcu.h"
-#include "directory.h"
-#include "layout.h"
-#include "slot.h"
-#include "table.h"
-
 SLOW_PATH bool entry_is_unknown(const hantab *table, hantab_handle handle)
 {
 	const struct layout *layout = &table->layout;

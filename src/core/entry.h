@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "directory.h"
-#include "layout.h"
-#include "page.h"
-#include "slot.h"
 #include "table.h"
 
 /* What a handle points to. Only the slot's state can say whether the entry is still there. */

@@ -5,20 +5,7 @@
  */
 #include "invariants.h"
 
-#include "../sys/atomics.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
-#include "directory.h"
-#include "entry.h"
-#include "layout.h"
-#include "page.h"
 #include "record.h"
-#include "saved_generations.h"
-#include "slot.h"
-#include "slot_cache.h"
-#include "stack.h"
-#include "stripe.h"
-#include "table.h"
 
 #define REQUIRE(condition, invariant)     \
 	do {                              \

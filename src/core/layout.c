@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "../sys/atomics.h"
 #include "../sys/os.h"
 
 /* A double holds this many bits exactly, and rounds a wider handle by at most 2^10. */

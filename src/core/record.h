@@ -7,14 +7,7 @@
 #ifndef HANTAB_RECORD_H
 #define HANTAB_RECORD_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
 #include "entry.h"
-#include "page.h"
-#include "stack.h"
-#include "table.h"
 
 /* Ids are even, so a word can hold either an id or an odd count. */
 enum record_word {

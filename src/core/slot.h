@@ -22,7 +22,6 @@
 #define HANTAB_SLOT_H
 
 #include "../sys/atomics.h"
-#include "../sys/base.h"
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;

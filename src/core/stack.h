@@ -12,10 +12,7 @@
 #ifndef HANTAB_STACK_H
 #define HANTAB_STACK_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
 #include "directory.h"
-#include "slot.h"
 
 struct stack {
 	_Alignas(8) _Atomic uint64_t head;

@@ -1,13 +1,6 @@
 #include "stripe.h"
 
-#include "../sys/atomics.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
-#include "../sys/rcu.h"
-#include "../sys/spawn.h"
-#include "../sys/thread.h"
-#include "page.h"
-#include "stack.h"
+#include "../sys/service.h"
 
 #define NO_OWNER UINT16_MAX
 #define MOST_REMOVES_IN_A_LOOK 64U

@@ -9,12 +9,8 @@
 #ifndef HANTAB_STRIPE_H
 #define HANTAB_STRIPE_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
 #include "../sys/lock.h"
-#include "../sys/memory.h"
 #include "../sys/thread.h"
-#include "page.h"
 #include "slot_cache.h"
 #include "stack.h"
 

@@ -28,16 +28,6 @@
 #ifndef HANTAB_TABLE_H
 #define HANTAB_TABLE_H
 
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/event.h"
-#include "../sys/list.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
-#include "directory.h"
-#include "layout.h"
-#include "page.h"
-#include "stack.h"
 #include "stripe.h"
 
 #define NAME_SIZE 64
@@ -190,5 +180,65 @@ HOT_PATH bool worker_destroys(const hantab *table)
 }
 
 _Static_assert(offsetof(struct hantab, directory) == 0, "the inline paths start here");
+
+/* ---- Counts of values, which are exact only while no writer is active ---- */
+
+/* While writers are active, a sum can include a decrement without the increment before it. */
+static inline size_t at_least_zero(size_t sum)
+{
+	return sum > PTRDIFF_MAX ? 0 : sum;
+}
+
+static inline size_t count_live(const hantab *table)
+{
+	return at_least_zero(live_sum(&table->stripes));
+}
+
+static inline size_t count_reclaimed(const hantab *table)
+{
+	/* Acquire, for old_value_free_spent. */
+	return counter_sum(&table->stripes, COUNTER_RECLAIMED) +
+	       load_acquire(&table->old_values.destroyed);
+}
+
+/*
+ * Removed or replaced, and not yet reclaimed. A race can make it too high, but never too low.
+ *
+ * Both totals only rise, and a value is counted as deferred before it is counted as reclaimed. So
+ * reading the reclaimed first cannot miss a value, even one that a destructor has just removed.
+ */
+static inline size_t count_uncollected(const hantab *table)
+{
+	size_t reclaimed = count_reclaimed(table);
+
+	return counter_sum(&table->stripes, COUNTER_DEFERRED) +
+	       load_relaxed(&table->old_values.displaced) - reclaimed;
+}
+
+/* The slots that uncollected values and records occupy. */
+static inline size_t count_uncollected_slots(const hantab *table)
+{
+	size_t reclaimed = counter_sum(&table->stripes, COUNTER_RECLAIMED);
+
+	/* Acquire, for free_used. */
+	return load_acquire(&table->old_values.borrowed) +
+	       counter_sum(&table->stripes, COUNTER_DEFERRED) - reclaimed;
+}
+
+/* The uncollected values that wait for a hold to end. */
+static inline size_t count_held(const hantab *table)
+{
+	uint32_t slots = held_sum(&table->stripes);
+
+	/* More than there are is a sum below zero. */
+	return (slots <= directory_limit(&table->directory) ? slots : 0) +
+	       at_least_zero(load_relaxed(&table->old_values.held));
+}
+
+/* The other uncollected values, which wait only for readers or for their destructors. */
+static inline size_t count_backlog(const hantab *table)
+{
+	return at_least_zero(count_uncollected(table) - count_held(table));
+}
 
 #endif

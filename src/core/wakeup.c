@@ -1,12 +1,5 @@
 #include "wakeup.h"
 
-#include "../sys/atomics.h"
-#include "../sys/event.h"
-#include "../sys/thread.h"
-#include "counts.h"
-#include "progress.h"
-#include "table.h"
-
 static void signal_work(struct wakeup *wakeup)
 {
 	void (*start_thread)(struct wakeup *) = load_relaxed(&wakeup->start);
@@ -57,4 +50,13 @@ hantab *wakeup_take_requests(struct wakeup *wakeup)
 void wakeup_answer(hantab *table)
 {
 	swap_acq_rel(&table->work.is_requested, false);
+}
+
+#define RELEASE_EVENTS 256U
+
+struct event *progress_of_release(const hantab *table, uint32_t index)
+{
+	static struct event events[RELEASE_EVENTS];
+
+	return &events[((uintptr_t)table / CACHE_LINE + index) % RELEASE_EVENTS];
 }

@@ -1,14 +1,18 @@
 /*
- * How a remove wakes a worker, the thread in reclaim/worker.c, without taking a lock.
- *
- * A table that has something new to reclaim pushes itself on its worker's stack of requests, unless
- * it has an unanswered request already. Whoever finds that stack empty signals the worker.
+ * How a remove wakes a worker (reclaim/worker.c), and how hantab_wait learns that reclaiming has
+ * made progress. Neither takes a lock.
  */
 #ifndef HANTAB_WAKEUP_H
 #define HANTAB_WAKEUP_H
 
-#include "../sys/base.h"
-#include "../sys/event.h"
+#include "table.h"
+
+/* ---- Waking a worker ---- */
+
+/*
+ * A table that has something new to reclaim pushes itself on its worker's stack of requests, unless
+ * it has an unanswered request already. Whoever finds that stack empty signals the worker.
+ */
 
 /* The part of a worker that other threads use. Starts out zeroed. */
 struct wakeup {
@@ -29,11 +33,55 @@ INTERNAL void wakeup_hurry(struct wakeup *wakeup);
 /* Starts the table's worker if a fork has left it with work, but no thread. */
 INTERNAL void wakeup_resume(const hantab *table);
 
-/* ---- For the worker ---- */
-
-/* Takes all requests, and returns the first of their tables. next_request leads to the others. */
+/* For the worker: takes all requests. next_request leads from the first table to the others. */
 INTERNAL hantab *wakeup_take_requests(struct wakeup *wakeup);
 /* Answers a request that was taken, just before gathering. The table may then make another. */
 INTERNAL void wakeup_answer(hantab *table);
+
+/* ---- Waking a wait ---- */
+
+/*
+ * Waiters sleep on one event for the table. Signalling it after every step would make all threads
+ * that release references contend for one word. So a waiter sets a flag on every stripe, and a
+ * thread that has made progress signals only if it finds the flag on its own.
+ *
+ * Both sides swap the flag, so one of them comes first. Either the waiter then sees the progress,
+ * or the other thread sees the flag.
+ *
+ * A wait for one entry's holds may be long, and is not woken by any of that. It sets STATE_WAITERS
+ * in the slot, and sleeps on an event of its own, which few other entries share.
+ */
+
+/* Call this before testing a condition, and pass the result to progress_wait. */
+static inline uint32_t progress_watch(hantab *table)
+{
+	uint32_t seen = event_read(&table->progress);
+	uint32_t stripes = stripes_count(&table->stripes);
+
+	for (uint32_t i = 0; i < stripes; i++)
+		swap_acq_rel(&table->stripes.array[i].has_waiters, true);
+	return seen;
+}
+
+static inline void progress_wait(hantab *table, uint32_t seen, uint64_t deadline)
+{
+	event_wait(&table->progress, seen, deadline);
+}
+
+/* Any stripe will do. Inside a section or under the reclaim lock, which keep the table there. */
+static inline void progress_notify(hantab *table, struct stripe *stripe)
+{
+	if (swap_acq_rel(&stripe->has_waiters, false))
+		event_signal(&table->progress);
+}
+
+/* The same with a plain load, on the fast path. A waiter makes up for that with the heavy fence. */
+HOT_PATH bool progress_is_watched(const struct stripe *stripe)
+{
+	light_fence();
+	return unlikely(load_relaxed(&stripe->has_waiters));
+}
+
+INTERNAL struct event *progress_of_release(const hantab *table, uint32_t index);
 
 #endif

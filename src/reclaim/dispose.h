@@ -11,17 +11,8 @@
 
 #include "../alloc/free_list.h"
 #include "../core/ending.h"
-#include "../core/entry.h"
-#include "../core/layout.h"
-#include "../core/progress.h"
-#include "../core/slot.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
 #include "../core/wakeup.h"
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/rcu.h"
-#include "holders.h"
+#include "old_value.h"
 
 /*
  * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last

@@ -1,16 +1,24 @@
 #include "old_value.h"
 
 #include "../alloc/alloc.h"
-#include "../alloc/free_list.h"
-#include "../alloc/grow.h"
-#include "../core/directory.h"
 #include "../core/ending.h"
-#include "../core/record.h"
-#include "../core/table.h"
 #include "../core/wakeup.h"
-#include "../sys/atomics.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
+
+/* More than an entry can have holds. */
+#define BIAS (INT32_C(1) << 28)
+
+/* A head is a record's id and a lock, which says in which process it was taken. */
+#define HEAD_LOCK UINT64_C(7)
+#define SPARE_ID_SHIFT 3
+#ifndef SPINS_BEFORE_SLEEP
+#define SPINS_BEFORE_SLEEP 12
+#endif
+#define LOCK_POLL_INTERVAL (MILLISECOND / 50)
+
+/* In a record's RECORD_FIRST. */
+#define ONE_USE_ENDED ((record_id)1)
+
+/* ---- Getting a record, and its way through the queue ---- */
 
 hantab_status old_value_allocate(hantab *table, record_id *id)
 {
@@ -57,14 +65,15 @@ hantab_status old_value_allocate_heads(hantab *table, uint32_t index)
 	return HANTAB_OK;
 }
 
-void old_value_count(hantab *table)
+static void old_value_count(hantab *table)
 {
 	add_relaxed(&table->old_values.displaced, 1);
 	if (uses_spare_slots(table))
 		add_relaxed(&table->old_values.borrowed, 1);
 }
 
-void old_value_submit(hantab *table, record_id id)
+/* Inside a section. Pushes the record on the table's queue of old values. */
+static void old_value_submit(hantab *table, record_id id)
 {
 	record_id earlier = load_relaxed(&table->old_values.newest);
 
@@ -101,7 +110,8 @@ static void free_used(hantab *table, record_id id)
 		add_release(&table->old_values.borrowed, SIZE_MAX);
 }
 
-void old_value_end_heirs(hantab *table, record_id id)
+/* Inside a section. For the latest record of an era that has ended. */
+static void old_value_end_heirs(hantab *table, record_id id)
 {
 	if (!end_use(table, id))
 		return;
@@ -164,4 +174,270 @@ size_t old_value_free_spent(hantab *table, struct dead_queue *queue)
 	if (!uses_spare_slots(table))
 		end_uses(table, spent, queue->ready.first);
 	return count;
+}
+
+/* ---- A slot's head ---- */
+
+HOT_PATH uint64_t head_of(const hantab *table, record_id id)
+{
+	return uses_spare_slots(table) ? (uint64_t)id << SPARE_ID_SHIFT : id;
+}
+
+HOT_PATH record_id latest_in(const hantab *table, uint64_t head)
+{
+	return (record_id)(uses_spare_slots(table) ? head >> SPARE_ID_SHIFT : head & ~HEAD_LOCK);
+}
+
+HOT_PATH record_id load_latest(const hantab *table, const _Atomic uint64_t *head)
+{
+	/* Acquire, for set_head. */
+	return latest_in(table, load_acquire(head));
+}
+
+HOT_PATH void set_head(const hantab *table, _Atomic uint64_t *head, record_id id, uint64_t lock)
+{
+	/* Release, for load_latest and try_lock_head: the record is filled in. */
+	store_release(head, head_of(table, id) | lock);
+}
+
+HOT_PATH uint64_t own_lock(void)
+{
+	return fork_count() % HEAD_LOCK + 1;
+}
+
+/* It takes over a lock from before a fork, whose thread is gone. */
+HOT_PATH bool try_lock_head(const hantab *table, _Atomic uint64_t *head, record_id *latest)
+{
+	uint64_t seen = load_relaxed(head);
+
+	do {
+		if ((seen & HEAD_LOCK) == own_lock())
+			return false;
+		/* Acquire, for set_head. */
+	} while (!cas_acquire(head, &seen, (seen & ~HEAD_LOCK) | own_lock()));
+	*latest = latest_in(table, seen);
+	return true;
+}
+
+/* Polling spares every unlock a wake-up. It is needed only if the lock's holder is preempted. */
+HOT_PATH record_id lock_head(const hantab *table, _Atomic uint64_t *head)
+{
+	ck_backoff_t delay = BACKOFF_START;
+	record_id latest;
+
+	for (int spins = SPINS_BEFORE_SLEEP; unlikely(!try_lock_head(table, head, &latest));) {
+		if (spins > 0) {
+			spins--;
+			back_off(&delay);
+		} else {
+			os_sleep(LOCK_POLL_INTERVAL);
+		}
+	}
+	return latest;
+}
+
+/* ---- Counts. One of n is stored as 2n + 1, and a closed one is even. ---- */
+
+HOT_PATH record_id open_count(int32_t holders)
+{
+	return 2 * (record_id)holders + 1;
+}
+
+HOT_PATH bool is_open(record_id count)
+{
+	return count % 2;
+}
+
+/* Changes a count unless it is closed. Returns it as it was. */
+static record_id add_holders(hantab *table, record_id id, enum record_word word, int32_t change)
+{
+	for (;;) {
+		record_id count = record_load(table, id, word);
+		record_id sum = count + 2 * (record_id)change;
+		bool closes = word == RECORD_LINK && sum == open_count(0);
+
+		if (!is_open(count))
+			return count;
+		if (!record_cas(table, id, word, count, closes ? 0 : sum))
+			continue;
+		if (closes) {
+			if (!record_is_inherited(table, id))
+				add_relaxed(&table->old_values.held, SIZE_MAX);
+			old_value_submit(table, id);
+		}
+		return count;
+	}
+}
+
+/* Returns how many they were. */
+static int32_t close_heirs(const hantab *table, record_id id, record_id successor)
+{
+	record_id count;
+
+	do
+		count = record_load(table, id, RECORD_HEIRS);
+	while (!record_cas(table, id, RECORD_HEIRS, count, successor));
+	return (int32_t)(count / 2);
+}
+
+static record_id first_of_era(const hantab *table, record_id id)
+{
+	return record_load(table, id, RECORD_FIRST) & ~ONE_USE_ENDED;
+}
+
+struct look {
+	record_id latest;
+	bool is_locked;
+};
+
+/*
+ * With no grace period, only the head's lock keeps a thread's view of the latest record valid. A
+ * close waits for the sections that have missed its flag.
+ */
+static struct look begin_look(const hantab *table, _Atomic uint64_t *head)
+{
+	if (table->destroys_at_once || load_relaxed(&table->is_closed))
+		return (struct look){ lock_head(table, head), true };
+	return (struct look){ load_latest(table, head), false };
+}
+
+static void end_look(const hantab *table, _Atomic uint64_t *head, struct look look)
+{
+	if (look.is_locked)
+		set_head(table, head, look.latest, 0);
+}
+
+static void recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
+{
+	record_id id = held & ~(record_id)1;
+
+	if (held == TICKET_PLAIN) {
+		_Atomic uint64_t *head = record_head(table, at);
+		struct look look = begin_look(table, head);
+
+		id = first_of_era(table, look.latest);
+		end_look(table, head, look);
+	} else if (held == id) {
+		id = add_holders(table, id, RECORD_HEIRS, change);
+	}
+	if (id && !is_open(id))
+		add_holders(table, id, RECORD_LINK, change);
+}
+
+/* ---- Holders ---- */
+
+SLOW_PATH void *holders_join(hantab *table, struct slot_ref at, ticket *held)
+{
+	_Atomic uint64_t *head;
+	record_id latest;
+	void *value;
+	bool has_joined;
+	bool is_old;
+
+	rcu_enter();
+	head = record_head(table, at);
+	do {
+		struct look look = begin_look(table, head);
+
+		latest = look.latest;
+		value = slot_value(at.slot);
+		is_old = value == record_value(table, latest);
+		has_joined =
+			load_latest(table, head) == latest &&
+			is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1));
+		end_look(table, head, look);
+	} while (!has_joined);
+	recount(table, at, *held, -1);
+	rcu_leave();
+	*held = latest + is_old;
+	return value;
+}
+
+void holders_join_again(hantab *table, struct slot_ref at, ticket held)
+{
+	recount(table, at, held, 1);
+}
+
+SLOW_PATH ticket holders_leave(hantab *table, struct slot_ref at, ticket held)
+{
+	_Atomic uint64_t *head = record_head(table, at);
+	record_id latest;
+
+	if (held != TICKET_NONE) {
+		recount(table, at, held, -1);
+		return TICKET_NONE;
+	}
+	/* The caller has ended the era. Another may have begun, and then counts it as PLAIN. */
+	if (try_lock_head(table, head, &latest)) {
+		bool has_ended = !state_has(slot_state(at.slot), STATE_REPLACED);
+
+		set_head(table, head, has_ended ? 0 : latest, 0);
+		if (has_ended && latest)
+			old_value_end_heirs(table, latest);
+	}
+	return TICKET_PLAIN;
+}
+
+/* ---- Replacing ---- */
+
+/* Steps 1 and 2. Returns how many have the old value, or -1 if the entry refuses. */
+HOT_PATH int32_t displace(hantab *table, const struct entry *entry, _Atomic uint64_t *head,
+			  record_id id, record_id previous, hantab_status *status)
+{
+	void *old = slot_value(entry->at.slot);
+	uint64_t state;
+
+	record_write(table, id, old, entry_handle(table, entry));
+	record_store(table, id, RECORD_LINK, open_count(BIAS));
+	record_store(table, id, RECORD_HEIRS, open_count(0));
+	record_store(table, id, RECORD_PREVIOUS, previous);
+	record_store(table, id, RECORD_FIRST, previous ? first_of_era(table, previous) : id);
+	set_head(table, head, id, own_lock());
+	if (previous) {
+		/* Only if a fork cut that replace off before step 3. Its hold keeps the value. */
+		bool is_kept = record_value(table, previous) == old;
+
+		return close_heirs(table, previous, id) + is_kept;
+	}
+	*status = slot_begin_era(entry->at.slot, entry->stamp, &state);
+	return *status == HANTAB_OK ? (int32_t)state_holds(state) - 1 : -1;
+}
+
+bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
+		     struct replacement *replacement, hantab_status *status)
+{
+	struct slot *slot = entry->at.slot;
+	record_id id = replacement->record;
+	_Atomic uint64_t *head = record_head(table, entry->at);
+	record_id latest = lock_head(table, head);
+	uint64_t state = slot_state(slot);
+	record_id previous = state_has(state, STATE_REPLACED) ? latest : 0;
+	bool is_holding = true;
+	int32_t holders = -1;
+
+	*status = state_admits(state, entry->stamp, ACCESS_HANDLE);
+	if (replacement_is_due(replacement, slot_value(slot), status))
+		holders = displace(table, entry, head, id, previous, status);
+	if (unlikely(holders < 0)) {
+		set_head(table, head, previous, 0);
+	} else {
+		replacement->record = 0;
+		*held = previous ? *held : TICKET_NONE;
+		old_value_count(table);
+		slot_set_value(slot, (uintptr_t)replacement->pointer);
+		/* A spare slot's head is in use as soon as a detach has freed the slot. */
+		is_holding = previous || uses_spare_slots(table) ||
+			     !slot_try_end_lone_era(slot, (uint32_t)entry->stamp);
+		set_head(table, head, is_holding ? id : 0, 0);
+	}
+	if (!is_holding) {
+		record_store(table, id, RECORD_FIRST, ONE_USE_ENDED);
+		old_value_submit(table, id);
+	} else if (holders >= 0) {
+		add_relaxed(&table->old_values.held, 1);
+		add_holders(table, id, RECORD_LINK, holders - BIAS);
+	}
+	if (unlikely(latest != previous))
+		old_value_end_heirs(table, latest);
+	return is_holding;
 }

@@ -43,25 +43,10 @@
  */
 #include "reclaim.h"
 
-#include "../alloc/free_list.h"
-#include "../alloc/grow.h"
+#include "../alloc/alloc.h"
 #include "../alloc/throttle.h"
-#include "../core/ending.h"
-#include "../core/entry.h"
-#include "../core/page.h"
-#include "../core/progress.h"
-#include "../core/record.h"
-#include "../core/slot.h"
-#include "../core/stack.h"
 #include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/rcu.h"
-#include "../sys/sanitizer.h"
-#include "../sys/thread.h"
-#include "cursor.h"
 #include "dispose.h"
-#include "old_value.h"
-#include "sorter.h"
 
 /* How far ahead values and links are fetched, to overlap cache misses. */
 #define VALUES_AHEAD 128U
@@ -78,6 +63,66 @@
 /* The worker takes over from inserts that have had no turn, or not caught up, for this long. */
 #define LONGEST_GAP (2 * MILLISECOND)
 #define LONGEST_LAG (50 * MILLISECOND)
+
+/* ---- Following a list of dead slots ---- */
+
+/*
+ * Each step waits for the one before, so the cursor remembers its block, to keep them short. Starts
+ * out zeroed, and needs no section.
+ */
+struct cursor {
+	struct slot_ref at;
+	/* The block that it is in. */
+	uint32_t start;
+	uint32_t length;
+	struct slot *slots;
+	_Atomic uint32_t *links; /* null if they are in the slots */
+};
+
+HOT_PATH void cursor_seek(const hantab *table, struct cursor *cursor, uint32_t index)
+{
+	if (unlikely(index - cursor->start >= cursor->length)) {
+		const struct directory *directory = &table->directory;
+		const struct block_format *block = directory_block(directory, index);
+		uint32_t position = index & block->position_mask;
+		struct slot_ref first = { slot_at(table, index).slot - position, index - position };
+
+		cursor->start = first.index;
+		cursor->length = block->slots;
+		cursor->slots = first.slot;
+		cursor->links = dead_links(table).beside ? link_beside(directory, first) : NULL;
+	}
+	cursor->at = (struct slot_ref){ &cursor->slots[index - cursor->start], index };
+}
+
+/* Moves to a slot, and returns its successor. */
+HOT_PATH record_id cursor_visit(const hantab *table, struct cursor *cursor, record_id id)
+{
+	uint32_t index = (uint32_t)id - 1;
+
+	cursor_seek(table, cursor, index);
+	return (uint32_t)(1 + (cursor->links ? load_relaxed(&cursor->links[index - cursor->start])
+					     : slot_link(cursor->at.slot)));
+}
+
+HOT_PATH void cursor_set_link(const struct cursor *cursor, record_id next)
+{
+	if (cursor->links)
+		store_relaxed(&cursor->links[cursor->at.index - cursor->start], (uint32_t)next - 1);
+	else
+		slot_set_value(cursor->at.slot, (uint32_t)next - 1);
+}
+
+/* The walk cannot look ahead, but slots die roughly in the order of their addresses. */
+HOT_PATH void cursor_prefetch_link(const struct cursor *cursor, ptrdiff_t distance)
+{
+	uintptr_t position = cursor->at.index - cursor->start + (uintptr_t)distance;
+
+	prefetch_to_write(
+		(void *)(cursor->links
+				 ? (uintptr_t)cursor->links + position * sizeof *cursor->links
+				 : (uintptr_t)cursor->slots + position * sizeof *cursor->slots));
+}
 
 /* ---- One queue. A null stripe stands for the old values. ---- */
 
@@ -194,6 +239,24 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 	fork_unblock();
 	if (turns_of(table, stripe))
 		turns_of(table, stripe)->inserts = 0;
+}
+
+/* Fails if another word has the cell that this index needs. */
+HOT_PATH bool sorter_add(struct sorter *sorter, uint32_t index)
+{
+	uint32_t cell = index / 64 % SORTER_CELLS;
+
+	if (unlikely(!sorter->words[cell])) {
+		sorter->word_numbers[cell] = index / 64;
+		if (!sorter->end_cell || cell < sorter->first_cell)
+			sorter->first_cell = cell;
+		if (cell >= sorter->end_cell)
+			sorter->end_cell = cell + 1;
+	} else if (unlikely(sorter->word_numbers[cell] != index / 64)) {
+		return false;
+	}
+	sorter->words[cell] |= UINT64_C(1) << index % 64;
+	return true;
 }
 
 /* The handle is zero if the value has no destructor to run. */

@@ -3,12 +3,6 @@
 #define HANTAB_RECLAIM_H
 
 #include "../core/ending.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
-#include "../sys/atomics.h"
-#include "../sys/base.h"
-#include "../sys/event.h"
-#include "../sys/os.h"
 
 /* ---- For inserts ---- */
 
@@ -83,6 +77,25 @@ INTERNAL void reclaim_catch_up(hantab *table, enum lock_use use);
 
 /* How long one table's destructors may run while another table or a thread waits. */
 #define TIME_SLICE MILLISECOND
+
+#ifndef SORTER_CELLS
+#define SORTER_CELLS 4096U
+#endif
+
+/*
+ * Puts freed slots back in the order of their addresses. Entries die in any order, so lists that
+ * kept that order would soon be shuffled. Writers and the worker would then miss the cache at every
+ * slot, and write to each other's lines.
+ *
+ * It is a bitmap of indexes, whose words are direct-mapped to cells. Empty when zeroed.
+ */
+struct sorter {
+	uint64_t words[SORTER_CELLS];
+	uint32_t word_numbers[SORTER_CELLS];
+	/* The range of cells in use. */
+	uint32_t first_cell;
+	uint32_t end_cell;
+};
 
 /* What may cut a drain short. */
 struct slice {

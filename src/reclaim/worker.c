@@ -18,21 +18,10 @@
 #include <errno.h>
 
 #include "../alloc/throttle.h"
-#include "../core/table.h"
 #include "../core/wakeup.h"
-#include "../sys/atomics.h"
-#include "../sys/event.h"
 #include "../sys/grace.h"
-#include "../sys/list.h"
-#include "../sys/lock.h"
-#include "../sys/memory.h"
-#include "../sys/os.h"
 #include "../sys/service.h"
-#include "../sys/spawn.h"
-#include "../sys/thread.h"
-#include "inherited.h"
 #include "reclaim.h"
-#include "sorter.h"
 
 #define LONGEST_VISIT (10 * MILLISECOND)
 /* A grace period interrupts every running thread, so under load they are spaced out. */
@@ -60,8 +49,8 @@ struct worker {
 
 /* Never held during a callback or a wait. */
 static struct mutex workers_lock = MUTEX_INITIALIZER;
-/* Forks are blocked while it changes. */
-static struct list served_tables = { &served_tables, &served_tables };
+/* See matters_after_fork. Forks are blocked while it changes. */
+static struct list known_tables = { &known_tables, &known_tables };
 static size_t follow_ups;
 static struct worker shared_worker = {
 	.due = { &shared_worker.due, &shared_worker.due },
@@ -382,49 +371,69 @@ static void free_worker(hantab *table, struct worker *worker)
 		memory_free(&table->memory, worker, sizeof *worker);
 }
 
+/*
+ * A forked child must visit the tables that have a worker, and those whose destructors the
+ * program's threads may have been running. It skips heapless ones, whose memory the program may
+ * reuse without destroying them.
+ */
+static bool matters_after_fork(const hantab *table)
+{
+	return table->uses_worker || (table->destroys_at_once && table->destructor &&
+				      !memory_is_heapless(&table->memory));
+}
+
 bool worker_add_table(hantab *table, bool has_own_thread)
 {
-	struct worker *worker = has_own_thread ? allocate_worker(table) : &shared_worker;
-	bool is_running;
+	struct worker *worker = NULL;
+	bool is_served = true;
 
-	if (!worker)
-		return false;
-	table->work.wakeup = &worker->wakeup;
+	if (!matters_after_fork(table))
+		return true;
+	if (table->uses_worker) {
+		worker = has_own_thread ? allocate_worker(table) : &shared_worker;
+		if (!worker)
+			return false;
+		table->work.wakeup = &worker->wakeup;
+	}
 	list_init(&table->work.node);
 	list_init(&table->work.membership);
 	mutex_lock(&workers_lock);
-	is_running = start_worker(worker, worker->table_count + 1);
-	if (is_running) {
+	if (worker)
+		is_served = start_worker(worker, worker->table_count + 1);
+	if (is_served) {
 		fork_block();
-		list_move_to_end(&served_tables, &table->work.membership);
-		worker->table_count++;
+		list_move_to_end(&known_tables, &table->work.membership);
+		if (worker)
+			worker->table_count++;
 		fork_unblock();
 	}
 	mutex_unlock(&workers_lock);
-	if (!is_running)
+	if (!is_served)
 		free_worker(table, worker);
-	return is_running;
+	return is_served;
 }
 
 void worker_remove_table(hantab *table)
 {
-	struct worker *worker = worker_of(table);
+	struct worker *worker = table->uses_worker ? worker_of(table) : NULL;
 	struct service stopped = { 0 };
 	struct service standby = { 0 };
 
+	if (!matters_after_fork(table))
+		return;
 	mutex_lock(&workers_lock);
 	/* This makes the other requesting tables due. Their requests wake the worker anyway. */
-	accept_requests(worker);
+	if (worker)
+		accept_requests(worker);
 	list_remove(&table->work.node);
 	fork_block();
 	list_remove(&table->work.membership);
-	worker->table_count--;
-	fork_unblock();
 	/* The caller is not that worker, which runs destructors only while it has a table. */
-	if (worker->table_count == 0) {
+	if (worker && --worker->table_count == 0) {
 		stopped = service_stop(&worker->service);
 		standby = service_stop(&worker->standby);
 	}
+	fork_unblock();
 	mutex_unlock(&workers_lock);
 
 	if (stopped.is_running || standby.is_running) {
@@ -444,7 +453,7 @@ struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadlin
 
 	if (!mutex_lock_until(&workers_lock, deadline))
 		return load;
-	for (struct list *node = served_tables.next; node != &served_tables; node = node->next) {
+	for (struct list *node = known_tables.next; node != &known_tables; node = node->next) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
 		size_t amount = 0;
 
@@ -491,16 +500,16 @@ static bool is_known_to_worker(const hantab *table)
 }
 
 /* It writes to no idle table, whose memory the child then need not copy. */
-void workers_after_fork_in_child(void)
+void workers_after_fork_in_child(bool (*take_over_values)(hantab *table))
 {
 	leave_without_thread(&shared_worker);
-	for (struct list *node = served_tables.next; node != &served_tables; node = node->next) {
+	for (struct list *node = known_tables.next; node != &known_tables; node = node->next) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
-		struct worker *worker = worker_of(table);
+		struct worker *worker = table->uses_worker ? worker_of(table) : NULL;
 
-		if (worker != &shared_worker)
+		if (worker && worker != &shared_worker)
 			leave_without_thread(worker);
-		if (!inherited_take_over(table) && !is_known_to_worker(table))
+		if ((!take_over_values(table) && !is_known_to_worker(table)) || !worker)
 			continue;
 		store_relaxed(&table->work.keeps_its_thread, false);
 		store_relaxed(&table->work.is_requested, false);

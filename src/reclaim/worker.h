@@ -8,7 +8,7 @@
 
 #include "../sys/base.h"
 
-/* False if there is no memory or thread for it. */
+/* For every new table. False if it needs a worker, and there is no memory or thread for that. */
 INTERNAL bool worker_add_table(hantab *table, bool has_own_thread);
 
 /* The caller holds the table's reclaim lock. No wakeup_request may be under way or follow. */
@@ -28,7 +28,10 @@ struct workload {
  */
 INTERNAL struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadline);
 
-/* Each worker starts a thread when it is next asked for work. */
-INTERNAL void workers_after_fork_in_child(void);
+/*
+ * Each worker starts a thread when it is next asked for work. The callback gets every table whose
+ * destructors may have been running, and returns whether it has left some for the worker.
+ */
+INTERNAL void workers_after_fork_in_child(bool (*take_over_values)(hantab *table));
 
 #endif

@@ -13,7 +13,6 @@
 #include <ck_pr.h>
 #include <stdatomic.h>
 
-#include "base.h"
 #include "sanitizer.h"
 
 /* libatomic would use locks, and no call would then be lock-free or safe in a signal handler. */

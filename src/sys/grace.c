@@ -26,12 +26,7 @@
  */
 #include "grace.h"
 
-#include "atomics.h"
-#include "event.h"
-#include "os.h"
 #include "rcu.h"
-#include "readers.h"
-#include "sanitizer.h"
 #include "thread.h"
 
 #define START_INTERVAL (MILLISECOND / 10)

@@ -1,6 +1,5 @@
 #include "lock.h"
 
-#include "atomics.h"
 #include "os.h"
 
 #define GATE_POLL_INTERVAL (MILLISECOND / 50)

@@ -4,10 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "atomics.h"
 #include "lock.h"
 #include "os.h"
-#include "sanitizer.h"
 
 #define SMALLEST_SYSTEM_PAGE 4096U
 #define SMALLEST_PROBE (UINT64_C(16) << 20)

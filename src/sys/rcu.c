@@ -4,17 +4,17 @@
 #include <linux/membarrier.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <urcu/urcu-bp.h>
-/* For the types of its variables, which are part of its ABI. None of its inline code is used. */
-#include <urcu/static/urcu-bp.h>
 
-#include "atomics.h"
 #include "lock.h"
-#include "readers.h"
-#include "sanitizer.h"
 #include "thread.h"
+
+/* For the types of liburcu's variables, which are part of its ABI. None of its inline code is used.
+ */
+#include <urcu/static/urcu-bp.h>
 
 /* glibc's: nonzero if the process has never had a second thread. */
 /* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
@@ -86,6 +86,113 @@ static void fence_unless_heavy(void)
 		ck_pr_fence_memory();
 }
 
+/* ---- The list of readers ---- */
+
+/* The race explorer chooses, so as to explore liburcu's wait as well as the poll. */
+#ifndef MAY_LIST_READERS
+#define MAY_LIST_READERS true
+#endif
+
+struct hantab_readers hantab_own_readers;
+
+/* These close the inline path of sections. */
+static unsigned long no_counter;
+static unsigned long *const no_reader;
+/* "used", because link-time optimisation cannot see the header's assembly refer to it. */
+__attribute__((used)) FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = {
+	.counter = &no_counter, .reader = &no_reader, .readers = &hantab_own_readers
+};
+
+/* A new chunk is zeroed by the kernel, so there is nothing for its link to order. */
+static struct reader_chunk *next_or_new_chunk(struct reader_chunk *chunk)
+{
+	struct reader_chunk *next = load_relaxed(&chunk->next);
+	struct reader_chunk *added;
+
+	if (next)
+		return next;
+	added = mmap(NULL, sizeof *added, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		     0);
+	if (added == MAP_FAILED)
+		return NULL;
+	while (!next) {
+		if (cas_relaxed(&chunk->next, &next, added))
+			return added;
+	}
+	munmap(added, sizeof *added);
+	return next;
+}
+
+static bool take_place(struct known_reader *reader)
+{
+	const unsigned long *seen = load_relaxed(&reader->counter);
+
+	while (!seen || seen == &all_readers()->idle_counter) {
+		/* Acquire, for readers_remove. */
+		if (cas_acquire(&reader->counter, &seen, &reader->own_counter))
+			return true;
+	}
+	return false;
+}
+
+/* Lists the calling thread, with the place's own counter. Null if there is no memory. */
+static struct known_reader *readers_add(void)
+{
+	for (struct reader_chunk *chunk = &all_readers()->first_chunk; chunk && MAY_LIST_READERS;
+	     chunk = next_or_new_chunk(chunk)) {
+		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
+			if (take_place(&chunk->readers[i])) {
+				store_relaxed(&chunk->readers[i].id, os_thread_id());
+				return &chunk->readers[i];
+			}
+		}
+	}
+	return NULL;
+}
+
+static void readers_set_counter(struct known_reader *reader, const unsigned long *counter)
+{
+	/* Release, for readers_visit: liburcu has initialised the counter. */
+	store_release(&reader->counter, counter);
+}
+
+static void readers_remove(struct known_reader *reader)
+{
+	/* Release, for take_place, and as at the end of a section, which this may be. */
+	store_release(&reader->counter, &all_readers()->idle_counter);
+}
+
+bool readers_visit(reader_visitor *visit, void *arg)
+{
+	bool all = true;
+
+	for (struct reader_chunk *chunk = &all_readers()->first_chunk; chunk;
+	     chunk = load_relaxed(&chunk->next)) {
+		for (size_t i = 0; i < READERS_PER_CHUNK; i++) {
+			struct known_reader *reader = &chunk->readers[i];
+			const unsigned long *counter = load_acquire(&reader->counter);
+
+			if (!counter)
+				return all;
+			all &= visit(reader, __atomic_load_n(counter, __ATOMIC_RELAXED), arg);
+		}
+	}
+	return all;
+}
+
+/* In a forked child: keeps only the places that have the calling thread's counter. */
+static bool forget_unless_own(struct known_reader *reader, unsigned long count, void *own)
+{
+	(void)count;
+	if (load_relaxed(&reader->counter) == own) {
+		store_relaxed(&reader->id, os_thread_id());
+	} else {
+		reader->own_counter = 0;
+		readers_remove(reader);
+	}
+	return true;
+}
+
 /* ---- Registering ---- */
 
 /* liburcu does not name the key that runs its exit hook. It is the one that has our counter. */
@@ -128,10 +235,17 @@ static void open_inline_path(void)
 	hantab_inline_self.counter = listed_counter;
 }
 
+static void use_late_sections(void)
+{
+	this_thread()->is_exiting = true;
+	hantab_inline_self.counter = &no_counter;
+}
+
 static void unlist_thread(void)
 {
 	struct known_reader *place = own_place;
 
+	use_late_sections();
 	if (!place)
 		return;
 	own_place = NULL;
@@ -162,7 +276,7 @@ static void list_thread(void)
 	if (own_place)
 		readers_set_counter(own_place, own_counter());
 	else if (readers->avoids_liburcu)
-		thread_begin_exit(); /* for its late sections, which need no place */
+		use_late_sections(); /* which need no place */
 	else if (!load_relaxed(&readers->is_incomplete))
 		store_relaxed(&readers->is_incomplete, true);
 	/* As at the start of a section, since the thread may be inside one of liburcu's own. */
@@ -210,7 +324,7 @@ SLOW_PATH void rcu_enter_slowly(void)
 
 	rcu_register();
 	if (own_counter() != listed_counter)
-		thread_begin_exit();
+		use_late_sections();
 	if (likely(!this_thread()->is_exiting)) {
 		hantab_inline_enter(own_counter());
 		fence_unless_heavy();
@@ -277,7 +391,7 @@ void rcu_after_fork_in_child(void)
 		store_relaxed(&readers->is_incomplete,
 			      listed_counter && !own_place && !this_thread()->is_exiting);
 	}
-	readers_forget_others(own_counter());
+	readers_visit(forget_unless_own, own_counter());
 	for (uint32_t count = 0; count < 2; count++)
 		store_relaxed(&readers->late_sections[count],
 			      count == own_late_count ? own_late_sections : 0);

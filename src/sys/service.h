@@ -10,10 +10,16 @@
 
 #include <pthread.h>
 
-#include "base.h"
-#include "event.h"
-#include "list.h"
-#include "spawn.h"
+#include "os.h"
+
+/* Where a new thread gets its processors, policy and priority. */
+enum scheduling {
+	SCHEDULED_AS_PROCESS, /* the main thread at load time, or in a child now */
+	SCHEDULED_AS_CREATOR
+};
+
+/* How many processors the process may run on, whichever thread asks. */
+INTERNAL unsigned processor_count(void);
 
 /* Starts out zeroed, and is guarded by a lock of its user's. */
 struct service {

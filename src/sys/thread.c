@@ -1,29 +1,16 @@
 #include "thread.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 #include "atomics.h"
-#include "readers.h"
 
 FAST_THREAD_LOCAL struct thread_state hantab_this_thread = { .number = UNNUMBERED };
-
-/* These close the inline path of sections. */
-static unsigned long no_counter;
-static unsigned long *const no_reader;
-/* "used", because link-time optimisation cannot see the header's assembly refer to it. */
-__attribute__((used)) FAST_THREAD_LOCAL struct hantab_inline_thread hantab_inline_self = {
-	.counter = &no_counter, .reader = &no_reader, .readers = &hantab_own_readers
-};
 
 static _Atomic bool number_taken[UNIQUE_THREAD_NUMBERS];
 static pthread_key_t exit_key;
 static bool have_exit_key;
-
-void thread_begin_exit(void)
-{
-	this_thread()->is_exiting = true;
-	hantab_inline_self.counter = &no_counter;
-}
 
 bool thread_borrow_number(uint32_t number)
 {
@@ -42,7 +29,7 @@ static void on_thread_exit(void *state)
 	struct thread_state *self = state;
 	uint32_t number = self->number;
 
-	thread_begin_exit();
+	self->is_exiting = true;
 	if (self->on_exit)
 		self->on_exit();
 	if (number >= UNIQUE_THREAD_NUMBERS)
@@ -111,4 +98,31 @@ bool thread_in_destructor_of(const hantab *table)
 			return true;
 	}
 	return false;
+}
+
+/*
+ * Keeps the library's code in the process for good.
+ *
+ * A thread that has loaded or called the library runs its exit hooks, and liburcu's, when it ends,
+ * which may be long after a dlclose. So the shared object that contains the library, be it
+ * libhantab.so or a plugin, tells the loader never to unload it. Its liburcu then stays too.
+ */
+__attribute__((constructor)) static void stay_resident(void)
+{
+	void *(*open_object)(const char *, int);
+	Dl_info program;
+	Dl_info self;
+	void *object;
+
+	/* A program is never unloaded, and its name is only argv[0], which could be any file. */
+	if (!dladdr((void *)(uintptr_t)stay_resident, &self) ||
+	    (dladdr((void *)getauxval(AT_PHDR), &program) && program.dli_fbase == self.dli_fbase))
+		return;
+	/* By name, because glibc makes the linker warn of any static program that refers to it. */
+	open_object = (void *(*)(const char *, int))(uintptr_t)dlsym(RTLD_DEFAULT, "dlopen");
+	if (!open_object)
+		return;
+	object = open_object(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	if (object)
+		dlclose(object);
 }

@@ -54,9 +54,6 @@ INTERNAL void thread_return_number(uint32_t number);
 /* False if the thread's exit would go unnoticed. Otherwise on_exit runs then. */
 INTERNAL bool thread_watch_for_exit(void);
 
-/* For a thread whose exit hooks have begun. Its sections are calls from then on. */
-INTERNAL void thread_begin_exit(void);
-
 /* In a forked child: forgets the threads that exist only in the parent. */
 INTERNAL void thread_forget_others(void);
 

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include "../../src/sys/readers.h"
+#include "../../src/sys/rcu.h"
 
 void begin_call(struct watched_call *call)
 {

@@ -1,21 +1,21 @@
-#include "wait.h"
-
-#include "../core/counts.h"
-#include "../core/entry.h"
-#include "../core/progress.h"
-#include "../core/slot.h"
-#include "../core/stripe.h"
-#include "../core/table.h"
+/* Collect, poll and wait: the calls that see removed values through to their destructors. */
 #include "../core/wakeup.h"
-#include "../sys/atomics.h"
+#include "../reclaim/reclaim.h"
 #include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/os.h"
-#include "../sys/rcu.h"
-#include "reclaim.h"
+#include "api.h"
 
 /* Polling spares inserts and removes from signalling. It is needed only if one is preempted. */
 #define POLL_INTERVAL (MILLISECOND / 50)
+
+enum outlook {
+	OUTLOOK_DONE,
+	OUTLOOK_HELD,	   /* nothing can happen until a hold ends */
+	OUTLOOK_UNDER_WAY, /* it needs only readers to leave and destructors to run */
+	OUTLOOK_IMMINENT   /* another call is about to finish it, but will signal nothing */
+};
+
+/* Says how near a wait is to its goal. */
+typedef enum outlook look_function(const hantab *table, hantab_handle handle);
 
 /* Zero if the slot has another stamp. */
 static uint64_t state_of_handle(const hantab *table, hantab_handle handle)
@@ -39,19 +39,22 @@ static enum outlook outlook_of(const hantab *table, uint64_t state)
 	return table->defers_reuse ? OUTLOOK_UNDER_WAY : OUTLOOK_IMMINENT;
 }
 
-enum outlook look_at_entry(const hantab *table, hantab_handle handle)
+/* Done once the entry of this handle is not DEAD. */
+static enum outlook look_at_entry(const hantab *table, hantab_handle handle)
 {
 	return outlook_of(table, state_of_handle(table, handle));
 }
 
-enum outlook look_at_slot(const hantab *table, hantab_handle handle)
+/* Done once the slot is neither DEAD nor claimed under this handle. */
+static enum outlook look_at_slot(const hantab *table, hantab_handle handle)
 {
 	uint64_t state = state_of_handle(table, handle);
 
 	return state_is_claimed(state) ? OUTLOOK_IMMINENT : outlook_of(table, state);
 }
 
-enum outlook look_at_table(const hantab *table, hantab_handle handle)
+/* Done once no value is uncollected. */
+static enum outlook look_at_table(const hantab *table, hantab_handle handle)
 {
 	size_t uncollected = count_uncollected(table);
 
@@ -162,7 +165,8 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 	}
 }
 
-bool wait_until_done(hantab *table, look_function *look, hantab_handle handle, uint64_t deadline)
+static bool wait_until_done(hantab *table, look_function *look, hantab_handle handle,
+			    uint64_t deadline)
 {
 	bool is_done = look(table, handle) == OUTLOOK_DONE;
 	int cancel;
@@ -178,8 +182,16 @@ bool wait_until_done(hantab *table, look_function *look, hantab_handle handle, u
 	return is_done;
 }
 
-/* The table remembers the target, so that a caller who only asks is told OK in the end. */
-uint64_t target_of_forgotten(hantab *table)
+bool wait_for_slot(hantab *table, hantab_handle handle, uint64_t deadline)
+{
+	return wait_until_done(table, look_at_slot, handle, deadline);
+}
+
+/*
+ * The grace period after which no reader can see a value that had no destructor, or zero if there
+ * is none. The table remembers it, so that a caller who only asks is told OK in the end.
+ */
+static uint64_t target_of_forgotten(hantab *table)
 {
 	size_t count = counter_sum(&table->stripes, COUNTER_FORGOTTEN);
 	/* Acquire, for the release below: the target is late enough for that count. */
@@ -195,4 +207,91 @@ uint64_t target_of_forgotten(hantab *table)
 		store_release(&table->forgotten.count, count);
 	}
 	return target;
+}
+
+hantab_status hantab_collect(hantab *table)
+{
+	struct deferred_free deferred = { 0 };
+	bool is_flush;
+	int cancel;
+
+	if (!table)
+		return HANTAB_EINVAL;
+	if (!grace_may_wait())
+		return HANTAB_EDEADLK;
+
+	cancel = os_defer_cancel();
+	mutex_lock(&table->reclaim.lock);
+	/* Old directories can use this grace period too, but are not worth waiting for the lock. */
+	if (mutex_try_lock(&table->growth.lock)) {
+		directory_drop_outgrown(&table->directory, &deferred);
+		mutex_unlock(&table->growth.lock);
+	}
+	/* So that wait_all knows that this wait has covered them. */
+	target_of_forgotten(table);
+	/* Threads that collect can keep the worker from ever getting the lock. */
+	is_flush = load_relaxed(&table->work.must_flush);
+	reclaim_catch_up(table, DROP_LOCK);
+	reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE);
+	if (is_flush)
+		store_relaxed(&table->work.must_flush, false);
+	directory_free_after_readers(&table->directory, deferred, &table->memory);
+	mutex_unlock(&table->reclaim.lock);
+	os_restore_cancel(cancel);
+	return HANTAB_OK;
+}
+
+size_t hantab_poll(hantab *table, size_t limit)
+{
+	struct slice slice = { .deadline = NO_DEADLINE, .sharing = SKIP_IF_BUSY };
+	size_t count = 0;
+	size_t before;
+	int cancel;
+
+	/* Only try the lock: poll never waits for readers, and its holder may be doing so. */
+	if (!table || !table->uses_worker || !grace_may_wait() ||
+	    !mutex_try_lock(&table->reclaim.lock))
+		return 0;
+	cancel = os_defer_cancel();
+	wakeup_resume(table);
+	before = load_relaxed(&table->reclaim.destructors_run);
+	/* A detached copy has no destructor, and so does not count. */
+	for (bool has_more = true; has_more && count < limit;) {
+		has_more = reclaim_drain(table, limit - count, &slice) >= limit - count;
+		count = load_relaxed(&table->reclaim.destructors_run) - before;
+	}
+	mutex_unlock(&table->reclaim.lock);
+	os_restore_cancel(cancel);
+	return count;
+}
+
+hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns)
+{
+	hantab_status status;
+
+	if (!table || !(table->defers_reuse || table->destroys_at_once))
+		return HANTAB_EINVAL;
+	if (timeout_ns > 0 && !grace_may_wait())
+		return HANTAB_EDEADLK;
+	status = entry_status_of(table, handle);
+	if (status != HANTAB_ESTALE)
+		return status == HANTAB_EUNKNOWN ? status : HANTAB_EBUSY;
+	return wait_until_done(table, look_at_entry, handle, deadline_after(timeout_ns))
+		       ? HANTAB_OK
+		       : HANTAB_ETIMEDOUT;
+}
+
+hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns)
+{
+	uint64_t deadline = deadline_after(timeout_ns);
+
+	if (!table)
+		return HANTAB_EINVAL;
+	if (timeout_ns > 0 && !grace_may_wait())
+		return HANTAB_EDEADLK;
+	if (wait_until_done(table, look_at_table, HANTAB_NONE, deadline) &&
+	    (table->destroys_at_once ||
+	     grace_wait_until(target_of_forgotten(table), AT_ONCE, deadline)))
+		return HANTAB_OK;
+	return HANTAB_ETIMEDOUT;
 }

@@ -2,8 +2,8 @@
  * Text that is put together piece by piece, in a caller's buffer, by snprintf's rules. Also the
  * pieces that debug mode's reports share with the describe calls.
  */
-#ifndef HANTAB_TEXT_H
-#define HANTAB_TEXT_H
+#ifndef HANTAB_INSPECT_H
+#define HANTAB_INSPECT_H
 
 #include "../sys/base.h"
 

@@ -1,5 +1,140 @@
+/* The two ends of a table: hantab_destroy, which is now or not at all, and hantab_close. */
+#include "../alloc/alloc.h"
+#include "../alloc/throttle.h"
+#include "../reclaim/reclaim.h"
+#include "../reclaim/worker.h"
+#include "../sys/grace.h"
+#include "api.h"
+#include "debug.h"
+#include "inspect.h"
+
+/* ---- Destroying ---- */
+
+/* Were any running? Polling spares every one of them a signal. */
+static bool wait_for_other_threads_destructors(const hantab *table)
+{
+	uint64_t began = os_now();
+	bool has_waited = false;
+
+	for (; count_backlog(table) > 0; has_waited = true)
+		os_sleep(min_u64((os_now() - began) / 8 + 1, 10 * MILLISECOND));
+	return has_waited;
+}
+
 /*
- * hantab_close: a table that lasts for as long as its references and keys.
+ * Was there anything to reclaim? It keeps the lock, or the worker could reclaim in its place, and
+ * the answer would be a false no.
+ */
+static bool reclaim_all(hantab *table)
+{
+	reclaim_catch_up(table, KEEP_LOCK);
+	if (table->destroys_at_once)
+		return wait_for_other_threads_destructors(table);
+	return reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE) > 0;
+}
+
+/*
+ * Returns true once no entry has a hold. A hold may belong to a removed value, whose destructor
+ * releases it, so this reclaims for as long as that makes progress.
+ */
+static bool settle_holds(hantab *table)
+{
+	uint32_t index = 0;
+
+	reclaim_all(table);
+	while (entry_find(table, &index, STATE_HOLDS)) {
+		/* Resuming at the last hold keeps a long chain of them linear in time. */
+		do {
+			if (!reclaim_all(table))
+				return false;
+		} while (entry_find(table, &index, STATE_HOLDS));
+		/* Those destructors may have taken holds on slots that the scan has passed. */
+		index = 0;
+	}
+	return true;
+}
+
+/* Destroys the values of a table that has no holds. May it have run a destructor? */
+static bool destroy_values(hantab *table)
+{
+	/* Up to the very end, to meet what its destructors insert. */
+	struct walk walk = { 0, NO_INDEX };
+	/* The backlog can read as zero while a destructor takes and drops holds. This cannot. */
+	bool has_run = table->destroys_at_once && count_uncollected(table) > 0;
+
+	/* Lets releases finish. After that, nobody is left who could see a value. */
+	has_run |= reclaim_all(table);
+	/* One at a time, so that a destructor finds the other entries as it would at any time. */
+	for (;; has_run = true) {
+		has_run |= reclaim_without_readers(table, OWN_QUEUE);
+		if (!table->destructor || !remove_next(table, &walk, ACCESS_ANY, NULL))
+			return has_run && table->destructor;
+	}
+}
+
+/*
+ * No new call may start during a destroy, but two kinds may be under way. An acquire may not have
+ * counted its reference yet, and is then inside its caller's section. A release may have dropped
+ * its reference and still be disposing of the slot, inside its own section. So this waits for
+ * readers, looks for holds, and waits for readers again.
+ */
+static hantab_status empty_table(hantab *table)
+{
+	if (!settle_holds(table))
+		return HANTAB_EBUSY;
+	if (debugging(table))
+		debug_report_live_entries(table);
+	/* Destructors may insert and acquire, so this goes on until a pass has run none. */
+	while (destroy_values(table)) {
+		if (!settle_holds(table))
+			return HANTAB_EBUSY;
+	}
+	return HANTAB_OK;
+}
+
+static bool ending_table_would_deadlock(const hantab *table)
+{
+	return rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table);
+}
+
+/* Takes the table from the library's threads, and unlocks its reclaim lock. */
+static void stop_serving(hantab *table)
+{
+	worker_remove_table(table);
+	mutex_unlock(&table->reclaim.lock);
+	if (debugging(table))
+		watchdog_remove_table(table);
+}
+
+hantab_status hantab_destroy(hantab *table)
+{
+	hantab_status status;
+	int cancel;
+
+	if (!table)
+		return HANTAB_OK;
+	if (ending_table_would_deadlock(table))
+		return HANTAB_EDEADLK;
+
+	cancel = os_defer_cancel();
+	mutex_lock(&table->reclaim.lock);
+	status = empty_table(table);
+	if (status == HANTAB_OK) {
+		stop_serving(table);
+		free_table(table);
+	} else {
+		if (debugging(table))
+			debug_report_holds(table);
+		mutex_unlock(&table->reclaim.lock);
+	}
+	os_restore_cancel(cancel);
+	return status;
+}
+
+/* ---- Closing ---- */
+
+/*
+ * A closed table lasts for as long as its references and keys.
  *
  * A close sets a flag and waits for readers. After that no section can reach a value, so dead slots
  * need no grace period, and every call sees the flag.
@@ -13,17 +148,6 @@
  * was active meanwhile: that is, if there is none now, and DIRTY is clear. An empty table can get
  * no new visitor, so that thread frees it.
  */
-#include "../core/counts.h"
-#include "../core/ending.h"
-#include "../core/entry.h"
-#include "../core/table.h"
-#include "../reclaim/reclaim.h"
-#include "../sys/atomics.h"
-#include "../sys/grace.h"
-#include "../sys/lock.h"
-#include "../sys/os.h"
-#include "lifecycle.h"
-#include "remove.h"
 
 #define DRAINING 1U
 #define DIRTY 2U

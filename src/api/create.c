@@ -1,9 +1,16 @@
-#include "options.h"
-
+/* Creating a table. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "../core/page.h"
+#include "../alloc/alloc.h"
+#include "../alloc/throttle.h"
+#include "../reclaim/reclaim.h"
+#include "../reclaim/worker.h"
+#include "api.h"
+#include "debug.h"
+#include "inspect.h"
+
+/* ---- From what the caller gave to complete and consistent options ---- */
 
 #define KNOWN_FLAGS                                                                               \
 	((uint32_t)(HANTAB_MANUAL_COLLECT | HANTAB_NO_THREAD | HANTAB_DEBUG | HANTAB_OWN_THREAD | \
@@ -145,7 +152,9 @@ static const char *resolve_heapless(hantab_options *options)
 	return NULL;
 }
 
-const char *options_resolve(hantab_options *options, const hantab_options *given, size_t size)
+/* Fills in every default. Returns NULL, or what is wrong, beginning with the field's name. */
+static const char *options_resolve(hantab_options *options, const hantab_options *given,
+				   size_t size)
 {
 	const char *fault = copy_known_fields(options, given, size);
 
@@ -162,4 +171,129 @@ const char *options_resolve(hantab_options *options, const hantab_options *given
 	if (!fault)
 		fault = resolve_capacity(options);
 	return fault ? fault : resolve_heapless(options);
+}
+
+/* ---- From the options to a table ---- */
+
+static void copy_name(char *name, const char *given)
+{
+	if (given)
+		memcpy(name, given, strnlen(given, NAME_SIZE - 1));
+	text_make_printable(name);
+}
+
+/* The race explorer chooses, so as to explore the stacks as well. */
+#ifndef MAY_CACHE_SLOTS
+#define MAY_CACHE_SLOTS true
+#endif
+
+/* A cache pays where a remove frees the slot that the next insert will use. */
+static bool wants_slot_cache(const hantab *table)
+{
+	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
+	       (!table->defers_reuse || table->destroys_at_once);
+}
+
+static uint32_t choose_inserts_per_turn(const hantab_options *options)
+{
+	if (!options->destructor)
+		return options_use_worker(options) ? COPIES_PER_TURN : 0;
+	return options->flags & HANTAB_COLLECT_IN_INSERT ? DESTRUCTORS_PER_TURN : 0;
+}
+
+static void apply_options(hantab *table, const hantab_options *options)
+{
+	struct page_format format = page_format_for(options);
+
+	if (options->flags & HANTAB_DEBUG)
+		table->report = options->report ? options->report : debug_print;
+	table->destroys_at_once = options->flags & HANTAB_DESTROY_AT_ONCE;
+	table->checks_lookups = debugging(table) || table->destroys_at_once;
+	layout_init(&table->layout, options);
+	directory_init(&table->directory, &format, &table->layout, (uint32_t)options->max_capacity,
+		       !table->checks_lookups && !tsan_is_blind());
+	table->value_size = options->value_size;
+	table->destructor = options->destructor;
+	table->context = options->context;
+	table->rotates = options->reuse == HANTAB_REUSE_WRAP;
+	table->defers_reuse = options_defer_reuse(options);
+	table->uses_worker = options_use_worker(options);
+	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
+	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
+	if (debugging(table) || table->rotates || table->poisons)
+		store_relaxed(&table->detours, DETOUR_ALWAYS);
+	table->inserts_per_turn = choose_inserts_per_turn(options);
+	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
+	throttle_init(table, options);
+	copy_name(table->name, options->name);
+}
+
+static hantab *allocate_table(const hantab_options *options)
+{
+	struct memory memory;
+	hantab *table;
+
+	memory_init(&memory, options);
+	table = memory_allocate(&memory, sizeof *table, _Alignof(hantab));
+	if (!table)
+		return NULL;
+	memset(table, 0, sizeof *table);
+	table->memory = memory;
+	apply_options(table, options);
+	stack_init(&table->reserve);
+	store_relaxed(&table->first_avoided, NO_INDEX);
+	mutex_init(&table->growth.lock);
+	mutex_init(&table->shrink_lock);
+	mutex_init(&table->reclaim.lock);
+	mutex_init(&table->debug.lock);
+	list_init(&table->debug.node);
+	return table;
+}
+
+void free_table(hantab *table)
+{
+	struct memory memory = table->memory;
+
+	mutex_finish(&table->growth.lock);
+	mutex_finish(&table->shrink_lock);
+	mutex_finish(&table->reclaim.lock);
+	mutex_finish(&table->debug.lock);
+	directory_finish(&table->directory, &memory);
+	stripes_finish(&table->stripes, &memory);
+	memory_free(&memory, table, sizeof *table);
+}
+
+hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table)
+{
+	hantab_options resolved;
+	const char *fault;
+	hantab *created;
+
+	if (!table)
+		return HANTAB_EINVAL;
+	*table = NULL;
+	msan_note_write(table, sizeof(hantab *));
+	fault = options_resolve(&resolved, options, size);
+	if (fault) {
+		if (resolved.flags & HANTAB_DEBUG)
+			debug_report_options(&resolved, fault);
+		return HANTAB_EINVAL;
+	}
+	if (!rcu_is_usable())
+		return HANTAB_ENOSYS;
+	if (resolved.destructor && options_use_worker(&resolved))
+		exit_watch();
+	created = allocate_table(&resolved);
+	if (!created)
+		return HANTAB_ENOMEM;
+	if (grow_to(created, resolved.initial_capacity) != HANTAB_OK ||
+	    !worker_add_table(created, resolved.flags & HANTAB_OWN_THREAD)) {
+		free_table(created);
+		return HANTAB_ENOMEM;
+	}
+	if (debugging(created) && !(resolved.flags & HANTAB_NO_THREAD))
+		watchdog_add_table(created);
+	*table = created;
+	return HANTAB_OK;
 }
