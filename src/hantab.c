@@ -25,8 +25,8 @@
 #include "sys/thread.c"
 
 #include "core/directory.c"
-#include "core/ending.c"
 #include "core/entry.c"
+#include "core/epilogue.c"
 #include "core/layout.c"
 #include "core/page.c"
 #include "core/stripe.c"

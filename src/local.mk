@@ -41,7 +41,7 @@ library_parts = \
 	src/api/exit.c \
 	src/api/fork.c \
 	src/api/insert.c \
-	src/api/inspect.c src/api/inspect.h \
+	src/api/inspect.c \
 	src/api/lookup.c \
 	src/api/modify.c \
 	src/api/reference.c \
@@ -49,8 +49,8 @@ library_parts = \
 	src/api/replace.c \
 	src/api/wait.c \
 	src/core/directory.c src/core/directory.h \
-	src/core/ending.c src/core/ending.h \
 	src/core/entry.c src/core/entry.h \
+	src/core/epilogue.c src/core/epilogue.h \
 	src/core/invariants.c src/core/invariants.h \
 	src/core/layout.c src/core/layout.h \
 	src/core/page.c src/core/page.h \

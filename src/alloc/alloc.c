@@ -35,7 +35,7 @@
 #define SMALLEST_BATCH 64U
 #endif
 #define LARGEST_BATCH 1024U
-#define STEPS_PER_CAPACITY 8U
+#define GROWTH_SHARE 8U
 
 static uint32_t next_page(const hantab *table)
 {
@@ -134,14 +134,11 @@ static hantab_status extend_chain(hantab *table, struct chain *chain, uint64_t w
 	index = table->growth.next_index;
 	count = (uint32_t)min_u64(wanted, table->growth.end_index - index);
 	slots = directory_slot(&table->directory, index);
-	/*
-	 * Write before reading: a read of a new page would fault once for zeros, and again to
-	 * write.
-	 */
+	/* Write first: a read of a new page would fault once for zeros, and again to write. */
 	slot_set_value(slots, NO_INDEX);
 	for (uint32_t i = 0; i < count; i++) {
 		if (!layout_is_last(&table->layout, state_stamp(slot_peek(&slots[i]))))
-			chain_append(chain, links_of(&table->directory),
+			chain_append(chain, free_links(table),
 				     (struct slot_ref){ &slots[i], index + i });
 	}
 	table->growth.next_index += count;
@@ -171,14 +168,14 @@ static hantab_status add_batch(hantab *table, struct stripe *stripe, uint64_t sh
 		return status;
 	stripe = stripe ? stripe : own_stripe(&table->stripes).stripe;
 	store_relaxed(&stripe->steal.is_hungry, false);
-	stack_push(free_list_usable(table, stripe), links_of(&table->directory), batch);
+	stack_push(free_list_usable(table, stripe), free_links(table), batch);
 	return status;
 }
 
-static hantab_status add_step(hantab *table, size_t most)
+static hantab_status add_batches(hantab *table, size_t most)
 {
 	uint32_t stripes = most == SIZE_MAX ? stripes_count(&table->stripes) : 0;
-	uint32_t share = load_relaxed(&table->growth.capacity) / STEPS_PER_CAPACITY;
+	uint32_t share = load_relaxed(&table->growth.capacity) / GROWTH_SHARE;
 	struct chain rest = { 0 };
 	hantab_status status;
 	uint32_t hungry = 0;
@@ -198,7 +195,7 @@ static hantab_status add_step(hantab *table, size_t most)
 	/* On the thread's own stack, these would be used before slots that others have freed. */
 	if (hungry == 1 && share > LARGEST_BATCH) {
 		extend_within_run(table, &rest, share - LARGEST_BATCH);
-		stack_push(&table->reserve, links_of(&table->directory), rest);
+		stack_push(&table->reserve, free_links(table), rest);
 	}
 	return status;
 }
@@ -217,7 +214,7 @@ static hantab_status grow_if_still_empty(hantab *table, uint32_t pops, size_t mo
 	growth_lock(table);
 	snapshot = free_list_snapshot(table);
 	if (!snapshot.any_usable && snapshot.pops == pops)
-		status = add_step(table, most);
+		status = add_batches(table, most);
 	is_shrinking = table->growth.is_shrinking;
 	growth_unlock(table);
 
@@ -293,7 +290,7 @@ hantab_status grow_to(hantab *table, uint64_t capacity)
 						 : HANTAB_EFULL;
 	}
 	ASSERT(!directory_has_preallocated(&table->directory));
-	stack_push(&table->reserve, links_of(&table->directory), chain);
+	stack_push(&table->reserve, free_links(table), chain);
 	growth_unlock(table);
 	return status;
 }
@@ -348,7 +345,7 @@ static hantab_status pause_or_grow(hantab *table, const struct snapshot *snapsho
 }
 
 /* Called when no slot was found. OK means that the caller should look again. */
-static hantab_status make_room(hantab *table, const struct alloc_request *request)
+static hantab_status make_room(hantab *table, size_t needed, bool may_reclaim)
 {
 	struct snapshot snapshot = free_list_snapshot(table);
 	hantab_status status = HANTAB_EFULL;
@@ -359,29 +356,28 @@ static hantab_status make_room(hantab *table, const struct alloc_request *reques
 	if (snapshot.any_usable)
 		return HANTAB_OK;
 	wakeup_resume(table);
-	if (request->may_reclaim)
+	if (may_reclaim)
 		return HANTAB_EAGAIN;
 	if (snapshot.any_resting && free_list_rotation_is_long(&snapshot)) {
 		free_list_end_rotation(table, &snapshot);
 		return HANTAB_OK;
 	}
 	if (!grow_is_finished(table))
-		status = pause_or_grow(table, &snapshot, request->slots);
+		status = pause_or_grow(table, &snapshot, needed);
 	/* Ending a rotation early is better than failing. */
 	if (status != HANTAB_OK && snapshot.any_resting) {
 		free_list_end_rotation(table, &snapshot);
 		return HANTAB_OK;
 	}
-	return status == HANTAB_EFULL ? confirm_full(table, &snapshot, request->slots) : status;
+	return status == HANTAB_EFULL ? confirm_full(table, &snapshot, needed) : status;
 }
 
-hantab_status alloc_slot_for(hantab *table, const struct alloc_request *request,
-			     struct slot_ref *at)
+hantab_status alloc_slot(hantab *table, size_t needed, bool may_reclaim, struct slot_ref *at)
 {
 	hantab_status status = HANTAB_OK;
 
-	ASSERT(request->slots > 0);
+	ASSERT(needed > 0);
 	while (status == HANTAB_OK && !find_slot(table, at))
-		status = make_room(table, request);
+		status = make_room(table, needed, may_reclaim);
 	return status;
 }

@@ -4,16 +4,12 @@
 
 #include "free_list.h"
 
-/* The state of one call that needs slots. Set slots, and leave the rest zero. */
-struct alloc_request {
-	size_t slots; /* how many it still needs, which decides between EAGAIN and EFULL */
-	/* If set, the request gets EAGAIN when no slot is free, and neither pauses nor grows. */
-	bool may_reclaim;
-};
-
-/* Allocates one of the slots that the request needs. */
-INTERNAL hantab_status alloc_slot_for(hantab *table, const struct alloc_request *request,
-				      struct slot_ref *at);
+/*
+ * Allocates one slot. How many the call still needs decides between EAGAIN and EFULL. A caller that
+ * may reclaim gets EAGAIN when no slot is free, and neither pauses nor grows the table.
+ */
+INTERNAL hantab_status alloc_slot(hantab *table, size_t needed, bool may_reclaim,
+				  struct slot_ref *at);
 
 /* The stamp of the entry that a newly allocated slot is about to get. */
 HOT_PATH uint32_t next_stamp(const hantab *table, struct slot_ref at)
@@ -31,9 +27,7 @@ INTERNAL void growth_lock(hantab *table);
 /* Also brings grow_is_finished up to date. */
 INTERNAL void growth_unlock(hantab *table);
 
-/*
- * Adds slots to the reserve until the table has this many. With ENOMEM it adds and keeps nothing.
- */
+/* Adds slots to the reserve until the table has this many. ENOMEM leaves it as it was. */
 INTERNAL hantab_status grow_to(hantab *table, uint64_t capacity);
 
 /*
@@ -82,12 +76,6 @@ HOT_PATH bool fast_stripe(const hantab *table, uint32_t detours, struct stripe_r
 	       find_owned_stripe(&table->stripes, mine);
 }
 
-/* A table that does not rotate uses only the first stack of each stripe. */
-HOT_PATH struct stack *fast_stack(struct stripe *stripe)
-{
-	return &stripe->free[0];
-}
-
 /* Inside a section. */
 HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref *at)
 {
@@ -99,14 +87,15 @@ HOT_PATH enum pop fast_pop(hantab *table, struct stripe *stripe, struct slot_ref
 		at->slot = directory_slot(&table->directory, at->index);
 		return POP_DONE;
 	}
-	pop = stack_try_pop(fast_stack(stripe), free_list_links(table, FAST_PATH), at);
+	/* A table that does not rotate uses only the first stack of each stripe. */
+	pop = stack_try_pop(&stripe->free[0], free_links_on(table, FAST_PATH), at);
 	if (likely(pop != POP_EMPTY))
 		return pop;
 	/* A thread that only inserts gets all its slots by stealing, so that must be fast too. */
 	if (unlikely(load_relaxed(&hint->lost_race)))
 		return POP_CONTENDED;
 	victim = load_relaxed(&hint->victim);
-	pop = stack_try_pop(free_list_victim(table, victim), free_list_links(table, FAST_PATH), at);
+	pop = stack_try_pop(free_list_victim(table, victim), free_links_on(table, FAST_PATH), at);
 	if (unlikely(pop == POP_CONTENDED))
 		store_relaxed(&hint->lost_race, true);
 	else if (pop == POP_DONE && victim >= stripes_count(&table->stripes))

@@ -3,7 +3,7 @@
 /* Inside a section. */
 HOT_PATH enum pop try_stack(hantab *table, uint32_t number, struct slot_ref *at)
 {
-	return stack_try_pop(free_list_victim(table, number), links_of(&table->directory), at);
+	return stack_try_pop(free_list_victim(table, number), free_links(table), at);
 }
 
 /* Inside a section. Tries every stripe but *victim, and sets that to one that had a slot. */
@@ -11,16 +11,13 @@ static enum pop steal_elsewhere(hantab *table, const struct stripe *home, uint32
 				struct slot_ref *at)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
-	/*
-	 * An odd step visits every stripe. Each stripe has its own step, so that thieves spread
-	 * out.
-	 */
-	uint32_t step = 2 * (uint32_t)(home - table->stripes.array) + 1;
+	/* An odd stride visits every stripe. Each stripe has its own, so thieves spread out. */
+	uint32_t stride = 2 * (uint32_t)(home - table->stripes.array) + 1;
 	uint32_t first = *victim;
 	enum pop best = POP_EMPTY;
 
 	for (uint32_t tried = 1; tried <= stripes && best != POP_DONE; tried++) {
-		uint32_t other = (first + tried * step) & (stripes - 1);
+		uint32_t other = (first + tried * stride) & (stripes - 1);
 		enum pop pop = other == first ? POP_EMPTY : try_stack(table, other, at);
 
 		if (pop != POP_EMPTY) {
@@ -108,7 +105,7 @@ struct snapshot free_list_snapshot(const hantab *table)
 		if (table->caches_slots)
 			snapshot.any_usable |=
 				cache_has_slot(&table->stripes.array[i].cache, &snapshot.pops);
-		if (table->rotates)
+		if (rotates(table))
 			snapshot.any_resting |= has_slot(&stacks[!usable], &snapshot);
 	}
 	snapshot.any_usable |= has_slot(&table->reserve, &snapshot);
@@ -151,8 +148,8 @@ static void unmark_page(hantab *table, struct slot_ref at, uint32_t end, struct 
 			continue;
 		slot_mark(at.slot, MARK_NONE);
 		if (!table->handles_are_chosen)
-			chain_append(&chains[is_avoided ? MARK_RESERVED : mark],
-				     links_of(&table->directory), at);
+			chain_append(&chains[is_avoided ? MARK_RESERVED : mark], free_links(table),
+				     at);
 	}
 }
 
@@ -189,9 +186,8 @@ void free_list_return_marked(hantab *table, uint64_t room)
 		rcu_leave();
 	}
 	if (stripe) {
-		stack_push(free_list_usable(table, stripe), links_of(directory),
-			   chains[MARK_USABLE]);
-		stack_push(&table->reserve, links_of(directory), chains[MARK_RESERVED]);
+		stack_push(free_list_usable(table, stripe), free_links(table), chains[MARK_USABLE]);
+		stack_push(&table->reserve, free_links(table), chains[MARK_RESERVED]);
 		free_list_push(table, stripe, chains[MARK_RESTING]);
 	}
 	avoid_from(table, first_avoided);

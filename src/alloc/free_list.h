@@ -49,7 +49,7 @@ HOT_PATH struct stack *free_list_usable(const hantab *table, struct stripe *stri
 /* Where freed slots go. In a table that does not rotate, that is the usable stack. */
 HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *stripe)
 {
-	return &stripe->free[(load_relaxed(&table->rotation) + table->rotates) & 1];
+	return &stripe->free[(load_relaxed(&table->rotation) + rotates(table)) & 1];
 }
 
 /* The stack to steal from. Victims are numbered by stripe, and the next number is the reserve. */
@@ -72,12 +72,7 @@ HOT_PATH void free_list_count_reserved(struct steal_hint *hint)
 
 HOT_PATH void free_list_push(const hantab *table, struct stripe *stripe, struct chain chain)
 {
-	stack_push(free_list_resting(table, stripe), links_of(&table->directory), chain);
-}
-
-HOT_PATH struct links free_list_links(const hantab *table, enum path path)
-{
-	return (struct links){ &table->directory, path == GENERAL_PATH && table->rotates };
+	stack_push(free_list_resting(table, stripe), free_links(table), chain);
 }
 
 /* Inside a section. Frees one slot, through the caller's cache if it has one. */
@@ -93,7 +88,7 @@ HOT_PATH void free_list_push_own(const hantab *table, struct stripe_ref mine, st
 		at.slot = directory_slot(&table->directory, at.index);
 	}
 	stack_push(path == FAST_PATH ? &stripe->free[0] : free_list_resting(table, stripe),
-		   free_list_links(table, path), chain_of(at));
+		   free_links_on(table, path), chain_of(at));
 }
 
 /* From the caller's own stripe only. */
@@ -107,7 +102,7 @@ HOT_PATH bool free_list_pop(hantab *table, struct stripe_ref mine, struct slot_r
 		return true;
 	}
 	rcu_enter();
-	found = stack_pop(free_list_usable(table, mine.stripe), links_of(&table->directory), at);
+	found = stack_pop(free_list_usable(table, mine.stripe), free_links(table), at);
 	rcu_leave();
 	return found;
 }

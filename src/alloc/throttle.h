@@ -23,6 +23,9 @@
 
 #include "../core/table.h"
 
+/* A flag that the options get when they are resolved. Callers may not set it. */
+#define OPTION_NO_MAX_CAPACITY (UINT32_C(1) << 31)
+
 /* The options have been resolved. */
 INTERNAL void throttle_init(hantab *table, const hantab_options *options);
 

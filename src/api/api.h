@@ -16,6 +16,36 @@ INTERNAL void exit_watch(void);
 INTERNAL void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref,
 			     const void *caller);
 
+/* ---- inspect.c: the text that debug mode's reports share with the describe calls ---- */
+
+#define TEXT_OF_HOGGED_LOCK \
+	"its destructors stop whenever a writer pauses: does that writer hold a lock that they need?"
+
+/* Put together piece by piece, in a caller's buffer, by snprintf's rules. */
+struct text {
+	char *buffer;
+	size_t size;
+	int length; /* of the whole text, of which the buffer may have only the start */
+};
+
+/* The buffer may be null. */
+INTERNAL struct text text_begin(char *buffer, size_t size);
+INTERNAL void text_add(struct text *text, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* Replaces control characters, so that a name from outside stays within one line. */
+INTERNAL void text_make_printable(char *name);
+
+/* Adds each thread that has held up a grace period for 100 ms, with the ending after it. */
+INTERNAL void text_add_stalled_readers(struct text *text, const char *ending);
+/* Adds the table's destructor that has been running for this long, if any, after the beginning. */
+INTERNAL bool text_add_blocked_destructor(struct text *text, const char *beginning,
+					  const hantab *table, uint64_t shortest);
+/* Adds why no pause can help the table, if that is so. */
+INTERNAL void text_add_trouble(struct text *text, const hantab *table);
+/* Adds "handle 0x...: 2 references, removed" for the entry in this state. */
+INTERNAL void text_add_holds(struct text *text, hantab_handle handle, uint64_t state);
+
 /* ---- remove.c ---- */
 
 /* Inside a section. Removes a live entry, or cancels a prepared one. */

@@ -110,7 +110,7 @@ static SLOW_PATH hantab_status claim_slowly(hantab *table, hantab_handle handle,
 	}
 }
 
-HOT_PATH hantab_status check_request(const hantab *table, hantab_handle handle, uint64_t timeout)
+HOT_PATH hantab_status check_choice(const hantab *table, hantab_handle handle, uint64_t timeout)
 {
 	const struct layout *layout = &table->layout;
 	uint64_t stamp = layout_stamp(layout, handle);
@@ -135,7 +135,7 @@ HOT_PATH hantab_status check_request(const hantab *table, hantab_handle handle, 
 HOT_PATH hantab_status claim(hantab *table, hantab_handle handle, uint64_t timeout, size_t inserts,
 			     struct entry *entry)
 {
-	hantab_status status = check_request(table, handle, timeout);
+	hantab_status status = check_choice(table, handle, timeout);
 	uint32_t latest;
 
 	if (unlikely(status != HANTAB_OK))
@@ -162,7 +162,7 @@ hantab_status hantab_insert_at(hantab *table, hantab_handle handle, const void *
 		debug_note_insert(table, entry.at, CALLER);
 	counter_add(own_stripe(&table->stripes), COUNTER_INSERTED, 1);
 	slot_fill(entry.at.slot, (uint32_t)entry.stamp, storage_write(table, entry.at, bytes));
-	ending_note_insert(table, entry.at.index);
+	epilogue_note_insert(table, entry.at.index);
 	return HANTAB_OK;
 }
 
@@ -206,15 +206,12 @@ hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t ti
 static void list_free_slots(hantab *table)
 {
 	const struct directory *directory = &table->directory;
-	struct links links = links_of(directory);
+	struct links links = free_links(table);
 	struct chain used = { 0 };
 	struct chain unused = { 0 };
 
-	for (uint32_t number = 0;
-	     (number = directory_find_page(directory, number, PAGE_PRESENT)) != NO_INDEX;
-	     number++) {
-		struct slot_ref at = { directory_page(directory, number)->slots,
-				       directory_page_start(directory, number) };
+	for_each_page(number, directory, PAGE_PRESENT) {
+		struct slot_ref at = directory_first_slot(directory, number);
 
 		for (uint32_t end = directory_page_end(directory, at.index); at.index < end;
 		     at.index++, at.slot++) {

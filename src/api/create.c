@@ -8,7 +8,6 @@
 #include "../reclaim/worker.h"
 #include "api.h"
 #include "debug.h"
-#include "inspect.h"
 
 /* ---- From what the caller gave to complete and consistent options ---- */
 
@@ -190,14 +189,33 @@ static void copy_name(char *name, const char *given)
 /* A cache pays where a remove frees the slot that the next insert will use. */
 static bool wants_slot_cache(const hantab *table)
 {
-	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
+	return MAY_CACHE_SLOTS && !rotates(table) && !memory_is_heapless(&table->memory) &&
 	       (!table->defers_reuse || table->destroys_at_once);
+}
+
+/*
+ * Must a dead slot go through a queue before it is reused? Only for a destructor, or for readers of
+ * its copy. A reader of a pointer keeps nothing of the slot.
+ */
+static bool must_defer_reuse(const hantab_options *options)
+{
+	return options->destructor ||
+	       (options->value_size && !(options->flags & HANTAB_DESTROY_AT_ONCE));
+}
+
+static enum worker_job choose_worker_job(const hantab_options *options)
+{
+	if (!must_defer_reuse(options) || (options->flags & HANTAB_NO_THREAD))
+		return NO_WORKER;
+	if (options->destructor && (options->flags & HANTAB_MANUAL_COLLECT))
+		return WORKER_AWAITS_READERS;
+	return WORKER_DESTROYS;
 }
 
 static uint32_t choose_inserts_per_turn(const hantab_options *options)
 {
 	if (!options->destructor)
-		return options_use_worker(options) ? COPIES_PER_TURN : 0;
+		return choose_worker_job(options) != NO_WORKER ? COPIES_PER_TURN : 0;
 	return options->flags & HANTAB_COLLECT_IN_INSERT ? DESTRUCTORS_PER_TURN : 0;
 }
 
@@ -208,20 +226,16 @@ static void apply_options(hantab *table, const hantab_options *options)
 	if (options->flags & HANTAB_DEBUG)
 		table->report = options->report ? options->report : debug_print;
 	table->destroys_at_once = options->flags & HANTAB_DESTROY_AT_ONCE;
-	table->checks_lookups = debugging(table) || table->destroys_at_once;
 	layout_init(&table->layout, options);
 	directory_init(&table->directory, &format, &table->layout, (uint32_t)options->max_capacity,
-		       !table->checks_lookups && !tsan_is_blind());
+		       !debugging(table) && !table->destroys_at_once && !tsan_is_blind());
 	table->value_size = options->value_size;
 	table->destructor = options->destructor;
 	table->context = options->context;
-	table->rotates = options->reuse == HANTAB_REUSE_WRAP;
-	table->defers_reuse = options_defer_reuse(options);
-	table->uses_worker = options_use_worker(options);
-	table->is_polled = options->destructor && (options->flags & HANTAB_MANUAL_COLLECT);
-	table->poisons = asan_present() && options->value_size && format.stride % ASAN_GRANULE == 0;
+	table->defers_reuse = must_defer_reuse(options);
+	table->worker_job = choose_worker_job(options);
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
-	if (debugging(table) || table->rotates || table->poisons)
+	if (debugging(table) || rotates(table) || poisons_copies(table))
 		store_relaxed(&table->detours, DETOUR_ALWAYS);
 	table->inserts_per_turn = choose_inserts_per_turn(options);
 	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();
@@ -282,7 +296,7 @@ hantab_status hantab_create_sized(const hantab_options *options, size_t size, ha
 	}
 	if (!rcu_is_usable())
 		return HANTAB_ENOSYS;
-	if (resolved.destructor && options_use_worker(&resolved))
+	if (resolved.destructor && choose_worker_job(&resolved) != NO_WORKER)
 		exit_watch();
 	created = allocate_table(&resolved);
 	if (!created)

@@ -7,10 +7,9 @@
 #include <stdio.h>
 
 #include "../alloc/throttle.h"
-#include "../core/entry.h"
 #include "../sys/grace.h"
 #include "../sys/service.h"
-#include "inspect.h"
+#include "api.h"
 
 #define MESSAGE_SIZE 1280
 #define PLACE_SIZE 320
@@ -288,7 +287,7 @@ static struct {
 	struct list tables; /* forks are blocked while it changes */
 	struct event stop;
 	_Atomic bool is_dormant; /* in a forked child */
-} watchdog = { .lock = MUTEX_INITIALIZER, .tables = { &watchdog.tables, &watchdog.tables } };
+} watchdog = { .lock = MUTEX_INITIALIZER, .tables = LIST_INITIALIZER(watchdog.tables) };
 
 static void debug_report_stall(const hantab *table)
 {
@@ -296,7 +295,7 @@ static void debug_report_stall(const hantab *table)
 	struct text text = text_begin(threads, sizeof threads);
 
 	text_add_stalled_readers(&text, "; ");
-	if (text_length(&text) == 0)
+	if (text.length == 0)
 		text_add(&text, "no thread that this library knows is to blame; ");
 	report(table, "a read section has stalled reclaiming: %suntil it ends, no destructor runs",
 	       threads);
@@ -323,8 +322,7 @@ static void debug_report_trouble(hantab *table)
 /* A stall affects every table, but is reported once: if possible, by one that is waiting for it. */
 static const hantab *choose_table(void)
 {
-	for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
-	     node = node->next) {
+	list_for_each(node, &watchdog.tables) {
 		const hantab *table = CONTAINER_OF(node, hantab, debug.node);
 
 		if (count_uncollected(table) > 0)
@@ -357,8 +355,7 @@ static void *watchdog_main(void *unused)
 			debug_report_stall(choose_table());
 			reported = start;
 		}
-		for (struct list *node = watchdog.tables.next; node != &watchdog.tables;
-		     node = node->next)
+		list_for_each(node, &watchdog.tables)
 			debug_report_trouble(CONTAINER_OF(node, hantab, debug.node));
 		mutex_unlock(&watchdog.lock);
 		/* No grace period that starts after this moment can be stalled before then. */

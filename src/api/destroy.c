@@ -6,7 +6,6 @@
 #include "../sys/grace.h"
 #include "api.h"
 #include "debug.h"
-#include "inspect.h"
 
 /* ---- Destroying ---- */
 
@@ -17,7 +16,7 @@ static bool wait_for_other_threads_destructors(const hantab *table)
 	bool has_waited = false;
 
 	for (; count_backlog(table) > 0; has_waited = true)
-		os_sleep(min_u64((os_now() - began) / 8 + 1, 10 * MILLISECOND));
+		os_sleep(os_nap_after(os_now() - began));
 	return has_waited;
 }
 
@@ -92,7 +91,7 @@ static hantab_status empty_table(hantab *table)
 	return HANTAB_OK;
 }
 
-static bool ending_table_would_deadlock(const hantab *table)
+static bool would_wait_for_itself(const hantab *table)
 {
 	return rcu_in_section() || this_thread()->is_modifying || thread_in_destructor_of(table);
 }
@@ -113,7 +112,7 @@ hantab_status hantab_destroy(hantab *table)
 
 	if (!table)
 		return HANTAB_OK;
-	if (ending_table_would_deadlock(table))
+	if (would_wait_for_itself(table))
 		return HANTAB_EDEADLK;
 
 	cancel = os_defer_cancel();
@@ -140,9 +139,9 @@ hantab_status hantab_destroy(hantab *table)
  * need no grace period, and every call sees the flag.
  *
  * Such a call becomes a "visitor" before any step that may end the last thing that keeps the table
- * (core/ending.h). Its dead slots go in their usual queues. When it is done it drains those, unless
- * another visitor is DRAINING. Then it only sets DIRTY, and that one goes round again. So the
- * destructors do not overlap, and nobody waits.
+ * (core/epilogue.h). Its dead slots go in their usual queues. When it is done it drains those,
+ * unless another visitor is DRAINING. Then it only sets DIRTY, and that one goes round again. So
+ * the destructors do not overlap, and nobody waits.
  *
  * The thread that drains also looks whether the table is empty. The answer is exact if no visitor
  * was active meanwhile: that is, if there is none now, and DIRTY is clear. An empty table can get
@@ -223,8 +222,7 @@ static void drain_and_leave(hantab *table)
 		seen = load_relaxed(visits);
 		do
 			next = seen & DIRTY ? seen & ~DIRTY : seen - DRAINING - ONE_VISITOR;
-		/* Acquire and release, here and in end_visit: each drain sees all earlier visits.
-		 */
+		/* Acquire and release, as in end_visit: each drain sees earlier visits. */
 		while (!cas_acq_rel(visits, &seen, next));
 	} while (seen & DIRTY);
 	if (is_empty && next == 0)
@@ -250,7 +248,7 @@ hantab_status hantab_close(hantab *table)
 
 	if (!table)
 		return HANTAB_OK;
-	if (ending_table_would_deadlock(table))
+	if (would_wait_for_itself(table))
 		return HANTAB_EDEADLK;
 
 	cancel = os_defer_cancel();
@@ -258,7 +256,7 @@ hantab_status hantab_close(hantab *table)
 	store_relaxed(&table->closing.visits, ONE_VISITOR | DRAINING);
 	/* The fast paths do not note their inserts. */
 	or_relaxed(&table->detours, DETOUR_ALWAYS);
-	/* Release, for ending_visit. */
+	/* Release, for epilogue_visit. */
 	store_release(&table->is_closed, true);
 	grace_wait();
 	mutex_lock(&table->reclaim.lock);

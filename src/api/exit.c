@@ -42,7 +42,7 @@ static bool await_flush(struct workload *load)
 
 		if (now >= moved_at + PATIENCE_AT_EXIT)
 			return false;
-		os_sleep(min_u64((now - began) / 8 + 1, 10 * MILLISECOND));
+		os_sleep(os_nap_after(now - began));
 		*load = workers_hurry(measure_flush, now + PATIENCE_AT_EXIT);
 		if (load->sum != before)
 			moved_at = os_now();
@@ -97,8 +97,7 @@ static void add_handler_if_main(void *unused)
 		add_exit_handler();
 }
 
-/* For the thread that loads the library, and those that create tables: any may become a main one.
- */
+/* For the thread that loads the library or creates a table. A fork can make any the main one. */
 __attribute__((constructor)) static void watch_this_thread(void)
 {
 	static FAST_THREAD_LOCAL bool is_watched;

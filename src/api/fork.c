@@ -42,11 +42,8 @@ static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
 	const struct directory *directory = &table->directory;
 	size_t listed = 0;
 
-	for (uint32_t number = 0;
-	     (number = directory_find_page(directory, number, PAGE_PRESENT)) != NO_INDEX;
-	     number++) {
-		struct slot_ref at = { directory_page(directory, number)->slots,
-				       directory_page_start(directory, number) };
+	for_each_page(number, directory, PAGE_PRESENT) {
+		struct slot_ref at = directory_first_slot(directory, number);
 
 		for (uint32_t end = directory_page_end(directory, at.index); at.index < end;
 		     at.index++, at.slot++) {

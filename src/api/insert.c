@@ -30,7 +30,7 @@ HOT_PATH void fill_from_bytes(hantab *table, struct slot_ref at, const void *byt
 		debug_note_insert(table, at, caller);
 	msan_note_write(handle, sizeof *handle);
 	fill_slot(table, own_stripe(&table->stripes), at, storage_write(table, at, bytes), handle);
-	ending_note_insert(table, at.index);
+	epilogue_note_insert(table, at.index);
 }
 
 static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_status status)
@@ -43,16 +43,15 @@ static hantab_status refuse_insert(hantab_handle *handles, size_t count, hantab_
 }
 
 /* A caller that finds no free slot takes a turn, if it can, before it pauses, grows or fails. */
-static hantab_status alloc_or_reclaim(hantab *table, struct alloc_request *request,
-				      struct slot_ref *at)
+static hantab_status alloc_or_reclaim(hantab *table, size_t needed, struct slot_ref *at)
 {
 	struct stripe *stripe = own_stripe(&table->stripes).stripe;
+	bool may_reclaim = table->inserts_per_turn && stripe;
 	hantab_status status;
 
-	request->may_reclaim = table->inserts_per_turn && stripe;
-	while ((status = alloc_slot_for(table, request, at)) == HANTAB_EAGAIN &&
-	       request->may_reclaim)
-		request->may_reclaim = reclaim_for_insert(table, stripe);
+	while ((status = alloc_slot(table, needed, may_reclaim, at)) == HANTAB_EAGAIN &&
+	       may_reclaim)
+		may_reclaim = reclaim_for_insert(table, stripe);
 	return status;
 }
 
@@ -146,7 +145,7 @@ HOT_PATH hantab_status alloc_one(hantab *table, struct slot_ref *at)
 		reclaim_before_inserts(table, 1);
 		throttle_inserts(table, 1);
 	}
-	return alloc_or_reclaim(table, &(struct alloc_request){ .slots = 1 }, at);
+	return alloc_or_reclaim(table, 1, at);
 }
 
 static SLOW_PATH hantab_status insert_one(hantab *table, const void *bytes, hantab_handle *handle,
@@ -237,8 +236,7 @@ static void return_slots(hantab *table, const hantab_handle *indexes, size_t cou
 	struct chain chain = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		chain_append(&chain, links_of(&table->directory),
-			     slot_at(table, (uint32_t)indexes[i]));
+		chain_append(&chain, free_links(table), slot_at(table, (uint32_t)indexes[i]));
 	if (count > 0)
 		free_list_push(table, own_stripe(&table->stripes).stripe, chain);
 }
@@ -246,15 +244,13 @@ static void return_slots(hantab *table, const hantab_handle *indexes, size_t cou
 /* Allocates all the slots or none, and stores their indexes. */
 static hantab_status alloc_slots(hantab *table, hantab_handle *indexes, size_t count)
 {
-	struct alloc_request request = { .slots = count };
-
 	if (count > table->directory.max_slots)
 		return HANTAB_EFULL;
 	reclaim_before_inserts(table, count);
 	throttle_inserts(table, count);
-	for (size_t i = 0; i < count; i++, request.slots--) {
+	for (size_t i = 0; i < count; i++) {
 		struct slot_ref at;
-		hantab_status status = alloc_or_reclaim(table, &request, &at);
+		hantab_status status = alloc_or_reclaim(table, count - i, &at);
 
 		if (status != HANTAB_OK) {
 			return_slots(table, indexes, i);
@@ -294,7 +290,7 @@ void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, c
 	ref->handle = entry_handle(table, entry);
 	ref->table = table;
 	slot_prepare(entry->at.slot, (uint32_t)entry->stamp);
-	ending_note_insert(table, entry->at.index);
+	epilogue_note_insert(table, entry->at.index);
 }
 
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref)
@@ -344,7 +340,7 @@ hantab_status hantab_publish(hantab_ref *ref, void *pointer)
 	table = prepared.table;
 
 	rcu_enter();
-	ending_visit(table);
+	epilogue_visit(table);
 	if (fast_locate(table, prepared.handle, &entry))
 		status = slot_publish(entry.at.slot, entry.stamp,
 				      stores_copies(table) ? storage_of(table, entry.at) : pointer);

@@ -1,14 +1,12 @@
 /* The calls that report on a table, a handle or the library, as numbers or as text. */
-#include "inspect.h"
-
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "../alloc/throttle.h"
-#include "../core/entry.h"
 #include "../sys/grace.h"
+#include "api.h"
 
 /* ---- Text ---- */
 
@@ -25,7 +23,7 @@ struct text text_begin(char *buffer, size_t size)
 
 void text_add(struct text *text, const char *format, ...)
 {
-	size_t room = text->length < text->size ? text->size - text->length : 0;
+	size_t room = text->size - (size_t)min_u64((uint64_t)text->length, text->size);
 	va_list arguments;
 	int added;
 
@@ -33,12 +31,7 @@ void text_add(struct text *text, const char *format, ...)
 	added = vsnprintf(room ? text->buffer + text->length : NULL, (size_t)min_u64(room, INT_MAX),
 			  format, arguments);
 	va_end(arguments);
-	text->length = (size_t)min_u64((uint64_t)text->length + (unsigned)added, INT_MAX);
-}
-
-int text_length(const struct text *text)
-{
-	return (int)text->length;
+	text->length = (int)min_u64((uint64_t)text->length + (unsigned)added, INT_MAX);
 }
 
 void text_make_printable(char *name)
@@ -195,7 +188,7 @@ int hantab_describe(const hantab *table, char *buffer, size_t size)
 
 	if (!table) {
 		text_add(&text, "no table");
-		return text_length(&text);
+		return text.length;
 	}
 	text_add(&text,
 		 "%s table \"%s\": %" PRIu64 " live, %" PRIu64 " uncollected, %" PRIu64
@@ -205,7 +198,7 @@ int hantab_describe(const hantab *table, char *buffer, size_t size)
 		 hantab_stat(table, HANTAB_STAT_RETIRED), hantab_stat(table, HANTAB_STAT_CAPACITY),
 		 table->directory.max_slots, hantab_stat(table, HANTAB_STAT_BYTES));
 	text_add_trouble(&text, table);
-	return text_length(&text);
+	return text.length;
 }
 
 static const char *explain_own_state(uint64_t state)
@@ -279,7 +272,7 @@ int hantab_describe_readers(char *buffer, size_t size)
 	struct text text = text_begin(buffer, size);
 
 	text_add_stalled_readers(&text, "\n");
-	return text_length(&text);
+	return text.length;
 }
 
 int hantab_describe_references(const hantab *table, char *buffer, size_t size)
@@ -295,5 +288,5 @@ int hantab_describe_references(const hantab *table, char *buffer, size_t size)
 			       state);
 		text_add(&text, "\n");
 	}
-	return text_length(&text);
+	return text.length;
 }

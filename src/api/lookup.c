@@ -1,6 +1,4 @@
-/*
- * The calls that read entries. Outside debug mode, all are wait-free once a thread is registered.
- */
+/* The calls that read entries. Outside debug mode, all are wait-free in a registered thread. */
 #include "../core/entry.h"
 #include "debug.h"
 
@@ -14,6 +12,12 @@ void hantab_read_lock(void)
 void hantab_read_unlock(void)
 {
 	rcu_leave();
+}
+
+/* The first test is implied, but lets the compiler drop those in each atomic load after it. */
+HOT_PATH bool needs_checks(const hantab *table)
+{
+	return tsan_is_blind() || !table->directory.serves_inline_paths;
 }
 
 HOT_PATH bool resolve(const hantab *table, hantab_handle handle, void **value)
@@ -43,7 +47,7 @@ void *hantab_get(const hantab *table, hantab_handle handle)
 	if (unlikely(!table))
 		return NULL;
 	/* In a separate function, so that the usual case makes no call and needs no stack frame. */
-	if (tsan_is_blind() || table->checks_lookups)
+	if (needs_checks(table))
 		return get_checked(table, handle, CALLER);
 	return value_or_null(table, handle);
 }
@@ -113,7 +117,7 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 			values[i] = NULL;
 		return 0;
 	}
-	if (tsan_is_blind() || table->checks_lookups)
+	if (needs_checks(table))
 		return get_many_checked(table, handles, count, values, CALLER);
 	return resolve_many(table, handles, count, values);
 }
@@ -168,7 +172,7 @@ bool hantab_next(const hantab *table, hantab_cursor *cursor)
 		return false;
 	walk = walk_of_cursor(cursor);
 	/* In a dense table the very next slot is live, and this path makes no call. */
-	if (!tsan_is_blind() && !table->checks_lookups && walk.next < walk.end &&
+	if (!needs_checks(table) && walk.next < walk.end &&
 	    walk.next < directory_limit(&table->directory)) {
 		struct entry entry = { .at.index = walk.next };
 

@@ -11,10 +11,6 @@
 #include "../reclaim/dispose.h"
 #include "../reclaim/reclaim.h"
 
-#ifndef SPINS_BEFORE_SLEEP
-#define SPINS_BEFORE_SLEEP 12
-#endif
-
 /* For a thread that has slept, and has now got the lock or given up. */
 static void pass_wakeup_on(struct slot *slot, bool has_lock)
 {

@@ -12,31 +12,31 @@ enum removal_kind {
 	END_BY_TAKE
 };
 
-struct request {
-	enum removal_kind ending;
+struct removal_call {
+	enum removal_kind kind;
 	enum access access;
 	const void *caller;
 };
 
 /* Inside a section. */
-HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struct request request,
+HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struct removal_call call,
 				 struct change *change)
 {
 	hantab_status status;
 
-	ending_visit(table);
+	epilogue_visit(table);
 	if (debugging(table)) {
 		watchdog_resume();
 		debug_begin_remove(table);
 	}
-	if (request.ending == END_BY_REMOVE)
-		status = slot_kill(entry->at.slot, entry->stamp, request.access, change);
+	if (call.kind == END_BY_REMOVE)
+		status = slot_kill(entry->at.slot, entry->stamp, call.access, change);
 	else
-		status = slot_detach(entry->at.slot, entry->stamp, request.access,
-				     request.ending == END_BY_TAKE, change);
+		status = slot_detach(entry->at.slot, entry->stamp, call.access,
+				     call.kind == END_BY_TAKE, change);
 	if (debugging(table)) {
 		if (status == HANTAB_OK && state_phase(change->before) == PHASE_LIVE)
-			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, request.caller);
+			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, call.caller);
 		debug_end_remove(table);
 	}
 	return status;
@@ -55,7 +55,7 @@ static SLOW_PATH hantab_status refuse(hantab *table, hantab_handle handle, hanta
 }
 
 /* On success the caller is inside a section, and ends it once it has disposed of the slot. */
-HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct request request,
+HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct removal_call call,
 				  struct slot_ref *dead, struct change *change)
 {
 	hantab_status status = HANTAB_ESTALE;
@@ -63,9 +63,9 @@ HOT_PATH hantab_status end_handle(hantab *table, hantab_handle handle, struct re
 
 	rcu_enter();
 	if (likely(entry_locate(table, handle, &entry)))
-		status = end_entry(table, &entry, request, change);
+		status = end_entry(table, &entry, call, change);
 	if (unlikely(status != HANTAB_OK))
-		return refuse(table, handle, status, request.caller);
+		return refuse(table, handle, status, call.caller);
 	*dead = entry.at;
 	return HANTAB_OK;
 }
@@ -82,14 +82,14 @@ static hantab_status dispose_and_finish(hantab *table, struct slot_ref dead, str
 static SLOW_PATH hantab_status remove_handle(hantab *table, hantab_handle handle,
 					     enum access access, const void *caller)
 {
-	struct request request = { END_BY_REMOVE, access, caller };
+	struct removal_call call = { END_BY_REMOVE, access, caller };
 	struct change change = { 0, 0 };
 	hantab_status status;
 	struct slot_ref dead = { NULL, 0 };
 
 	if (unlikely(!table))
 		return HANTAB_EINVAL;
-	status = end_handle(table, handle, request, &dead, &change);
+	status = end_handle(table, handle, call, &dead, &change);
 	return likely(status == HANTAB_OK) ? dispose_and_finish(table, dead, change) : status;
 }
 
@@ -101,19 +101,19 @@ static SLOW_PATH hantab_status wake_worker(hantab *table)
 	return HANTAB_OK;
 }
 
-/* Inside a section, which it ends. The fast path of reclaim_pending, for an outermost call. */
+/* Inside a section, which it ends. The fast path of reclaim_run_epilogue, for an outermost call. */
 static SLOW_PATH hantab_status destroy_at_once(hantab *table, struct stripe *stripe,
 					       struct slot_ref dead, hantab_handle handle)
 {
 	struct stripe_ref mine = { stripe, false };
 	struct destructor_frame frame;
-	struct ending more = { 0 };
+	struct local_queues more = { 0 };
 
 	counter_add(mine, COUNTER_REMOVED, 1);
 	counter_add(mine, COUNTER_DEFERRED, 1);
 	rcu_leave();
 	thread_begin_destructors(&frame, table);
-	frame.ending = &more;
+	frame.queues = &more;
 	table->destructor(slot_value(dead.slot), handle, table->context);
 	thread_end_destructors(&frame);
 	rcu_enter();
@@ -123,8 +123,8 @@ static SLOW_PATH hantab_status destroy_at_once(hantab *table, struct stripe *str
 		progress_notify(table, stripe);
 	rcu_leave();
 	if (unlikely(more.slots.first || more.old_values.first)) {
-		hantab_pending = (struct pending_work){ table, false, more };
-		reclaim_pending();
+		hantab_epilogue = (struct epilogue){ table, false, more };
+		reclaim_run_epilogue();
 	}
 	return HANTAB_OK;
 }
@@ -154,7 +154,7 @@ hantab_status hantab_remove(hantab *table, hantab_handle handle)
 	return HANTAB_OK;
 }
 
-static hantab_status hand_over(hantab *table, hantab_handle handle, struct request request,
+static hantab_status hand_over(hantab *table, hantab_handle handle, struct removal_call call,
 			       void *out, size_t size)
 {
 	struct change change = { 0, 0 };
@@ -164,17 +164,17 @@ static hantab_status hand_over(hantab *table, hantab_handle handle, struct reque
 	if (!table || !out || size != storage_size(table))
 		return HANTAB_EINVAL;
 	if (table->destroys_at_once)
-		request.ending = END_BY_DETACH;
-	if (request.ending == END_BY_TAKE && !grace_may_wait())
+		call.kind = END_BY_DETACH;
+	if (call.kind == END_BY_TAKE && !grace_may_wait())
 		return HANTAB_EDEADLK;
-	status = end_handle(table, handle, request, &dead, &change);
+	status = end_handle(table, handle, call, &dead, &change);
 	if (status != HANTAB_OK)
 		return status;
-	if (request.ending == END_BY_DETACH)
+	if (call.kind == END_BY_DETACH)
 		storage_read(table, slot_value(dead.slot), out);
 	dispose_killed(table, dead, change);
 	rcu_leave();
-	if (request.ending == END_BY_TAKE) {
+	if (call.kind == END_BY_TAKE) {
 		/* Our reference keeps the copy in place, and makes a destroy fail with EBUSY. */
 		grace_wait();
 		storage_read(table, slot_value(dead.slot), out);
@@ -187,27 +187,30 @@ static hantab_status hand_over(hantab *table, hantab_handle handle, struct reque
 
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size)
 {
-	return hand_over(table, handle, (struct request){ END_BY_DETACH, ACCESS_HANDLE, CALLER },
-			 out, size);
+	return hand_over(table, handle,
+			 (struct removal_call){ END_BY_DETACH, ACCESS_HANDLE, CALLER }, out, size);
 }
 
 hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size)
 {
-	return hand_over(table, handle, (struct request){ END_BY_TAKE, ACCESS_HANDLE, CALLER }, out,
-			 size);
+	return hand_over(table, handle, (struct removal_call){ END_BY_TAKE, ACCESS_HANDLE, CALLER },
+			 out, size);
 }
 
 /* The key is zeroed first, because it may live inside the very value that it owns. */
-static hantab_key use_key(hantab_key *key)
+static hantab_status end_by_key(hantab_key *key, struct removal_call call, void *out, size_t size)
 {
-	hantab_key used = *key;
+	hantab_status status;
+	hantab_key used;
 
+	if (!key)
+		return HANTAB_EINVAL;
+	used = *key;
 	*key = (hantab_key){ 0 };
-	return used;
-}
-
-static hantab_status return_key_on_failure(hantab_key *key, hantab_key used, hantab_status status)
-{
+	if (call.kind == END_BY_REMOVE)
+		status = remove_handle(used.table, used.handle, call.access, call.caller);
+	else
+		status = hand_over(used.table, used.handle, call, out, size);
 	if (status != HANTAB_OK)
 		*key = used;
 	return status;
@@ -215,33 +218,20 @@ static hantab_status return_key_on_failure(hantab_key *key, hantab_key used, han
 
 hantab_status hantab_key_remove(hantab_key *key)
 {
-	hantab_key used;
-
-	if (!key)
-		return HANTAB_EINVAL;
-	used = use_key(key);
-	return return_key_on_failure(key, used,
-				     remove_handle(used.table, used.handle, ACCESS_KEY, CALLER));
+	return end_by_key(key, (struct removal_call){ END_BY_REMOVE, ACCESS_KEY, CALLER }, NULL, 0);
 }
 
 hantab_status hantab_key_take(hantab_key *key, void *out, size_t size)
 {
-	struct request request = { END_BY_TAKE, ACCESS_KEY, CALLER };
-	hantab_key used;
-
-	if (!key)
-		return HANTAB_EINVAL;
-	used = use_key(key);
-	return return_key_on_failure(key, used,
-				     hand_over(used.table, used.handle, request, out, size));
+	return end_by_key(key, (struct removal_call){ END_BY_TAKE, ACCESS_KEY, CALLER }, out, size);
 }
 
 hantab_status remove_entry(hantab *table, const struct entry *entry, enum access access,
 			   const void *caller, bool *was_live)
 {
 	struct change change = { 0, 0 };
-	hantab_status status =
-		end_entry(table, entry, (struct request){ END_BY_REMOVE, access, caller }, &change);
+	hantab_status status = end_entry(
+		table, entry, (struct removal_call){ END_BY_REMOVE, access, caller }, &change);
 
 	if (status == HANTAB_OK)
 		dispose_removed(table, entry->at, change);

@@ -1,4 +1,4 @@
-/* Giving an entry a new value under its readers and references. See reclaim/holders.h. */
+/* Giving an entry a new value under its readers and references. See reclaim/old_value.h. */
 #include "../alloc/throttle.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/reclaim.h"

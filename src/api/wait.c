@@ -4,9 +4,6 @@
 #include "../sys/grace.h"
 #include "api.h"
 
-/* Polling spares inserts and removes from signalling. It is needed only if one is preempted. */
-#define POLL_INTERVAL (MILLISECOND / 50)
-
 enum outlook {
 	OUTLOOK_DONE,
 	OUTLOOK_HELD,	   /* nothing can happen until a hold ends */
@@ -76,12 +73,12 @@ uint64_t deadline_after(uint64_t timeout)
 
 static bool has_worker(const hantab *table)
 {
-	return table->uses_worker && !load_relaxed(&table->work.wakeup->has_no_thread);
+	return uses_worker(table) && !load_relaxed(&table->work.wakeup->has_no_thread);
 }
 
 static bool falls_to_waiters(const hantab *table)
 {
-	return has_worker(table) ? table->is_polled
+	return has_worker(table) ? !worker_destroys(table)
 				 : table->defers_reuse && !table->destroys_at_once;
 }
 
@@ -118,7 +115,7 @@ static void wait_for_freeing(hantab *table, uint64_t deadline)
 
 			if (load_acquire(steps) != first)
 				break;
-			progress_wait(table, seen, deadline);
+			event_wait(&table->progress, seen, deadline);
 		}
 	}
 }
@@ -154,14 +151,14 @@ static bool sleep_until_done(hantab *table, look_function *look, hantab_handle h
 		if (has_tried && os_now() >= deadline)
 			return false;
 		wakeup_resume(table);
-		if (outlook == OUTLOOK_UNDER_WAY && table->uses_worker)
+		if (outlook == OUTLOOK_UNDER_WAY && uses_worker(table))
 			wakeup_hurry(table->work.wakeup);
 		if (outlook == OUTLOOK_IMMINENT)
 			os_sleep(POLL_INTERVAL);
 		else if (outlook == OUTLOOK_HELD && handle && !falls_to_waiters(table))
 			wait_for_release(table, handle, deadline);
 		else if (!reclaim_by_hand(table, deadline))
-			progress_wait(table, seen, deadline);
+			event_wait(&table->progress, seen, deadline);
 	}
 }
 
@@ -249,7 +246,7 @@ size_t hantab_poll(hantab *table, size_t limit)
 	int cancel;
 
 	/* Only try the lock: poll never waits for readers, and its holder may be doing so. */
-	if (!table || !table->uses_worker || !grace_may_wait() ||
+	if (!table || !uses_worker(table) || !grace_may_wait() ||
 	    !mutex_try_lock(&table->reclaim.lock))
 		return 0;
 	cancel = os_defer_cancel();

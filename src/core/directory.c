@@ -344,12 +344,6 @@ bool directory_preallocate(struct directory *directory, uint32_t number, uint32_
 
 /* ---- Opening and dropping pages ---- */
 
-static struct slot_ref first_slot(const struct directory *directory, uint32_t number)
-{
-	return (struct slot_ref){ directory_page(directory, number)->slots,
-				  directory_page_start(directory, number) };
-}
-
 static void skip_page(struct directory *directory)
 {
 	uint32_t number = directory->page_count++;
@@ -387,15 +381,15 @@ void directory_open_page(struct directory *directory, uint32_t number, const str
 		set_page_base(directory, number, page->slots);
 	/* New memory is zeroed already, and is best left untouched until it is needed. */
 	if (page->is_left_in_run || page->saved.floor || page->saved.bits)
-		generations_restore(&page->saved, layout, first_slot(directory, number), length);
+		generations_restore(&page->saved, layout, directory_first_slot(directory, number),
+				    length);
 	page->is_left_in_run = false;
 	set_page_base(directory, number, page->slots);
 }
 
 void directory_forget_restored(struct directory *directory, struct memory *memory)
 {
-	for (uint32_t number = 0;
-	     (number = directory_find_page(directory, number, PAGE_JUST_OPENED)) != NO_INDEX;) {
+	for_each_page(number, directory, PAGE_JUST_OPENED) {
 		struct saved_generations saved = directory_page(directory, number)->saved;
 
 		directory_page(directory, number)->saved = (struct saved_generations){ 0 };
@@ -411,7 +405,7 @@ bool directory_drop_page(struct directory *directory, uint32_t number, const str
 	struct page *page = directory_page(directory, number);
 
 	ASSERT(page->slots);
-	if (!generations_save(&page->saved, layout, first_slot(directory, number),
+	if (!generations_save(&page->saved, layout, directory_first_slot(directory, number),
 			      directory_page_length(directory, number), rounding, memory))
 		return false;
 	set_page_base(directory, number, placeholder_page);
@@ -442,9 +436,7 @@ void directory_finish(struct directory *directory, struct memory *memory)
 {
 	struct deferred_free deferred = { .arrays = directory->outgrown };
 
-	for (uint32_t number = 0;
-	     (number = directory_find_page(directory, number, PAGE_ALLOCATED)) != NO_INDEX;
-	     number++) {
+	for_each_page(number, directory, PAGE_ALLOCATED) {
 		struct page *page = directory_page(directory, number);
 
 		if (page->slots)

@@ -73,7 +73,7 @@ struct directory {
 
 	_Atomic uint32_t limit; /* above every index that has been in use */
 	uint32_t max_slots;
-	bool serves_inline_paths;
+	bool serves_inline_paths; /* not in debug mode, nor where lookups find no values */
 	struct page_format format;
 	struct page_array *array;
 	struct page_array *outgrown; /* earlier arrays, which may still have readers */
@@ -186,6 +186,12 @@ INTERNAL struct record_heads *directory_record_heads(const struct directory *dir
 /* The first page from this one on that has the flag, or NO_INDEX. For readers and writers. */
 INTERNAL uint32_t directory_find_page(const struct directory *directory, uint32_t number,
 				      enum page_flag flag);
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): number is a name to declare */
+#define for_each_page(number, directory, flag) \
+	for (uint32_t number = 0;              \
+	     (number = directory_find_page(directory, number, flag)) != NO_INDEX; number++)
+
 /* For an index below the limit: the first from there on whose page is present, or NO_INDEX. */
 INTERNAL uint32_t directory_skip_absent(const struct directory *directory, uint32_t index);
 
@@ -198,6 +204,13 @@ INTERNAL void directory_finish(struct directory *directory, struct memory *memor
 
 /* Valid until the next page is added. */
 INTERNAL struct page *directory_page(const struct directory *directory, uint32_t number);
+
+static inline struct slot_ref directory_first_slot(const struct directory *directory,
+						   uint32_t number)
+{
+	return (struct slot_ref){ directory_page(directory, number)->slots,
+				  directory_page_start(directory, number) };
+}
 
 static inline bool directory_has_page(const struct directory *directory, uint32_t number)
 {

@@ -137,12 +137,19 @@ HOT_PATH void *storage_of(const hantab *table, struct slot_ref at)
 	return beside_in(block, at, block->storage_offset, table->directory.format.stride);
 }
 
+/* Is a reclaimed copy closed to the program, under AddressSanitizer? */
+HOT_PATH bool poisons_copies(const hantab *table)
+{
+	return unlikely(asan_present()) && stores_copies(table) &&
+	       table->directory.format.stride % ASAN_GRANULE == 0;
+}
+
 /* Returns the place for a new copy, and lets AddressSanitizer allow its use. */
 HOT_PATH void *storage_open(const hantab *table, struct slot_ref at)
 {
 	void *copy = storage_of(table, at);
 
-	if (unlikely(table->poisons))
+	if (poisons_copies(table))
 		asan_unpoison(copy, table->directory.format.stride);
 	return copy;
 }
@@ -150,7 +157,7 @@ HOT_PATH void *storage_open(const hantab *table, struct slot_ref at)
 /* From now on AddressSanitizer reports any use of the copy. */
 HOT_PATH void storage_close(const hantab *table, struct slot_ref at)
 {
-	if (unlikely(table->poisons))
+	if (poisons_copies(table))
 		asan_poison(storage_of(table, at), table->directory.format.stride);
 }
 

@@ -251,7 +251,7 @@ static const char *check_stack(struct audit *audit, const struct stack *stack)
 	struct slot_ref at;
 
 	for (uint32_t index = head_top(stack_head(stack)); index != NO_INDEX;
-	     index = read_link(links_of(&audit->table->directory), at))
+	     index = read_link(free_links(audit->table), at))
 		CHECK(visit_slot(audit, &audit->listed_free, index, &at));
 	return NULL;
 }
@@ -319,7 +319,7 @@ static const char *check_queue(struct audit *audit, const struct dead_queue *que
 
 static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
 {
-	REQUIRE(audit->table->rotates || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
+	REQUIRE(rotates(audit->table) || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
 		"a slot rests in a table that does not rotate");
 	CHECK(check_cache(audit, &stripe->cache));
 	CHECK(check_stack(audit, &stripe->free[0]));
@@ -355,16 +355,6 @@ static const char *check_lists(struct audit *audit)
 
 /* ---- Counts ---- */
 
-static size_t exact_count(const hantab *table, enum counter counter)
-{
-	size_t sum = 0;
-
-	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++)
-		sum += load_relaxed(&table->stripes.array[i].own_counts[counter]) +
-		       load_relaxed(&table->stripes.array[i].shared_counts[counter]);
-	return sum;
-}
-
 static const char *check_table(const hantab *table)
 {
 	size_t held_records = load_relaxed(&table->old_values.held);
@@ -373,7 +363,8 @@ static const char *check_table(const hantab *table)
 	CHECK(check_directory(&audit));
 	CHECK(check_lists(&audit));
 	REQUIRE(live_sum(&table->stripes) == audit.live, "the count of live entries is wrong");
-	REQUIRE(exact_count(table, COUNTER_DEFERRED) - exact_count(table, COUNTER_RECLAIMED) ==
+	REQUIRE(counter_sum(&table->stripes, COUNTER_DEFERRED) -
+				counter_sum(&table->stripes, COUNTER_RECLAIMED) ==
 			audit.held_dead + audit.queued.count,
 		"the count of uncollected slots is wrong");
 	REQUIRE(held_sum(&table->stripes) == audit.held_dead,

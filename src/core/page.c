@@ -86,14 +86,13 @@ static struct block_format lay_out_block(const struct page_format *format, struc
 
 struct page_format page_format_for(const hantab_options *options)
 {
-	bool wraps = options->reuse == HANTAB_REUSE_WRAP;
 	/* A dead pointer must stay in its slot for the destructor, so its link needs a word. */
-	bool has_links = wraps || (options->destructor && !options->value_size);
+	bool has_links = options->reuse == HANTAB_REUSE_WRAP ||
+			 (options->destructor && !options->value_size);
 	struct extras extras = { has_histories(options) ? sizeof(struct history) : 0,
 				 has_spare_records(options) ? sizeof(uint64_t) : 0,
 				 has_links ? sizeof(uint32_t) : 0 };
-	struct page_format format = { .free_links_beside = wraps,
-				      .stride = storage_stride(options),
+	struct page_format format = { .stride = storage_stride(options),
 				      .align = (size_t)max_u64(options->value_align, CACHE_LINE) };
 
 	choose_lengths(&format, options,

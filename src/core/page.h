@@ -20,8 +20,7 @@
 /* A heapless table is a single page. */
 #define HEAPLESS_PAGE_SHIFT 31U
 
-/* Names a record (record.h), or in a queue of dead slots is one more than an index. Zero is none.
- */
+/* Names a record (record.h). In a queue of dead slots, it is an index plus one. Zero is none. */
 typedef uintptr_t record_id;
 
 /* For each slot of a page, its latest record. */
@@ -57,9 +56,8 @@ struct block_format {
 
 struct page_format {
 	uint32_t shift;
-	uint32_t run_length;	/* in slots; also the index at which the first run starts */
-	bool free_links_beside; /* see stack.h */
-	size_t stride;		/* of the storage */
+	uint32_t run_length; /* in slots; also the index at which the first run starts */
+	size_t stride;	     /* of the storage */
 	size_t align;
 	struct block_format blocks[2]; /* a single page, and a run */
 };
@@ -77,24 +75,6 @@ static inline size_t options_least_memory(const hantab_options *options)
 {
 	/* The default alignment gives the same as zero: it is small, and divides the size. */
 	return HANTAB_MEMORY_SIZE(options->max_capacity, options->value_size, options->value_align);
-}
-
-/*
- * Must a dead slot go through a queue before it is reused? Only for a destructor, or for readers of
- * its copy. A reader of a pointer keeps nothing of the slot.
- */
-static inline bool options_defer_reuse(const hantab_options *options)
-{
-	return options->destructor ||
-	       (options->value_size && !(options->flags & HANTAB_DESTROY_AT_ONCE));
-}
-
-/* A flag that options_resolve sets, and callers may not. */
-#define OPTION_NO_MAX_CAPACITY (UINT32_C(1) << 31)
-
-static inline bool options_use_worker(const hantab_options *options)
-{
-	return options_defer_reuse(options) && !(options->flags & HANTAB_NO_THREAD);
 }
 
 /* ---- Saved generations ---- */

@@ -1,5 +1,5 @@
 /*
- * The record that a replace makes: the old value, its handle, and four words (reclaim/holders.h).
+ * The record that a replace makes: the old value, its handle, and four words (reclaim/old_value.h).
  *
  * A heapless table cannot allocate one, and borrows a free slot instead. The slot stays FREE, and
  * the record's parts lie in the page's arrays, with words of 32 bits.
@@ -113,7 +113,7 @@ HOT_PATH void *record_value(const hantab *table, record_id id)
 				       : allocated(id)->value;
 }
 
-/* Is its value the parent's to destroy? See reclaim/inherited.c. */
+/* Is its value the parent's to destroy? See api/fork.c. */
 HOT_PATH bool record_is_inherited(const hantab *table, record_id id)
 {
 	return worker_destroys(table) && unlikely(allocated(id)->made_in != fork_count());

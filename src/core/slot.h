@@ -25,7 +25,7 @@
 
 struct slot {
 	_Alignas(8) _Atomic uint64_t state;
-	/* The entry's pointer, or the address of its copy. Or a link: see stack.h and dead_link. */
+	/* The entry's pointer, the address of its copy, or a link (stack.h, dead_links). */
 	_Atomic uintptr_t value;
 };
 
@@ -59,7 +59,7 @@ enum phase {
 #define STATE_REPLACED (UINT64_C(1) << 26)
 /* The release of its last reference removes the entry. */
 #define STATE_SHARED (UINT64_C(1) << 25)
-/* In a DEAD slot, the same bit says that it was so at a fork: see reclaim/inherited.c. */
+/* In a DEAD slot, the same bit says that it was so at a fork: see api/fork.c. */
 #define STATE_INHERITED STATE_SHARED
 #ifndef STATE_COUNT
 #define STATE_COUNT ((UINT64_C(1) << 25) - 1)
@@ -280,9 +280,7 @@ HOT_PATH bool slot_resolve(const struct slot *slot, uint64_t stamp, void **value
 	if (!state_is_live(slot_state(slot), stamp))
 		return false;
 	*value = slot_value(slot);
-	/*
-	 * The slot may have been freed and refilled meanwhile, making this another entry's value.
-	 */
+	/* If the slot has been freed and refilled meanwhile, that was another entry's value. */
 	return state_is_live(slot_peek(slot), stamp);
 }
 
@@ -452,7 +450,7 @@ static inline hantab_status slot_hold_again(struct slot *slot, uint64_t stamp, u
 	return HANTAB_OK;
 }
 
-/* Where a drop stops if the entry has STATE_REPLACED, for the work in reclaim/holders.h. */
+/* Where a drop stops if the entry has STATE_REPLACED, for the work in reclaim/old_value.h. */
 enum stop {
 	STOP_NOWHERE,
 	STOP_AT_ONCE,
@@ -690,8 +688,7 @@ static inline bool slot_request_release_signal(struct slot *slot, uint64_t stamp
 		if (state_stamp(state) != stamp || state_phase(state) != PHASE_DEAD ||
 		    !state_is_held(state))
 			return false;
-		/* Release, for slot_drop_hold: the signal comes after the caller has read its
-		 * event. */
+		/* Release, for slot_drop_hold: its signal follows the caller's event_read. */
 	} while (!cas_release(&slot->state, &state, state | STATE_WAITERS));
 	return true;
 }

@@ -158,9 +158,7 @@ static inline uint32_t cache_steal(struct slot_cache *cache)
 		or_release(&cache->guard, FENCED);
 	}
 	ring = cache_ring(cache);
-	/*
-	 * Release, for cache_has_slot: whoever finds that a shrink has been here sees that shrink.
-	 */
+	/* Release, for cache_has_slot: whoever finds a shrink's empty cell sees that shrink. */
 	for (uint32_t age = 0; index == NO_INDEX && age < ring_length(ring); age++)
 		index = swap_release(&cache->cells[ring_cell(ring, age)], NO_INDEX);
 	add_release(&cache->guard, -ONE_THIEF);

@@ -26,8 +26,7 @@ struct chain {
 };
 
 /*
- * Where a table keeps the links of its free slots. Passed by value, so that a fast path can make it
- * a constant.
+ * Where a table keeps the links of its free slots.
  *
  * A link normally takes the place of the slot's value. With HANTAB_REUSE_WRAP it is in an array
  * beside the slots. Otherwise a lookup that slept while the generations wrapped around would see
@@ -37,11 +36,6 @@ struct links {
 	const struct directory *directory;
 	bool beside;
 };
-
-HOT_PATH struct links links_of(const struct directory *directory)
-{
-	return (struct links){ directory, directory->format.free_links_beside };
-}
 
 /* Links need no ordering of their own, because the head of each list orders them. */
 HOT_PATH _Atomic uint32_t *link_beside(const struct directory *directory, struct slot_ref at)
@@ -145,8 +139,7 @@ HOT_PATH enum pop stack_try_pop(struct stack *stack, struct links links, struct 
 		return POP_EMPTY;
 	at->index = head_top(head);
 	at->slot = directory_slot(links.directory, at->index);
-	/* Its page has been dropped, so the head has changed. A placeholder has nothing beside it.
-	 */
+	/* Its page was dropped, so the head has changed. A placeholder has no links to read. */
 	if (links.beside && unlikely(directory_is_placeholder(at->slot)))
 		return POP_CONTENDED;
 	popped = head_make(head_tag(head) + 1, read_link(links, *at));

@@ -30,8 +30,7 @@ struct dead_list {
 	record_id last;
 };
 
-/* Dead slots, or old values, on their way to the destructor. Under a lock: see reclaim/reclaim.c.
- */
+/* Dead slots or old values, on their way to the destructor. See reclaim/reclaim.c for its lock. */
 struct dead_queue {
 	record_id spent; /* from here to the first ready one, the destructors have begun */
 	struct dead_list ready;
@@ -77,7 +76,7 @@ struct stripe {
 	_Atomic uint32_t held[2]; /* deferred slots that still have a hold; by is_shared */
 	struct stack reusable;	  /* dead slots that are done with readers and destructors */
 	struct dead_stacks newest;
-	_Atomic bool has_waiters; /* see progress.h */
+	_Atomic bool has_waiters; /* see wakeup.h */
 	_Atomic uint16_t owner;	  /* a thread's number */
 	/* A sequence count: odd while reclaimed slots are on their way to a free list. */
 	_Atomic uint32_t freeing_steps;

@@ -11,7 +11,7 @@
  * First, a stale handle never matches. The stamp advances each time a slot is allocated, and every
  * change to a shared state word is a compare-and-swap that expects the handle's stamp. When a
  * shrink gives a page back, its slots' generations are saved, and they are restored with the page
- * (saved_generations.h). A stamp comes again only with HANTAB_REUSE_WRAP, or if the caller chooses
+ * (page.h). A stamp comes again only with HANTAB_REUSE_WRAP, or if the caller chooses
  * it.
  *
  * Second, a lookup returns the handle's own value. It loads the state, the value, and the state
@@ -36,7 +36,7 @@ struct wakeup;
 
 /*
  * A constant argument of functions that both paths inline. On the fast one they may assume what
- * alloc/fast_path.h has checked, and the compiler drops the other cases.
+ * alloc/alloc.h has checked, and the compiler drops the other cases.
  */
 enum path {
 	GENERAL_PATH,
@@ -48,6 +48,13 @@ enum detour {
 	DETOUR_ALWAYS = 1,
 	DETOUR_BEHIND = 2,
 	DETOUR_OVER_LIMIT = 4
+};
+
+/* What a library thread does for the table. */
+enum worker_job {
+	NO_WORKER,
+	WORKER_AWAITS_READERS, /* and leaves the destructors to the program */
+	WORKER_DESTROYS
 };
 
 /* See alloc/throttle.h. The sizes count the table's destructors, and wrap around. */
@@ -91,17 +98,13 @@ struct hantab {
 	void (*report)(const char *message, void *context); /* null unless debugging */
 	uint32_t inserts_per_turn;	/* zero unless inserts reclaim: see reclaim/reclaim.c */
 	_Atomic uint32_t first_avoided; /* an index: see alloc/free_list.h */
-	_Atomic uint32_t detours;	/* see alloc/fast_path.h */
-	bool caches_slots;		/* see slot_cache.h */
-	bool rotates;			/* HANTAB_REUSE_WRAP */
-	bool defers_reuse;		/* dead slots go through a queue */
-	bool destroys_at_once;		/* and that queue is the calling thread's: see ending.h */
-	bool checks_lookups;		/* in debug mode, and where they find no values */
-	_Atomic bool is_closed;
-	bool uses_worker;
-	bool is_polled; /* the worker only waits out grace periods, and runs no destructor */
-	bool poisons;	/* reclaimed copies, for AddressSanitizer */
+	_Atomic uint32_t detours;	/* see alloc/alloc.h */
+	enum worker_job worker_job;
+	bool caches_slots;	 /* see slot_cache.h */
+	bool defers_reuse;	 /* dead slots go through a queue */
+	bool destroys_at_once;	 /* and that queue is the calling thread's: see epilogue.h */
 	bool handles_are_chosen; /* until hantab_start_issuing: see api/chosen.c */
+	_Atomic bool is_closed;
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */
@@ -126,7 +129,7 @@ struct hantab {
 	struct {
 		struct mutex lock;
 		_Atomic(const void *) latest_misuse;
-		struct list node;	 /* among the tables of api/watchdog.c, under its lock */
+		struct list node;	 /* among the tables of api/debug.c, under its lock */
 		bool has_reported_holds; /* under the reclaim lock */
 		/* Under the watchdog's lock. */
 		bool has_reported_lock;
@@ -146,11 +149,11 @@ struct hantab {
 		_Atomic size_t count;
 		_Alignas(8) _Atomic uint64_t target;
 	} forgotten;
-	struct event progress; /* see progress.h */
+	struct event progress; /* see wakeup.h */
 
 	struct old_values old_values;
 
-	/* See api/close.c. */
+	/* See api/destroy.c. */
 	struct {
 		/* The indexes that destructors have filled: | end:32 | first:32 |, or zero. */
 		_Alignas(8) _Atomic uint64_t filled;
@@ -169,14 +172,34 @@ struct hantab {
 		/* Under the workers' lock. */
 		bool is_owed_answer;
 		struct list node;	/* among its worker's tables that have work */
-		struct list membership; /* among all that have a worker, or see inherited.c */
+		struct list membership; /* among those that matter after a fork */
 	} work;
 };
 
-/* Does a library thread finish the table's removed values, with no call from the program? */
+HOT_PATH bool uses_worker(const hantab *table)
+{
+	return table->worker_job != NO_WORKER;
+}
+
 HOT_PATH bool worker_destroys(const hantab *table)
 {
-	return table->uses_worker && !table->is_polled;
+	return table->worker_job == WORKER_DESTROYS;
+}
+
+/* With HANTAB_REUSE_WRAP, free slots are used in rotations: see alloc/free_list.h. */
+HOT_PATH bool rotates(const hantab *table)
+{
+	return layout_wraps(&table->layout);
+}
+
+HOT_PATH struct links free_links_on(const hantab *table, enum path path)
+{
+	return (struct links){ &table->directory, path == GENERAL_PATH && rotates(table) };
+}
+
+HOT_PATH struct links free_links(const hantab *table)
+{
+	return free_links_on(table, GENERAL_PATH);
 }
 
 _Static_assert(offsetof(struct hantab, directory) == 0, "the inline paths start here");

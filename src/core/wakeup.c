@@ -37,7 +37,7 @@ void wakeup_hurry(struct wakeup *wakeup)
 
 void wakeup_resume(const hantab *table)
 {
-	if (table->uses_worker && !load_relaxed(&table->is_closed) &&
+	if (uses_worker(table) && !load_relaxed(&table->is_closed) &&
 	    load_relaxed(&table->work.wakeup->start) && count_uncollected(table) > 0)
 		signal_work(table->work.wakeup);
 }

@@ -52,7 +52,7 @@ INTERNAL void wakeup_answer(hantab *table);
  * in the slot, and sleeps on an event of its own, which few other entries share.
  */
 
-/* Call this before testing a condition, and pass the result to progress_wait. */
+/* Call this before testing a condition, and wait on the table's event with the result. */
 static inline uint32_t progress_watch(hantab *table)
 {
 	uint32_t seen = event_read(&table->progress);
@@ -61,11 +61,6 @@ static inline uint32_t progress_watch(hantab *table)
 	for (uint32_t i = 0; i < stripes; i++)
 		swap_acq_rel(&table->stripes.array[i].has_waiters, true);
 	return seen;
-}
-
-static inline void progress_wait(hantab *table, uint32_t seen, uint64_t deadline)
-{
-	event_wait(&table->progress, seen, deadline);
 }
 
 /* Any stripe will do. Inside a section or under the reclaim lock, which keep the table there. */

@@ -1,7 +1,7 @@
 /*
  * What follows a step that kills an entry or drops a hold. If the step left the slot DEAD with no
- * hold, the thread now owns the slot, and either frees it or pushes it on its stripe's
- * queue of dead slots (reclaim.c).
+ * hold, the thread now owns the slot, and either frees it or pushes it on its stripe's queue of
+ * dead slots (reclaim.c).
  *
  * The step and the disposal must be inside one read section. hantab_destroy waits for sections, and
  * could otherwise free the table between the two.
@@ -10,7 +10,7 @@
 #define HANTAB_DISPOSE_H
 
 #include "../alloc/free_list.h"
-#include "../core/ending.h"
+#include "../core/epilogue.h"
 #include "../core/wakeup.h"
 #include "old_value.h"
 
@@ -32,7 +32,7 @@ HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp, enu
 		return false;
 	if (likely(dead.index < load_relaxed(&table->first_avoided)))
 		return true;
-	stack_push(&table->reserve, free_list_links(table, path), chain_of(dead));
+	stack_push(&table->reserve, free_links_on(table, path), chain_of(dead));
 	return false;
 }
 
@@ -78,7 +78,7 @@ HOT_PATH bool dispose_to_queue(hantab *table, struct stripe_ref mine, struct slo
 {
 	if (path == FAST_PATH || likely(!table->destroys_at_once))
 		return dispose_later(table, mine, dead);
-	ending_add_slot(table, dead);
+	epilogue_add_slot(table, dead);
 	return false;
 }
 
@@ -96,8 +96,7 @@ HOT_PATH bool must_be_queued(const hantab *table, struct change change)
 	       !table->destroys_at_once;
 }
 
-/* As dispose_killed, but returns whether to wake the worker, so that the fast path makes no call.
- */
+/* As dispose_killed, but returns whether to wake the worker, to spare the fast path a call. */
 HOT_PATH bool dispose_killed_quietly(hantab *table, struct stripe_ref mine, struct slot_ref dead,
 				     struct change change, enum path path)
 {
@@ -195,7 +194,7 @@ HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold 
 	enum drop drop;
 
 	rcu_enter();
-	ending_visit(table);
+	epilogue_visit(table);
 	for (;;) {
 		drop = slot_drop_hold(entry->at.slot, entry->stamp, hold, stop_for(table, held),
 				      &change);

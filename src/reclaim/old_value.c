@@ -1,7 +1,7 @@
 #include "old_value.h"
 
 #include "../alloc/alloc.h"
-#include "../core/ending.h"
+#include "../core/epilogue.h"
 #include "../core/wakeup.h"
 
 /* More than an entry can have holds. */
@@ -10,10 +10,6 @@
 /* A head is a record's id and a lock, which says in which process it was taken. */
 #define HEAD_LOCK UINT64_C(7)
 #define SPARE_ID_SHIFT 3
-#ifndef SPINS_BEFORE_SLEEP
-#define SPINS_BEFORE_SLEEP 12
-#endif
-#define LOCK_POLL_INTERVAL (MILLISECOND / 50)
 
 /* In a record's RECORD_FIRST. */
 #define ONE_USE_ENDED ((record_id)1)
@@ -30,7 +26,7 @@ hantab_status old_value_allocate(hantab *table, record_id *id)
 						 _Alignof(struct allocated_record));
 		return *id ? HANTAB_OK : HANTAB_ENOMEM;
 	}
-	status = alloc_slot_for(table, &(struct alloc_request){ .slots = 1 }, &spare);
+	status = alloc_slot(table, 1, false, &spare);
 	if (status == HANTAB_OK)
 		*id = record_in_slot(spare.index);
 	return status;
@@ -65,24 +61,16 @@ hantab_status old_value_allocate_heads(hantab *table, uint32_t index)
 	return HANTAB_OK;
 }
 
-static void old_value_count(hantab *table)
-{
-	add_relaxed(&table->old_values.displaced, 1);
-	if (uses_spare_slots(table))
-		add_relaxed(&table->old_values.borrowed, 1);
-}
-
 /* Inside a section. Pushes the record on the table's queue of old values. */
 static void old_value_submit(hantab *table, record_id id)
 {
 	record_id earlier = load_relaxed(&table->old_values.newest);
 
 	if (table->destroys_at_once) {
-		ending_add_old_value(table, id);
+		epilogue_add_old_value(table, id);
 		return;
 	}
-	/* The stack is only ever emptied whole, so it needs no tag. Release, for old_value_gather.
-	 */
+	/* Release, for old_value_gather. That empties the whole stack, so no tag is needed. */
 	do
 		record_store(table, id, RECORD_LINK, earlier);
 	while (!cas_release(&table->old_values.newest, &earlier, id));
@@ -219,7 +207,6 @@ HOT_PATH bool try_lock_head(const hantab *table, _Atomic uint64_t *head, record_
 	return true;
 }
 
-/* Polling spares every unlock a wake-up. It is needed only if the lock's holder is preempted. */
 HOT_PATH record_id lock_head(const hantab *table, _Atomic uint64_t *head)
 {
 	ck_backoff_t delay = BACKOFF_START;
@@ -230,7 +217,7 @@ HOT_PATH record_id lock_head(const hantab *table, _Atomic uint64_t *head)
 			spins--;
 			back_off(&delay);
 		} else {
-			os_sleep(LOCK_POLL_INTERVAL);
+			os_sleep(POLL_INTERVAL);
 		}
 	}
 	return latest;
@@ -423,7 +410,9 @@ bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
 	} else {
 		replacement->record = 0;
 		*held = previous ? *held : TICKET_NONE;
-		old_value_count(table);
+		add_relaxed(&table->old_values.displaced, 1);
+		if (uses_spare_slots(table))
+			add_relaxed(&table->old_values.borrowed, 1);
 		slot_set_value(slot, (uintptr_t)replacement->pointer);
 		/* A spare slot's head is in use as soon as a detach has freed the slot. */
 		is_holding = previous || uses_spare_slots(table) ||

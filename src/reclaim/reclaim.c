@@ -13,7 +13,7 @@
  * replaces displace (old_value.h) take the same steps, in one more queue. The steps are run by the
  * library's thread (worker.c), by collect, poll, wait and destroy, and by busy inserts. With
  * HANTAB_DESTROY_AT_ONCE no reader can need a slot. It is then ready at once, in a queue of the
- * calling thread's (core/ending.h), which drains it before the call returns.
+ * calling thread's (core/epilogue.h), which drains it before the call returns.
  *
  * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
  * only that step's thread puts the slot in a queue.
@@ -35,11 +35,10 @@
  *
  * Inserts take "turns" at their own stripe's queue where the table has no destructor, or has
  * HANTAB_COLLECT_IN_INSERT. Slots and memory are then reused on the processor that has them in its
- * cache. Each stripe's queue has a lock of its own there, which inserts only try. No order is
- * promised there. A turn on the
- * fast path also leaves the last step to the inserts: it puts its slots on the stripe's reusable
- * stack, and each is freed by the insert that pops it (api/insert.c). That saves a pass, and keeps
- * other threads from stealing them.
+ * cache. Each stripe's queue has a lock of its own there, which inserts only try, and no order is
+ * promised. A turn on the fast path also leaves the last step to the inserts: it puts its slots on
+ * the stripe's reusable stack, and each is freed by the insert that pops it (api/insert.c). That
+ * saves a pass, and keeps other threads from stealing them.
  */
 #include "reclaim.h"
 
@@ -54,8 +53,7 @@
 /* Unless it sorts them, a long drain frees its slots after each run of this many. */
 #define LARGEST_DRAIN 512U
 #define DESTRUCTORS_PER_LOOK 32U
-/* A stripe's inserts gather for themselves only if there are this many between the worker's rounds.
- */
+/* Inserts gather for themselves only if a stripe has this many between the worker's rounds. */
 #ifndef INSERTS_PER_GATHER
 #define INSERTS_PER_GATHER 1024U
 #define INSERTS_PER_LOOK 64U
@@ -229,7 +227,7 @@ static void advance_queue(hantab *table, struct stripe *stripe, bool may_promote
 		promote(table, stripe);
 		fork_unblock();
 		/* Waiters run this table's destructors themselves. */
-		if (table->is_polled)
+		if (table->worker_job == WORKER_AWAITS_READERS)
 			progress_notify(table, table->stripes.array);
 	}
 	if (queue->waiting.first || !may_gather || !has_newest(table, stripe))
@@ -362,7 +360,7 @@ HOT_PATH struct slot_ref run_destructors(hantab *table, struct dead_queue *queue
 HOT_PATH void free_and_append(hantab *table, struct slot_ref dead, struct chain *chain)
 {
 	if (likely(free_slot(table, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH)))
-		chain_append(chain, links_of(&table->directory), dead);
+		chain_append(chain, free_links(table), dead);
 }
 
 /* Frees a list's slots from *id up to end, at most limit. Moves *id on, and chains the usable. */
@@ -611,10 +609,10 @@ static bool is_left_to_inserts(const struct turns *turns, enum sharing sharing)
 	       is_within(LONGEST_LAG, turns->promoted_at);
 }
 
-struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
+struct outstanding reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
-	struct progress progress = { 0 };
+	struct outstanding left = { 0 };
 
 	for (uint32_t number = 0; stripes > 0 && number <= stripes; number++) {
 		struct stripe *stripe = stripe_numbered(table, number, stripes);
@@ -622,23 +620,23 @@ struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_ga
 		struct turns *turns = turns_of(table, stripe);
 
 		if (!lock_queue(turns, sharing)) {
-			progress.is_left_to_inserts = true;
+			left.is_with_inserts = true;
 			continue;
 		}
 		if (is_left_to_inserts(turns, sharing) &&
 		    is_within(LONGEST_GAP, turns->gathered_at)) {
-			progress.is_left_to_inserts = true;
+			left.is_with_inserts = true;
 		} else {
 			advance_queue(table, stripe,
 				      !queue->ready.first || !is_left_to_inserts(turns, sharing),
 				      may_gather);
 			if (queue->waiting.first)
-				progress.target = max_u64(progress.target, queue->target);
-			progress.is_left_to_inserts |= turns && has_ready(table, stripe);
+				left.target = max_u64(left.target, queue->target);
+			left.is_with_inserts |= turns && has_ready(table, stripe);
 		}
 		unlock_queue(turns);
 	}
-	return progress;
+	return left;
 }
 
 static void wait_for_readers(hantab *table, uint64_t target, enum lock_use use)
@@ -746,10 +744,10 @@ bool reclaim_without_readers(hantab *table, enum queues queues)
 /* ---- The calling thread's queues ---- */
 
 /* One value at a time, since its destructor may add to the list. */
-static void drain_first(struct pending_work *work, bool has_slots)
+static void drain_first(struct epilogue *work, bool has_slots)
 {
 	hantab *table = work->table;
-	struct dead_list *list = has_slots ? &work->ending.slots : &work->ending.old_values;
+	struct dead_list *list = has_slots ? &work->queues.slots : &work->queues.old_values;
 	struct dead_queue queue = { .ready = *list };
 	struct stripe_ref mine;
 	struct slot_ref dead;
@@ -758,7 +756,7 @@ static void drain_first(struct pending_work *work, bool has_slots)
 				: record_load(table, list->first, RECORD_LINK);
 	dead = run_destructors(table, &queue, has_slots, 1, NULL);
 	rcu_enter();
-	ending_visit_for(work, table);
+	epilogue_visit_for(work, table);
 	mine = own_stripe(&table->stripes);
 	if (has_slots) {
 		dispose_now(table, mine, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH);
@@ -770,17 +768,17 @@ static void drain_first(struct pending_work *work, bool has_slots)
 	rcu_leave();
 }
 
-SLOW_PATH void reclaim_pending(void)
+SLOW_PATH void reclaim_run_epilogue(void)
 {
-	struct pending_work work = hantab_pending;
-	struct ending *ending = &work.ending;
+	struct epilogue work = hantab_epilogue;
+	struct local_queues *queues = &work.queues;
 	struct destructor_frame frame;
 
-	hantab_pending = (struct pending_work){ 0 };
+	hantab_epilogue = (struct epilogue){ 0 };
 	thread_begin_destructors(&frame, work.table);
-	frame.ending = ending;
-	while (ending->old_values.first || ending->slots.first)
-		drain_first(&work, !ending->old_values.first);
+	frame.queues = queues;
+	while (queues->old_values.first || queues->slots.first)
+		drain_first(&work, !queues->old_values.first);
 	thread_end_destructors(&frame);
 	if (work.is_visitor)
 		work.table->closing.end_visit(work.table);

@@ -2,7 +2,7 @@
 #ifndef HANTAB_RECLAIM_H
 #define HANTAB_RECLAIM_H
 
-#include "../core/ending.h"
+#include "../core/epilogue.h"
 
 /* ---- For inserts ---- */
 
@@ -19,8 +19,7 @@
 INTERNAL size_t reclaim_take_turn(hantab *table, struct stripe *stripe, size_t wanted,
 				  enum path path);
 
-/* For an insert that finds no free slot: frees its stripe's, or if the table is full any reusable.
- */
+/* For an insert with no free slot: frees its stripe's, or in a full table any that are reusable. */
 INTERNAL bool reclaim_for_insert(hantab *table, struct stripe *own);
 
 /* Counts inserts, unless they are due to take a turn. Sharers of a stripe may lose a count. */
@@ -58,13 +57,13 @@ enum sharing {
 	SKIP_IF_SERVED /* also leave the ready slots to its inserts, while they keep up */
 };
 
-struct progress {
-	uint64_t target;	 /* the grace period that the waiting values need, or zero */
-	bool is_left_to_inserts; /* some values may be, and those inserts may stop at any time */
+struct outstanding {
+	uint64_t target;      /* the grace period that the waiting values need, or zero */
+	bool is_with_inserts; /* some values may be, and those inserts may stop at any time */
 };
 
 /* Makes ready the values that have had their grace period, and gathers new ones if it may. */
-INTERNAL struct progress reclaim_advance(hantab *table, enum sharing sharing, bool may_gather);
+INTERNAL struct outstanding reclaim_advance(hantab *table, enum sharing sharing, bool may_gather);
 
 /* What to do with the reclaim lock during a wait for readers. */
 enum lock_use {
@@ -131,13 +130,13 @@ INTERNAL void reclaim_gather_all(hantab *table);
 
 /* ---- For every call that may end a value ---- */
 
-INTERNAL void reclaim_pending(void);
+INTERNAL void reclaim_run_epilogue(void);
 
 /* Outside the library's own section. Once this returns, the table may have been freed. */
 HOT_PATH void reclaim_finish_call(void)
 {
-	if (unlikely(hantab_pending.table))
-		reclaim_pending();
+	if (unlikely(hantab_epilogue.table))
+		reclaim_run_epilogue();
 }
 
 #endif

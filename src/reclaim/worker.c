@@ -50,11 +50,11 @@ struct worker {
 /* Never held during a callback or a wait. */
 static struct mutex workers_lock = MUTEX_INITIALIZER;
 /* See matters_after_fork. Forks are blocked while it changes. */
-static struct list known_tables = { &known_tables, &known_tables };
+static struct list known_tables = LIST_INITIALIZER(known_tables);
 static size_t follow_ups;
 static struct worker shared_worker = {
-	.due = { &shared_worker.due, &shared_worker.due },
-	.visiting = { &shared_worker.visiting, &shared_worker.visiting },
+	.due = LIST_INITIALIZER(shared_worker.due),
+	.visiting = LIST_INITIALIZER(shared_worker.visiting),
 };
 
 static struct worker *worker_of(const hantab *table)
@@ -107,12 +107,12 @@ static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing s
 static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 {
 	enum sharing sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED;
-	struct progress progress;
+	struct outstanding left;
 	bool is_behind;
 
 	reclaim_advance(table, sharing, false);
 	do
-		is_behind = !table->is_polled && !drain_for_a_slice(table, round, sharing);
+		is_behind = worker_destroys(table) && !drain_for_a_slice(table, round, sharing);
 	while (is_behind && load_relaxed(&table->work.keeps_its_thread) &&
 	       !table->inserts_per_turn);
 	round->has_ready |= is_behind;
@@ -122,9 +122,9 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	if (*is_owed_answer)
 		wakeup_answer(table);
 	*is_owed_answer = false;
-	progress = reclaim_advance(table, sharing, true);
-	round->target = max_u64(round->target, progress.target);
-	return is_behind || progress.target || progress.is_left_to_inserts;
+	left = reclaim_advance(table, sharing, true);
+	round->target = max_u64(round->target, left.target);
+	return is_behind || left.target || left.is_with_inserts;
 }
 
 static void flush(hantab *table)
@@ -378,7 +378,7 @@ static void free_worker(hantab *table, struct worker *worker)
  */
 static bool matters_after_fork(const hantab *table)
 {
-	return table->uses_worker || (table->destroys_at_once && table->destructor &&
+	return uses_worker(table) || (table->destroys_at_once && table->destructor &&
 				      !memory_is_heapless(&table->memory));
 }
 
@@ -389,7 +389,7 @@ bool worker_add_table(hantab *table, bool has_own_thread)
 
 	if (!matters_after_fork(table))
 		return true;
-	if (table->uses_worker) {
+	if (uses_worker(table)) {
 		worker = has_own_thread ? allocate_worker(table) : &shared_worker;
 		if (!worker)
 			return false;
@@ -415,7 +415,7 @@ bool worker_add_table(hantab *table, bool has_own_thread)
 
 void worker_remove_table(hantab *table)
 {
-	struct worker *worker = table->uses_worker ? worker_of(table) : NULL;
+	struct worker *worker = uses_worker(table) ? worker_of(table) : NULL;
 	struct service stopped = { 0 };
 	struct service standby = { 0 };
 
@@ -453,7 +453,7 @@ struct workload workers_hurry(size_t (*measure)(hantab *table), uint64_t deadlin
 
 	if (!mutex_lock_until(&workers_lock, deadline))
 		return load;
-	for (struct list *node = known_tables.next; node != &known_tables; node = node->next) {
+	list_for_each(node, &known_tables) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
 		size_t amount = 0;
 
@@ -503,9 +503,9 @@ static bool is_known_to_worker(const hantab *table)
 void workers_after_fork_in_child(bool (*take_over_values)(hantab *table))
 {
 	leave_without_thread(&shared_worker);
-	for (struct list *node = known_tables.next; node != &known_tables; node = node->next) {
+	list_for_each(node, &known_tables) {
 		hantab *table = CONTAINER_OF(node, hantab, work.membership);
-		struct worker *worker = table->uses_worker ? worker_of(table) : NULL;
+		struct worker *worker = uses_worker(table) ? worker_of(table) : NULL;
 
 		if (worker && worker != &shared_worker)
 			leave_without_thread(worker);

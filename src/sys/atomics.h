@@ -1,7 +1,7 @@
 /*
  * Short names for C11's atomics, each with its ordering in its name. The library's shared state is
- * accessed through these. The exceptions are liburcu's counters, and the inline
- * paths of the public header, which use the compiler's builtins.
+ * accessed through these. The exceptions are liburcu's counters, and the inline paths of the public
+ * header, which use the compiler's builtins.
  *
  * No operation needs sequential consistency. The only full fences are in rcu.c.
  */
@@ -73,6 +73,9 @@ __extension__ _Static_assert(__atomic_always_lock_free(sizeof(uint64_t), 0),
 /* Concurrency Kit's default delays, 0.4 to 870 microseconds, are too long for these loops. */
 #define BACKOFF_START 16U
 #define BACKOFF_LIMIT 4096U
+#ifndef SPINS_BEFORE_SLEEP
+#define SPINS_BEFORE_SLEEP 12
+#endif
 
 static inline void back_off(ck_backoff_t *delay)
 {

@@ -26,8 +26,8 @@
 #if __has_include(<sys/sdt.h>)
 #include <sys/sdt.h>
 #ifdef __clang__
-#pragma clang diagnostic ignored "-Wgnu-zero-variadic-macro-arguments" /* in that header's macros \
-									*/
+/* For that header's macros. */
+#pragma clang diagnostic ignored "-Wgnu-zero-variadic-macro-arguments"
 #endif
 #define PROBE(name, first, second) DTRACE_PROBE2(hantab, name, first, second)
 #else
@@ -72,6 +72,15 @@ struct list {
 	struct list *next;
 	struct list *previous;
 };
+
+#define LIST_INITIALIZER(list)   \
+	{                        \
+		&(list), &(list) \
+	}
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): node is a name to declare */
+#define list_for_each(node, head) \
+	for (struct list *node = (head)->next; node != (head); node = node->next)
 
 static inline void list_init(struct list *node)
 {

@@ -40,9 +40,6 @@
 #ifndef SPIN_FOR_READERS
 #define SPIN_FOR_READERS (MILLISECOND / 200)
 #endif
-#define SHORTEST_NAP (MILLISECOND / 100)
-#define LONGEST_NAP (10 * MILLISECOND)
-#define NAPS_PER_WAIT 8U
 
 #ifndef STORES_STAY_IN_ORDER
 #if defined(__x86_64__) || defined(__i386__)
@@ -216,7 +213,6 @@ bool grace_wait_until(uint64_t target, enum urgency urgency, uint64_t deadline)
 	ASSERT(deadline == 0 || !rcu_in_section());
 	for (uint64_t now = began;; now = os_now()) {
 		uint32_t seen = event_read(&readers->ended);
-		uint64_t nap = max_u64((now - began) / NAPS_PER_WAIT, SHORTEST_NAP);
 
 		if (advance_to(target, urgency, now, deadline))
 			return true;
@@ -227,7 +223,7 @@ bool grace_wait_until(uint64_t target, enum urgency urgency, uint64_t deadline)
 		else if (now < began + SPIN_FOR_READERS)
 			ck_pr_stall();
 		else
-			os_sleep(min_u64(min_u64(nap, LONGEST_NAP), deadline - now));
+			os_sleep(min_u64(os_nap_after(now - began), deadline - now));
 	}
 }
 

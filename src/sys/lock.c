@@ -2,7 +2,6 @@
 
 #include "os.h"
 
-#define GATE_POLL_INTERVAL (MILLISECOND / 50)
 /* Longer than a fork's wait for the gate to empty, and than copying most address spaces. */
 #define LONGEST_FORK SECOND
 /* The gate is | forks under way:10 | threads inside:22 |. */
@@ -121,7 +120,7 @@ void fork_block(void)
 	while (unlikely(must_wait_at_gate(add_acquire(&gate.word, 1)))) {
 		add_relaxed(&gate.word, UINT32_MAX);
 		while (must_wait_at_gate(load_relaxed(&gate.word)))
-			os_sleep(GATE_POLL_INTERVAL);
+			os_sleep(POLL_INTERVAL);
 	}
 	gate_depth = 1;
 }
@@ -158,7 +157,7 @@ void locks_before_fork(void)
 	add_release(&gate.word, ONE_FORK);
 	while (load_relaxed(&gate.word) % ONE_FORK > (gate_depth > 0) &&
 	       os_now() < now + LONGEST_FORK / 2)
-		os_sleep(GATE_POLL_INTERVAL);
+		os_sleep(POLL_INTERVAL);
 }
 
 void locks_after_fork_in_parent(void)

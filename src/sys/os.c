@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 #define DAY (86400 * SECOND)
+#define SHORTEST_NAP (MILLISECOND / 100)
+#define LONGEST_NAP (10 * MILLISECOND)
+#define NAPS_PER_WAIT 8U
 
 /* A timeout is two of these, whatever the C library's time_t is. */
 #ifdef SYS_futex
@@ -69,6 +72,11 @@ void os_sleep(uint64_t duration)
 
 	clock_nanosleep(CLOCK_MONOTONIC, 0, &span, NULL);
 	os_restore_cancel(cancel);
+}
+
+uint64_t os_nap_after(uint64_t waited)
+{
+	return min_u64(max_u64(waited / NAPS_PER_WAIT, SHORTEST_NAP), LONGEST_NAP);
 }
 
 struct timespec os_time_until(uint64_t deadline)

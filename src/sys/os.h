@@ -12,6 +12,8 @@
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND (1000 * MILLISECOND)
 #define NO_DEADLINE UINT64_MAX
+/* For a wait that is needed only if another thread is preempted, and so is not worth a signal. */
+#define POLL_INTERVAL (MILLISECOND / 50)
 
 /* Sleeps until the deadline, unless *word differs from seen. May return early. */
 INTERNAL void os_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline);
@@ -21,6 +23,8 @@ INTERNAL void os_wake(_Atomic uint32_t *word, int threads);
 /* Times are in nanoseconds, on the monotonic clock. Neither call is a cancellation point. */
 INTERNAL uint64_t os_now(void);
 INTERNAL void os_sleep(uint64_t duration);
+/* How long to sleep before the next look, after waiting this long: little in comparison. */
+INTERNAL uint64_t os_nap_after(uint64_t waited);
 /* The time left, but at most a day, which fits every platform's time_t. */
 INTERNAL struct timespec os_time_until(uint64_t deadline);
 

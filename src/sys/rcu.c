@@ -12,8 +12,7 @@
 #include "lock.h"
 #include "thread.h"
 
-/* For the types of liburcu's variables, which are part of its ABI. None of its inline code is used.
- */
+/* For the types of liburcu's variables, which are in its ABI. Its inline code is not used. */
 #include <urcu/static/urcu-bp.h>
 
 /* glibc's: nonzero if the process has never had a second thread. */

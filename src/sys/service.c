@@ -128,7 +128,7 @@ static struct {
 	struct mutex lock; /* never held during a wait */
 	struct list threads;
 	bool loader_may_be_gone;
-} services = { .lock = MUTEX_INITIALIZER, .threads = { &services.threads, &services.threads } };
+} services = { .lock = MUTEX_INITIALIZER, .threads = LIST_INITIALIZER(services.threads) };
 
 static pthread_key_t loader_key;
 static bool have_loader_key;
@@ -138,8 +138,7 @@ static void on_loader_exit(void *unused)
 	(void)unused;
 	mutex_lock(&services.lock);
 	services.loader_may_be_gone = true;
-	for (struct list *node = services.threads.next; node != &services.threads;
-	     node = node->next)
+	list_for_each(node, &services.threads)
 		event_signal(CONTAINER_OF(node, struct service_thread, node)->wakeup);
 	mutex_unlock(&services.lock);
 }
@@ -220,8 +219,7 @@ static bool only_idle_services_are_left(void)
 {
 	unsigned idle = 0;
 
-	for (struct list *node = services.threads.next; node != &services.threads;
-	     node = node->next)
+	list_for_each(node, &services.threads)
 		idle += CONTAINER_OF(node, struct service_thread, node)->is_idle;
 	return os_thread_count() == idle;
 }

@@ -12,7 +12,7 @@
 struct destructor_frame {
 	const hantab *table;
 	const struct destructor_frame *outer;
-	struct ending *ending; /* see core/ending.h */
+	struct local_queues *queues; /* see core/epilogue.h */
 };
 
 struct thread_state {

@@ -166,7 +166,7 @@ ORDERINGS: dict[str, Check] = {
     "target_of_forgotten:load-count:acquire": Scenario("polled-wait-all-twice"),
     "target_of_forgotten:store-count:release": Scenario("polled-wait-all-twice"),
     "hantab_close:store-is_closed:release": Scenario("close-release"),
-    "ending_visit_for:load-is_closed:acquire": Scenario("close-release"),
+    "epilogue_visit_for:load-is_closed:acquire": Scenario("close-release"),
     "drain_and_leave:cas-visits:acquire": Scenario("closed-two-releases"),
     "drain_and_leave:cas-visits:release": Scenario("closed-two-releases"),
     "end_visit:cas-visits:acquire": Scenario("closed-two-releases"),
@@ -297,7 +297,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "collect-passes-a-busy-stripe": (
         always("lock_queue", "sharing != WAIT_FOR_INSERTS"), Scenario("turn-collect")),
     "worker-forgets-what-inserts-leave": (
-        never("visit", "progress.is_left_to_inserts"), Scenario("turn-worker")),
+        never("visit", "left.is_with_inserts"), Scenario("turn-worker")),
     "poll-runs-no-first-fence": (always("start", "heavy_fence()"), quick("polled-get-take-listed")),
     "poll-runs-no-second-fence": (
         always("sections_have_ended", "heavy_fence()"), Scenario("polled-get-take")),
@@ -421,13 +421,13 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("begin_look", "load_relaxed(&table->is_closed)"),
         Scenario("close-destructor-replaces")),
     "closed-release-makes-no-visit": (
-        Edit("hold_drop", "ending_visit(table);", ""), Scenario("close-release")),
+        Edit("hold_drop", "epilogue_visit(table);", ""), Scenario("close-release")),
     "closed-key-remove-makes-no-visit": (
-        Edit("end_entry", "ending_visit(table);", ""), Scenario("close-key-remove")),
+        Edit("end_entry", "epilogue_visit(table);", ""), Scenario("close-key-remove")),
     "closed-publish-makes-no-visit": (
-        Edit("hantab_publish", "ending_visit(table);", ""), Scenario("close-publish")),
+        Edit("hantab_publish", "epilogue_visit(table);", ""), Scenario("close-publish")),
     "closed-drain-makes-no-visit": (
-        Edit("drain_first", "ending_visit_for(work, table);", ""),
+        Edit("drain_first", "epilogue_visit_for(work, table);", ""),
         Scenario("close-release-at-once")),
     "closed-visit-sets-no-dirty": (
         Edit("end_visit", "(seen | DIRTY)", "seen"), quick("closed-two-releases")),
@@ -448,7 +448,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "run-is-claimed-before-walks-find-the-page": (
         Edit("directory_open_page", "set_flags(",
              "if (page->is_left_in_run) set_page_base(directory, number, page->slots),"
-             "generations_restore(&page->saved, layout, first_slot(directory, number), length),"
+             "generations_restore(&page->saved, layout, directory_first_slot(directory, number), length),"
              "page->is_left_in_run = false, page->saved.floor = page->saved.bits = 0; set_flags("),
         Scenario("run-reopen-claim-scan")),
     "run-is-scanned-in-the-placeholder": (
@@ -492,7 +492,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         never("free_list_steal", "load_relaxed(&table->first_avoided) != NO_INDEX"),
         Scenario("avoided-until-needed")),
     "hungry-stripe-gets-no-batch": (
-        Edit("add_step", "load_relaxed(&stripe->steal.is_hungry)", "false"),
+        Edit("add_batches", "load_relaxed(&stripe->steal.is_hungry)", "false"),
         Scenario("hungry-batches")),
     "hungry-for-ever": (
         Edit("add_batch", "is_hungry, false", "is_hungry, true"), Scenario("hungry-batches")),
@@ -501,9 +501,9 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
 
     "fast-path-null-table": (Edit("hantab_remove", "!table ||", ""), Suite("bad_input")),
     "fast-path-in-debug-mode": (
-        Edit("apply_options", "debugging(table) || table->rotates", "table->rotates"),
+        Edit("apply_options", "debugging(table) || rotates(table)", "rotates(table)"),
         Suite("debug")),
-    "fast-path-with-wrapping": (Edit("apply_options", " || table->rotates", ""), Suite("layouts")),
+    "fast-path-with-wrapping": (Edit("apply_options", " || rotates(table)", ""), Suite("layouts")),
     "fast-path-on-shared-stripes": (
         Edit("fast_stripe", "find_owned_stripe(&table->stripes, mine)",
              "(find_owned_stripe(&table->stripes, mine) || stripes_count(&table->stripes))"),
