@@ -115,7 +115,7 @@ static void assert_waits_for_reader(hantab_status (*wait)(hantab *table))
 	waiting_call = (struct watched_call){ 0 };
 	insert_value(0);
 	start_reader_with(&reader, hantab_read_lock, leave_once_awaited);
-	reader.may_leave = 1;
+	reader.may_leave = true;
 	call_watched(wait);
 	ck_assert(leaving);
 	stop_reader(&reader);

@@ -9,6 +9,7 @@ tests_common_libcommon_a_SOURCES = \
 	tests/common/length.h \
 	tests/common/memory.c tests/common/memory.h \
 	tests/common/random.h \
+	tests/common/reader.c tests/common/reader.h \
 	tests/common/require.h \
 	tests/common/threads.c tests/common/threads.h
 

@@ -13,7 +13,7 @@ EXTRA_DIST += tests/gdb/cores.sh
 
 tests_gdb_tables_SOURCES = tests/gdb/tables.c
 tests_gdb_tables_CFLAGS = $(AM_CFLAGS) -g
-tests_gdb_tables_LDADD = libhantab.la
+tests_gdb_tables_LDADD = $(COMMON_ARCHIVE) libhantab.la
 tests_gdb_tables_LDFLAGS = -no-install
 
 tests_gdb_classes_SOURCES = tests/gdb/classes.cpp

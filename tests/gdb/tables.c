@@ -5,12 +5,12 @@
 #include <hantab.h>
 #include <hantab_typed.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "../common/reader.h"
 
 #define REQUIRE(condition) require(condition, #condition)
 #define FEW 12
@@ -25,7 +25,6 @@ struct script {
 static struct script public;
 static struct script private;
 static FILE *hidden_tables;
-static sem_t is_reading;
 
 HANTAB_TYPED(number, int);
 
@@ -189,28 +188,16 @@ static void check_chosen(void)
 	ask(table, &options, handles, 4);
 }
 
-static void *read_for_ever(void *unused)
-{
-	hantab_read_lock();
-	sem_post(&is_reading);
-	for (;;)
-		pause();
-	return unused;
-}
-
 static void stall_a_grace_period(void)
 {
+	static struct reader reader; /* never stopped */
 	const hantab_options options = { .destructor = ignore_value };
 	FILE *expected = create_file("readers.expected");
 	char lines[512];
-	pthread_t reader;
 	hantab *table;
 
 	REQUIRE(hantab_create(&options, &table) == HANTAB_OK);
-	REQUIRE(sem_init(&is_reading, 0, 0) == 0);
-	REQUIRE(pthread_create(&reader, NULL, read_for_ever, NULL) == 0);
-	while (sem_wait(&is_reading) != 0)
-		continue;
+	start_inline_reader(&reader);
 	REQUIRE(hantab_remove(table, insert(table, 0)) == HANTAB_OK);
 	while (hantab_describe_readers(lines, sizeof lines) == 0)
 		usleep(10000);

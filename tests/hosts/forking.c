@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/reader.h"
 #include "cases.h"
-#include "reader.h"
 
 enum {
 	RECORDS = 100,
@@ -88,8 +88,9 @@ static void fork_once_more(void)
 
 static void fork_with_values_pending(uint32_t flags)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .flags = flags });
 	remove_new(RECORDS);
 	for (size_t i = 0; i < 2; i++)
@@ -98,7 +99,7 @@ static void fork_with_values_pending(uint32_t flags)
 	require_ok(hantab_replace(table, refs[1].handle, &refs[0]));
 	require_ok(hantab_replace(table, refs[1].handle, &refs[1]));
 	run_in_child(fork_once_more);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	hantab_release(&refs[0]);
 	hantab_release(&refs[1]);
 	wait_until(destructions == RECORDS + 3);
@@ -121,12 +122,13 @@ static void poll_them_all(void)
 
 static void child_that_polls_destroys_pending_values_too(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .flags = HANTAB_MANUAL_COLLECT });
 	remove_new(RECORDS);
 	run_in_child(poll_them_all);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static void release_and_count(void *value, hantab_handle handle, void *context)
@@ -142,15 +144,16 @@ static void wait_for_the_held_one(void)
 
 static void childs_wait_reaches_a_destructor_that_releases(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .destructor = release_and_count,
 				    .flags = HANTAB_MANUAL_COLLECT });
 	require_ok(hantab_acquire(table, insert_one(), &refs[0]));
 	require_ok(hantab_remove(table, refs[0].handle));
 	remove_new(1);
 	run_in_child(wait_for_the_held_one);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static void retry_until_there_is_room(void)
@@ -163,12 +166,13 @@ static void retry_until_there_is_room(void)
 
 static void child_gets_room_in_a_table_full_of_dead_slots(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .max_capacity = RECORDS });
 	remove_new(RECORDS);
 	run_in_child(retry_until_there_is_room);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 /* Several tries, since a busy machine may keep the library's thread from running in time. */
@@ -222,26 +226,33 @@ static void section_that_forks_protects_in_the_child(void)
 	wait_until(destructions == RECORDS);
 }
 
+static struct reader childs_reader;
+
+static void let_reader_leave(void)
+{
+	childs_reader.may_leave = true;
+}
+
 static void read_on_a_new_thread(void)
 {
 	for (int i = 0; i < 2; i++) {
-		pthread_t reader = stall_reader();
-
+		start_inline_reader(&childs_reader);
 		destructions = 0;
 		require_held_up_until(let_reader_leave);
-		join_thread(reader);
+		stop_reader(&childs_reader);
 	}
 }
 
 static void childs_new_threads_are_waited_for(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ 0 });
 	remove_new(1);
 	sleep_nanoseconds(50 * NS_PER_MS);
 	run_in_child(read_on_a_new_thread);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static _Atomic pid_t forked;
@@ -271,11 +282,12 @@ static void fork_in_the_first(void *value, hantab_handle handle, void *context)
 /* The child returns from the destructor, on what was the library's thread. */
 static void destructor_may_fork(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .destructor = fork_in_the_first });
 	remove_new(RECORDS);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	wait_until(destructions == RECORDS);
 	require_child_succeeds(forked);
 }

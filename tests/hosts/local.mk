@@ -32,7 +32,6 @@ tests_hosts_hosts_SOURCES = \
 	tests/hosts/main.c \
 	tests/hosts/main_exit.c \
 	tests/hosts/observe.c tests/hosts/observe.h \
-	tests/hosts/reader.c tests/hosts/reader.h \
 	tests/hosts/reserve.c \
 	tests/hosts/scheduling.c \
 	tests/hosts/small_tables.c \
@@ -46,7 +45,7 @@ tests_hosts_probed_SOURCES = tests/hosts/probed.c
 tests_hosts_probed_LDADD = $(COMMON_ARCHIVE) $(CHECKED_LIBRARY)
 tests_hosts_probed_LDFLAGS = -no-install
 
-tests_hosts_two_copies_SOURCES = tests/hosts/reader.c tests/hosts/two_copies.c
+tests_hosts_two_copies_SOURCES = tests/hosts/two_copies.c
 tests_hosts_two_copies_LDADD = $(COMMON_ARCHIVE) libhantab.la
 tests_hosts_two_copies_LDFLAGS = -no-install
 

@@ -5,19 +5,18 @@
 
 #include <hantab.h>
 
-#include "../common/clock.h"
+#include "../common/reader.h"
 #include "../common/require.h"
-#include "../common/threads.h"
-#include "reader.h"
 
 static hantab_status (*ask)(bool must_remove);
 
 static void check_against_a_reader(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	require(ask(true) == HANTAB_ETIMEDOUT);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	require(ask(false) == HANTAB_OK);
 }
 

@@ -96,15 +96,9 @@ enum {
 	MOST_HANDOVERS = 10
 };
 
-struct late_reader {
-	pthread_t thread;
-	atomic_bool is_inside;
-	atomic_bool may_leave;
-};
-
 static void read_at_thread_exit(void *arg)
 {
-	struct late_reader *reader = arg;
+	struct reader *reader = arg;
 
 	hantab_read_lock();
 	reader->is_inside = true;
@@ -120,17 +114,11 @@ static void *exit_at_once(void *reader)
 	return NULL;
 }
 
-static void start_late_reader(struct late_reader *reader)
+static void start_late_reader(struct reader *reader)
 {
-	*reader = (struct late_reader){ 0 };
+	*reader = (struct reader){ 0 };
 	reader->thread = start_thread(exit_at_once, reader);
 	wait_until(reader->is_inside);
-}
-
-static void stop_late_reader(struct late_reader *reader)
-{
-	reader->may_leave = true;
-	join_thread(reader->thread);
 }
 
 static atomic_bool has_collected, may_end;
@@ -155,7 +143,7 @@ static void wait_for_collector_to_look_again(pid_t collector)
 START_TEST(grace_period_waits_for_earlier_sections_but_not_for_a_stream_of_later_ones)
 {
 	struct background_call collector;
-	struct late_reader readers[2];
+	struct reader readers[2];
 	size_t handovers = 0;
 
 	OPEN_TABLE(.destructor = count_destruction, .flags = HANTAB_NO_THREAD);
@@ -170,11 +158,11 @@ START_TEST(grace_period_waits_for_earlier_sections_but_not_for_a_stream_of_later
 	for (; !has_collected; handovers++) {
 		ck_assert_uint_lt(handovers, MOST_HANDOVERS);
 		start_late_reader(&readers[(handovers + 1) % 2]);
-		stop_late_reader(&readers[handovers % 2]);
+		stop_reader(&readers[handovers % 2]);
 		wait_for_collector_to_look_again(collector.watched.thread);
 	}
 	ck_assert_uint_eq(destructions, 1);
-	stop_late_reader(&readers[handovers % 2]);
+	stop_reader(&readers[handovers % 2]);
 	may_end = true;
 	assert_ok(finish_call(&collector));
 }

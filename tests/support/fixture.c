@@ -232,32 +232,3 @@ void wait_for(atomic_uint *counter, unsigned target)
 {
 	wait_until(*counter >= target);
 }
-
-static void *reader_main(void *arg)
-{
-	struct reader *reader = arg;
-
-	reader->enter();
-	reader->entered = 1;
-	wait_for(&reader->may_leave, 1);
-	reader->leave();
-	return NULL;
-}
-
-void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void))
-{
-	*reader = (struct reader){ .enter = enter, .leave = leave };
-	reader->thread = start_thread(reader_main, reader);
-	wait_for(&reader->entered, 1);
-}
-
-void start_reader(struct reader *reader)
-{
-	start_reader_with(reader, hantab_read_lock, hantab_read_unlock);
-}
-
-void stop_reader(struct reader *reader)
-{
-	reader->may_leave = 1;
-	join_thread(reader->thread);
-}

@@ -9,6 +9,7 @@
 
 #include "../common/clock.h"
 #include "../common/length.h"
+#include "../common/reader.h"
 #include "../common/threads.h"
 
 /* ---- Suites ---- */
@@ -108,19 +109,5 @@ void run_threads(unsigned count, void (*work)(unsigned thread));
 
 /* Waits until the counter reaches the target. The test's timeout is the deadline. */
 void wait_for(atomic_uint *counter, unsigned target);
-
-/* Another thread, which stays inside a read section from start to stop. */
-struct reader {
-	pthread_t thread;
-	void (*enter)(void);
-	void (*leave)(void);
-	atomic_uint entered;
-	atomic_uint may_leave;
-};
-
-void start_reader(struct reader *reader);
-/* The same, with the caller's way into and out of the section. */
-void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void));
-void stop_reader(struct reader *reader);
 
 #endif
