@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../tests/common/callbacks.h"
 #include "../tests/common/require.h"
 #include "system.h"
 
@@ -48,13 +49,6 @@ __attribute__((section(".preinit_array"), used)) static void (*const early)(void
 __attribute__((constructor)) static void install_outer(void)
 {
 	require(pthread_atfork(start_clock, stop_clock, stop_clock) == 0);
-}
-
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
 }
 
 struct sample measure_fork_handlers(const struct trial *trial)

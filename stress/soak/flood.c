@@ -17,10 +17,11 @@ static void destroy_slowly(void *value, hantab_handle handle, void *context)
 {
 	uint64_t duration = running->destructor_nanoseconds;
 
-	count_destruction(value, handle, context);
+	count_in_context(value, handle, context);
 	if (running->holds_big_objects)
 		free(value);
-	if (over || duration == 0 || (running->slow_every && destructions % running->slow_every))
+	if (over || duration == 0 ||
+	    (running->slow_every && values_destroyed % running->slow_every))
 		return;
 	if (duration >= SHORTEST_SLEEP) {
 		sleep_nanoseconds(duration);
@@ -37,6 +38,7 @@ void flood_init(struct flood *flood, const struct variant *variant)
 	hantab_options options = variant->options;
 
 	options.destructor = destroy_slowly;
+	options.context = (void *)&values_destroyed;
 	running = variant;
 	*flood = (struct flood){ .variant = variant, .table = create_table(&options) };
 	require_ok(hantab_reserve(flood->table, variant->earlier_entries));
@@ -119,6 +121,6 @@ void flood_finish(struct flood *flood, const struct sizes *sizes)
 		join_thread(flood->flooders[i].thread);
 	show("values removed or replaced", (double)flood_steps(flood));
 	require_ok(hantab_destroy(flood->table));
-	require(destructions == flood->other_values + flood_steps(flood));
+	require(values_destroyed == flood->other_values + flood_steps(flood));
 	free(flood->flooders);
 }

@@ -69,7 +69,7 @@ void soak_idle_tables(const struct sizes *sizes, const struct variant *variant)
 	show_at_most("resident bytes per empty table", resident_since(before) / count, 4096);
 	for (unsigned i = 0; i < count; i++)
 		use_briefly(tables[i]);
-	wait_until(destructions >= count && other_threads_are_asleep());
+	wait_until(values_destroyed >= count && other_threads_are_asleep());
 	show("resident bytes per table after one entry", resident_since(before) / count);
 	/* The shared thread and its standby. */
 	show_at_most("threads started", count_threads() - threads, 2);

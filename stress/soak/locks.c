@@ -16,12 +16,15 @@ static void destroy_under_lock(void *value, hantab_handle handle, void *context)
 	uint64_t end = nanoseconds(CLOCK_MONOTONIC) + (over ? 0 : NS_PER_US);
 
 	pthread_mutex_lock(&lock);
-	count_destruction(value, handle, context);
+	count_in_context(value, handle, context);
 	pthread_mutex_unlock(&lock);
 	/* Slower than the writers, so that it falls behind. */
 	while (nanoseconds(CLOCK_MONOTONIC) < end)
 		continue;
 }
+
+static const hantab_options options = { .destructor = destroy_under_lock,
+					.context = (void *)&values_destroyed };
 
 static void fill(void)
 {
@@ -33,7 +36,7 @@ void soak_clear_under_lock(const struct sizes *sizes, const struct variant *vari
 {
 	(void)sizes;
 	(void)variant;
-	table = create_table(&(hantab_options){ .destructor = destroy_under_lock });
+	table = create_table(&options);
 	fill();
 	uint64_t start = nanoseconds(CLOCK_MONOTONIC);
 
@@ -79,7 +82,7 @@ void soak_inserts_under_lock(const struct sizes *sizes, const struct variant *va
 
 	(void)sizes;
 	(void)variant;
-	table = create_table(&(hantab_options){ .destructor = destroy_under_lock });
+	table = create_table(&options);
 	for (unsigned i = 0; i < WRITERS; i++)
 		writers[i] = start_thread(write_under_lock, NULL);
 	show("inserts in the first second", inserts_in_a_second());
@@ -88,5 +91,5 @@ void soak_inserts_under_lock(const struct sizes *sizes, const struct variant *va
 	for (unsigned i = 0; i < WRITERS; i++)
 		join_thread(writers[i]);
 	require_ok(hantab_destroy(table));
-	require(destructions == inserts);
+	require(values_destroyed == inserts);
 }

@@ -38,7 +38,7 @@ static const struct sizes quick = {
 	.brief_threads = 5000,
 };
 
-#define COUNTED .options.destructor = count_destruction
+#define COUNTED .options.destructor = count_in_context, .options.context = (void *)&values_destroyed
 #define FLOOD(threads, microseconds, level_, mebibytes)                              \
 	.flooders = (threads), .destructor_nanoseconds = NS_PER_US * (microseconds), \
 	.level = (level_), .most_mebibytes = (mebibytes)

@@ -88,8 +88,8 @@ void soak_removes_after_clear(const struct sizes *sizes, const struct variant *v
 		insert_number(flood.table, 0);
 	require(hantab_clear(flood.table) == CLEARED_ENTRIES);
 	flood_start(&flood, insert_and_remove);
-	wait_until(destructions >= DESTRUCTORS_TO_WATCH);
-	double destroyed = (double)destructions;
+	wait_until(values_destroyed >= DESTRUCTORS_TO_WATCH);
+	double destroyed = (double)values_destroyed;
 
 	show_at_most("destructors for each insert, at first",
 		     destroyed / (double)flood_steps(&flood), 3);

@@ -5,6 +5,7 @@
 #include <hantab.h>
 #include <stdatomic.h>
 
+#include "../../tests/common/callbacks.h"
 #include "../../tests/common/clock.h"
 #include "../../tests/common/length.h"
 #include "../../tests/common/memory.h"
@@ -51,8 +52,8 @@ void show(const char *label, double value);
 void show_at_most(const char *label, double value, double limit);
 bool any_limit_passed(void);
 
-extern _Atomic uint64_t destructions;
-void count_destruction(void *value, hantab_handle handle, void *context);
+/* Wider than destructions, which a long flood could overflow. */
+extern _Atomic uint64_t values_destroyed;
 
 hantab *create_table(const hantab_options *options);
 /* Into a table of pointers, or of copies of that size. */

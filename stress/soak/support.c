@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-_Atomic uint64_t destructions;
+_Atomic uint64_t values_destroyed;
 static bool limit_passed;
 
 void show(const char *label, double value)
@@ -21,14 +21,6 @@ void show_at_most(const char *label, double value, double limit)
 bool any_limit_passed(void)
 {
 	return limit_passed;
-}
-
-void count_destruction(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destructions++;
 }
 
 hantab *create_table(const hantab_options *options)

@@ -4,6 +4,8 @@
 
 #include "fail.h"
 
+atomic_uint destructions;
+
 void *heap_allocate(size_t size, size_t align, void *context)
 {
 	void *block;
@@ -25,4 +27,26 @@ void ignore_report(const char *message, void *context)
 {
 	(void)message;
 	(void)context;
+}
+
+void ignore_value(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+}
+
+void count_call(void *value, hantab_handle handle, void *context)
+{
+	(void)value;
+	(void)handle;
+	(void)context;
+	destructions++;
+}
+
+void count_in_context(void *value, hantab_handle handle, void *counter)
+{
+	(void)value;
+	(void)handle;
+	++*(_Atomic uint64_t *)counter;
 }

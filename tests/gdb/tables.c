@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../common/callbacks.h"
 #include "../common/reader.h"
 
 #define REQUIRE(condition) require(condition, #condition)
@@ -46,13 +47,6 @@ static FILE *create_file(const char *name)
 
 	REQUIRE(file != NULL);
 	return file;
-}
-
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
 }
 
 static bool is_hidden(const hantab_options *options)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../common/callbacks.h"
 #include "cases.h"
 
 enum {
@@ -11,7 +12,6 @@ enum {
 
 static hantab *tables[2];
 static hantab_handle handles[VALUES];
-static atomic_uint destructions;
 static uint64_t destructor_time = NS_PER_MS / 10;
 
 /* A value is the place of its handle, or null if it does not count. */

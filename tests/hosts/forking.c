@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/callbacks.h"
 #include "../common/reader.h"
 #include "cases.h"
 
@@ -13,21 +14,12 @@ enum {
 };
 
 static hantab *table;
-static atomic_uint destructions;
 static atomic_bool is_inside, may_leave;
 static hantab_ref refs[2];
 
-static void count_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destructions++;
-}
-
 static void open_with(hantab_options options)
 {
-	options.destructor = options.destructor ? options.destructor : count_value;
+	options.destructor = options.destructor ? options.destructor : count_call;
 	require_ok(hantab_create(&options, &table));
 }
 
@@ -134,7 +126,7 @@ static void child_that_polls_destroys_pending_values_too(void)
 static void release_and_count(void *value, hantab_handle handle, void *context)
 {
 	hantab_release(&refs[0]);
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 static void wait_for_the_held_one(void)
@@ -276,7 +268,7 @@ static void fork_in_the_first(void *value, hantab_handle handle, void *context)
 		sleep_nanoseconds(20 * NS_PER_MS);
 		require(destructions == 0);
 	}
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 /* The child returns from the destructor, on what was the library's thread. */
@@ -298,7 +290,7 @@ static void stop_in_the_first(void *value, hantab_handle handle, void *context)
 		is_inside = true;
 		wait_until(may_leave);
 	}
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 static void *remove_one(void *unused)

@@ -2,11 +2,11 @@
  * Linked statically, so that its destructor runs after liburcu's. That one unmaps the readers'
  * counters if no thread is registered, so main leaves the library to other threads.
  */
-#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include <hantab.h>
 
+#include "../common/callbacks.h"
 #include "../common/clock.h"
 #include "../common/require.h"
 #include "../common/threads.h"
@@ -17,15 +17,6 @@ enum {
 };
 
 static pthread_barrier_t all_have_read;
-static atomic_size_t destroyed;
-
-static void count_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destroyed++;
-}
 
 static void cycle_entry(hantab *table)
 {
@@ -50,7 +41,7 @@ static void *use_table_from_many_threads(void *unused)
 	pthread_t threads[THREADS];
 	hantab *table;
 
-	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
+	require_ok(hantab_create(&(hantab_options){ .destructor = count_call }, &table));
 	pthread_barrier_init(&all_have_read, NULL, THREADS);
 	for (size_t i = 0; i < THREADS; i++)
 		threads[i] = start_small_thread(use_table, table);
@@ -67,10 +58,10 @@ __attribute__((destructor(101))) static void use_another_table(void)
 	/* Otherwise a new mapping could take the counters' place, and hide a read of them. */
 	for (size_t i = 0; i < PAGES_TO_FILL_HOLES; i++)
 		require(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
-	require(destroyed == THREADS);
-	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
+	require(destructions == THREADS);
+	require_ok(hantab_create(&(hantab_options){ .destructor = count_call }, &table));
 	cycle_entry(table);
-	wait_until(destroyed == THREADS + 1);
+	wait_until(destructions == THREADS + 1);
 	require_ok(hantab_destroy(table));
 }
 

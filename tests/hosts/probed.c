@@ -1,22 +1,16 @@
 /* Passes every static probe. probes.sh watches it. */
 #include <hantab.h>
 
+#include "../common/callbacks.h"
 #include "../common/require.h"
 
 enum {
 	SKIPPED = 77
 };
 
-static void do_nothing(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-}
-
 int main(void)
 {
-	hantab_options options = { .destructor = do_nothing, .backlog_limit = 1 };
+	hantab_options options = { .destructor = ignore_value, .backlog_limit = 1 };
 	hantab_handle handle;
 	hantab *table;
 

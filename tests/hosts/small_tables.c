@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "../../src/core/invariants.h"
+#include "../common/callbacks.h"
 #include "../common/length.h"
 #include "cases.h"
 #include "observe.h"
@@ -12,13 +13,6 @@ enum {
 	MANY_ENTRIES = 5000,
 	LARGEST_VALUE = 1000
 };
-
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-}
 
 static const hantab_options kinds[] = {
 	{ .name = "pointers" },

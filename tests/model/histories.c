@@ -258,13 +258,6 @@ START_TEST(collect_may_miss_only_an_overlapping_remove)
 }
 END_TEST
 
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-}
-
 static void acquire_a(uint64_t time)
 {
 	call(time, time, MODEL_ACQUIRE, A, HANTAB_OK)->result =

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/callbacks.h"
 #include "../common/length.h"
 #include "../common/require.h"
 #include "../common/threads.h"
@@ -20,16 +21,7 @@ enum {
 
 static hantab *table;
 static hantab_handle replaced;
-static atomic_uint destructions;
 static atomic_bool must_stop;
-
-static void count_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destructions++;
-}
 
 static hantab_handle insert_in(hantab *own)
 {
@@ -59,7 +51,7 @@ static void *churn_threads(void *unused)
 
 static void *churn_tables(void *unused)
 {
-	hantab_options options = { .destructor = count_value };
+	hantab_options options = { .destructor = count_call };
 
 	while (!must_stop) {
 		hantab *own;
@@ -101,7 +93,7 @@ int main(int argc, char **argv)
 	long forks = argc > 1 ? strtol(argv[1], NULL, 10) : FORKS;
 	pthread_t threads[LENGTH(churners)];
 
-	require_ok(hantab_create(&(hantab_options){ .destructor = count_value }, &table));
+	require_ok(hantab_create(&(hantab_options){ .destructor = count_call }, &table));
 	replaced = insert_in(table);
 	for (size_t i = 0; i < LENGTH(churners); i++)
 		threads[i] = start_thread(churners[i], NULL);

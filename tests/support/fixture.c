@@ -11,7 +11,6 @@ enum {
 
 hantab *table;
 struct value values[VALUE_COUNT];
-atomic_uint destructions;
 atomic_uint successes;
 
 static const char *_Atomic first_unmet;
@@ -112,14 +111,6 @@ void count_destruction(void *value, hantab_handle handle, void *context)
 	(void)handle;
 	(void)context;
 	expect(atomic_fetch_add(&counted->destructions, 1) == 0);
-	destructions++;
-}
-
-void count_call(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
 	destructions++;
 }
 

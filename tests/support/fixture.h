@@ -7,6 +7,7 @@
 
 #include <hantab.h>
 
+#include "../common/callbacks.h"
 #include "../common/clock.h"
 #include "../common/length.h"
 #include "../common/reader.h"
@@ -57,13 +58,10 @@ enum {
 	VALUE_COUNT = 4096
 };
 extern struct value values[VALUE_COUNT];
-extern atomic_uint destructions;
 
-/* A destructor for values[]. The fixture fails the test if it runs twice for one of them. */
+/* As count_call, for values[]. The fixture fails the test if it runs twice for one of them. */
 void count_destruction(void *value, hantab_handle handle, void *context);
 
-/* A destructor for any value: it only adds to destructions. */
-void count_call(void *value, hantab_handle handle, void *context);
 unsigned destructions_after_collect(void);
 
 hantab_handle insert_value(size_t index);

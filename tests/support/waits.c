@@ -69,17 +69,10 @@ void assert_reader_holds_off_destructors(void)
 	ck_assert_uint_eq(destructions, 0);
 }
 
-static void count_in_context(void *value, hantab_handle handle, void *counter)
-{
-	(void)value;
-	(void)handle;
-	++*(atomic_uint *)counter;
-}
-
 /* Two values in turn, because the first may be served just ahead of the work that preceded it. */
 static void *have_another_table_served(void *unused)
 {
-	atomic_uint served = 0;
+	_Atomic uint64_t served = 0;
 	hantab_options options = { .destructor = count_in_context, .context = (void *)&served };
 	hantab_handle handle;
 	hantab *other;
@@ -88,7 +81,7 @@ static void *have_another_table_served(void *unused)
 	for (unsigned turn = 1; turn <= 2; turn++) {
 		assert_ok(hantab_insert(other, NULL, &handle));
 		assert_ok(hantab_remove(other, handle));
-		wait_for(&served, turn);
+		wait_until(served >= turn);
 	}
 	wait_until(other_threads_are_asleep());
 	assert_ok(hantab_destroy(other));

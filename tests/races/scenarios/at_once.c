@@ -89,13 +89,6 @@ static void hold_and_remove_unrecorded(void)
 	history_discard();
 }
 
-static void destroy_and_remove_second(void *value, hantab_handle handle, void *context)
-{
-	destroy_payload(value, handle, context);
-	if (handle == FIRST)
-		remove_second();
-}
-
 DEFINE_FAST(release_held)
 DEFINE_FAST(acquire_and_release)
 

@@ -41,13 +41,6 @@ static void destroy_and_try_to_wait(void *value, hantab_handle handle, void *con
 	destroy_payload(value, handle, context);
 }
 
-static void destroy_and_remove_second(void *value, hantab_handle handle, void *context)
-{
-	destroy_payload(value, handle, context);
-	if (handle == FIRST)
-		remove_second();
-}
-
 static void get_second(void)
 {
 	get(SECOND);
@@ -138,12 +131,6 @@ static void both_tables_were_served(void)
 	all_are_destroyed();
 	EXPECT(other_is_destroyed);
 	EXPECT(hantab_destroy(other_table) == HANTAB_OK);
-}
-
-static void destroy_in_order(void *value, hantab_handle handle, void *context)
-{
-	EXPECT(handle != FIRST || run.destroyed == 0);
-	destroy_payload(value, handle, context);
 }
 
 #define POLLED(capacity) THREADED(capacity), .flags = HANTAB_MANUAL_COLLECT

@@ -21,12 +21,6 @@ static void release_second_and_collect(void)
 	collect_once();
 }
 
-static void release_and_collect(void)
-{
-	release_held();
-	collect_once();
-}
-
 static void copy_and_release_both(void)
 {
 	EXPECT(ref_copy(&held, &second) == HANTAB_OK);

@@ -32,12 +32,6 @@ static void release_and_replace_again(void)
 	release_held();
 }
 
-static void release_and_collect(void)
-{
-	release_held();
-	collect_once();
-}
-
 static void replace_twice_and_collect(void)
 {
 	replace_first();

@@ -25,12 +25,6 @@ static void release_the_last(void)
 	first_has_ended();
 }
 
-static void release_and_collect(void)
-{
-	release_held();
-	collect_once();
-}
-
 static void release_inside(void)
 {
 	release_held();

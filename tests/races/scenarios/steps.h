@@ -243,6 +243,25 @@ static inline void release_also_held(void)
 	release(&also_held);
 }
 
+static inline void destroy_and_remove_second(void *value, hantab_handle handle, void *context)
+{
+	destroy_payload(value, handle, context);
+	if (handle == FIRST)
+		remove_second();
+}
+
+static inline void destroy_in_order(void *value, hantab_handle handle, void *context)
+{
+	EXPECT(handle != FIRST || run.destroyed == 0);
+	destroy_payload(value, handle, context);
+}
+
+static inline void release_and_collect(void)
+{
+	release_held();
+	collect_once();
+}
+
 static inline bool is_signalled(const void *unused)
 {
 	(void)unused;

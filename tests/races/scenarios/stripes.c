@@ -74,12 +74,6 @@ static void remove_before_and_after_exit(void)
 	remove_second();
 }
 
-static void destroy_in_order(void *value, hantab_handle handle, void *context)
-{
-	EXPECT(handle != FIRST || run.destroyed == 0);
-	destroy_payload(value, handle, context);
-}
-
 /* ---- Avoided slots ---- */
 
 #define THIRD HANDLE(2, 1)
