@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../tests/common/parse.h"
 #include "contenders.h"
 #include "system.h"
 #include "workloads.h"
@@ -81,12 +82,12 @@ static const char *parse_names(const char *list, const char *(*name)(size_t), si
 	return list;
 }
 
-static unsigned parse_number(const char *text, char separator, unsigned most)
+static unsigned parse_count(const char *text, char separator, unsigned most)
 {
-	char *end = NULL;
-	unsigned long number = strtoul(text, &end, 10);
+	uint64_t number;
+	const char *rest = parse_leading_number(text, 1, most, &number);
 
-	if ((*end && *end != separator) || number < 1 || number > most)
+	if (!rest || (*rest && *rest != separator))
 		fail("\"%s\" is not a number from 1 to %u", text, most);
 	return (unsigned)number;
 }
@@ -112,16 +113,16 @@ static void apply(struct options *options, int letter, const char *text)
 		break;
 	case 't':
 		for (const char *item = text; item; item = rest_of(item))
-			add_thread_count(options, parse_number(item, ',', MAX_THREADS));
+			add_thread_count(options, parse_count(item, ',', MAX_THREADS));
 		break;
 	case 'r':
-		options->rounds = parse_number(text, 0, MAX_ROUNDS);
+		options->rounds = parse_count(text, 0, MAX_ROUNDS);
 		break;
 	case 'm':
-		options->milliseconds = parse_number(text, 0, MAX_MILLISECONDS);
+		options->milliseconds = parse_count(text, 0, MAX_MILLISECONDS);
 		break;
 	case 'n':
-		options->entries = parse_number(text, 0, MAX_ENTRIES);
+		options->entries = parse_count(text, 0, MAX_ENTRIES);
 		break;
 	case 'o':
 		options->csv = text;

@@ -1,9 +1,9 @@
 /* How often each operation is drawn. */
 #include "stress.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "../tests/common/parse.h"
 
 enum {
 	MAX_WEIGHT = 1000000
@@ -47,12 +47,13 @@ bool adjust_mix(struct mix *mix, const char *text)
 {
 	for (;;) {
 		size_t length = strcspn(text, "=");
-		char *end;
+		uint64_t weight;
 
-		if (!text[length] || !isdigit((unsigned char)text[length + 1]))
+		if (!text[length])
 			return false;
-		unsigned long weight = strtoul(text + length + 1, &end, 10);
-		if (weight > MAX_WEIGHT || !set_named_weight(mix, text, length, (unsigned)weight))
+		const char *end = parse_leading_number(text + length + 1, 0, MAX_WEIGHT, &weight);
+
+		if (!end || !set_named_weight(mix, text, length, (unsigned)weight))
 			return false;
 		if (*end != ',')
 			return !*end && mix->total > 0;

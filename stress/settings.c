@@ -1,13 +1,13 @@
 /* The command line. */
 #include "stress.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "../tests/common/parse.h"
 
 enum {
 	MAX_THREADS = 4096,
@@ -36,15 +36,6 @@ static _Noreturn void usage(int status)
 	_Exit(status);
 }
 
-static bool parse_integer(const char *text, uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, 10);
-	return isdigit((unsigned char)*text) && !*end && !errno;
-}
-
 static const struct configuration *find_configuration(const char *name)
 {
 	for (size_t row = 0; row < configuration_count; row++)
@@ -60,7 +51,7 @@ static bool apply_option(struct settings *settings, int option, const char *text
 
 	switch (option) {
 	case 't':
-		if (!parse_integer(text, &number) || number < 1 || number > MAX_THREADS)
+		if (!parse_number(text, 1, MAX_THREADS, &number))
 			return false;
 		settings->threads = (unsigned)number;
 		return true;
@@ -68,7 +59,7 @@ static bool apply_option(struct settings *settings, int option, const char *text
 		settings->seconds = strtod(text, &end);
 		return !*end && settings->seconds > 0 && settings->seconds <= MAX_SECONDS;
 	case 's':
-		return parse_integer(text, &settings->seed);
+		return parse_number(text, 0, UINT64_MAX, &settings->seed);
 	case 'm':
 		return adjust_mix(&settings->mix, text);
 	case 'c':

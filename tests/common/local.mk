@@ -8,6 +8,7 @@ tests_common_libcommon_a_SOURCES = \
 	tests/common/fail.c tests/common/fail.h \
 	tests/common/length.h \
 	tests/common/memory.c tests/common/memory.h \
+	tests/common/parse.h \
 	tests/common/random.h \
 	tests/common/reader.c tests/common/reader.h \
 	tests/common/require.h \

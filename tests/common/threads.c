@@ -100,18 +100,22 @@ unsigned count_threads(void)
 	return count_threads_that(has_not_ended);
 }
 
-unsigned long count_sleeps_of(pid_t id)
+uint64_t status_number(pid_t id, const char *label)
 {
-	static const char label[] = "voluntary_ctxt_switches:";
-	char text[128];
+	char line[256];
+	FILE *file;
 
-	snprintf(text, sizeof text, "/proc/self/task/%d/status", id);
-	FILE *file = fopen(text, "re");
-
+	snprintf(line, sizeof line, "/proc/self/task/%d/status", id);
+	file = fopen(line, "re");
 	require(file);
 	do
-		require(fgets(text, sizeof text, file));
-	while (strncmp(text, label, strlen(label)) != 0);
+		require(fgets(line, sizeof line, file));
+	while (strncmp(line, label, strlen(label)) != 0);
 	fclose(file);
-	return strtoul(text + strlen(label), NULL, 10);
+	return strtoull(line + strlen(label), NULL, 10);
+}
+
+unsigned long count_sleeps_of(pid_t id)
+{
+	return (unsigned long)status_number(id, "voluntary_ctxt_switches:");
 }

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 pthread_t start_thread(void *(*run)(void *), void *arg);
@@ -22,6 +23,8 @@ enum run_state run_state_of(pid_t id);
 /* Looks at them one by one, so they need not all have slept at the same instant. */
 bool other_threads_are_asleep(void);
 unsigned count_threads(void);
+/* The number after a label such as "VmSize:" in that thread's status file. */
+uint64_t status_number(pid_t id, const char *label);
 /* How often that thread has gone to sleep: its voluntary context switches. */
 unsigned long count_sleeps_of(pid_t id);
 

@@ -13,11 +13,6 @@ static hantab *table;
 static pthread_t main_thread;
 static atomic_bool has_finished;
 
-static uint64_t sleeps_of(pid_t thread)
-{
-	return status_number(thread, "voluntary_ctxt_switches:");
-}
-
 static void use_table(uint32_t flags)
 {
 	table = create_observed_table(flags);
@@ -125,9 +120,9 @@ static void *outlive_main(void *unused)
 	library_thread = destructor_thread_of(table);
 	sleep_nanoseconds(QUIET_SPAN);
 	/* Its next sleep follows a look at whether it is alone. */
-	uint64_t sleeps = sleeps_of(library_thread);
+	uint64_t sleeps = count_sleeps_of(library_thread);
 
-	wait_until(sleeps_of(library_thread) > sleeps);
+	wait_until(count_sleeps_of(library_thread) > sleeps);
 	require(destructor_thread_of(table) == library_thread);
 	has_finished = true;
 	return unused;
@@ -163,9 +158,9 @@ static void idle_thread_never_wakes_while_main_lives(void)
 	library_thread = destructor_thread_of(table);
 	do {
 		wait_until(other_threads_are_asleep());
-		sleeps = sleeps_of(library_thread);
+		sleeps = count_sleeps_of(library_thread);
 		sleep_nanoseconds(QUIET_SPAN);
-	} while (sleeps_of(library_thread) != sleeps);
+	} while (count_sleeps_of(library_thread) != sleeps);
 }
 
 const struct host_case main_exit_cases[] = {

@@ -2,12 +2,11 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "../common/clock.h"
 #include "../common/require.h"
+#include "../common/threads.h"
 
 static void note_thread(void *value, hantab_handle handle, void *context)
 {
@@ -34,21 +33,6 @@ pid_t destructor_thread_of(hantab *table)
 	require_ok(hantab_remove(table, handle));
 	wait_until(thread);
 	return thread;
-}
-
-uint64_t status_number(pid_t thread, const char *label)
-{
-	char line[256];
-	FILE *file;
-
-	snprintf(line, sizeof line, "/proc/self/task/%d/status", thread);
-	file = fopen(line, "re");
-	require(file);
-	do
-		require(fgets(line, sizeof line, file));
-	while (strncmp(line, label, strlen(label)) != 0);
-	fclose(file);
-	return strtoull(line + strlen(label), NULL, 10);
 }
 
 uint64_t address_space_bytes(void)

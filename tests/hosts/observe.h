@@ -11,8 +11,6 @@ hantab *create_observed_table(uint32_t flags);
 /* Removes a value, waits for its destructor to run unasked, and returns the thread that ran it. */
 pid_t destructor_thread_of(hantab *table);
 
-/* The number after a label such as "VmSize:" in that thread's status file. */
-uint64_t status_number(pid_t thread, const char *label);
 uint64_t address_space_bytes(void);
 unsigned count_mappings(void);
 

@@ -3,6 +3,7 @@
  * ends with exit, which runs liburcu's destructor too. An argument sets the number of forks.
  */
 #include <hantab.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 
 #include "../common/callbacks.h"
 #include "../common/length.h"
+#include "../common/parse.h"
 #include "../common/require.h"
 #include "../common/threads.h"
 
@@ -90,14 +92,16 @@ int main(int argc, char **argv)
 {
 	void *(*const churners[])(void *) = { churn_threads, churn_threads, churn_tables,
 					      grow_and_shrink };
-	long forks = argc > 1 ? strtol(argv[1], NULL, 10) : FORKS;
+	uint64_t forks = FORKS;
 	pthread_t threads[LENGTH(churners)];
 
+	if (argc > 1 && !parse_number(argv[1], 0, UINT_MAX, &forks))
+		fail("\"%s\" is not a number of forks", argv[1]);
 	require_ok(hantab_create(&(hantab_options){ .destructor = count_call }, &table));
 	replaced = insert_in(table);
 	for (size_t i = 0; i < LENGTH(churners); i++)
 		threads[i] = start_thread(churners[i], NULL);
-	for (long i = 0; i < forks; i++) {
+	for (unsigned i = 0; i < forks; i++) {
 		pid_t child;
 		int status;
 
@@ -111,7 +115,7 @@ int main(int argc, char **argv)
 		}
 		require(child > 0 && waitpid(child, &status, 0) == child);
 		if (status != 0)
-			fail("child %ld ended with status %d", i, status);
+			fail("child %u ended with status %d", i, status);
 	}
 	must_stop = true;
 	for (size_t i = 0; i < LENGTH(churners); i++)

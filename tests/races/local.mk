@@ -13,7 +13,7 @@ races_groups = allocation at_once caches chosen close collectors controls grace 
 	prepare reclaim references replace resize runs share stripes teardown waits
 races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
 	inside.h memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
-	../model/linearize.h ../model/model.h)
+	../common/parse.h ../model/linearize.h ../model/model.h)
 
 EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/inside.c \
 	tests/races/modelled.txt \

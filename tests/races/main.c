@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "../common/parse.h"
 #include "run.h"
 #include "trace.h"
 
@@ -45,10 +46,9 @@ static void refuse(const char *problem, const char *text)
 
 static int parse_bound(const char *text)
 {
-	char *end;
-	long bound = strtol(text, &end, 10);
+	uint64_t bound;
 
-	if (end == text || *end || bound < 0 || bound > 99)
+	if (!parse_number(text, 0, 99, &bound))
 		refuse("not a number from 0 to 99: ", text);
 	return (int)bound;
 }
