@@ -4,7 +4,9 @@ simulation_dir = $(top_srcdir)/bench/simulation
 simulation_out = bench/simulation/build
 simulation_program = $(simulation_out)/simulate
 simulation_plain = $(addprefix $(simulation_out)/,caches.o main.o system.o)
-simulation_objects = $(simulation_plain) $(simulation_out)/workloads.o $(simulation_out)/library.o
+simulation_common = $(addprefix $(simulation_out)/,children.o fail.o)
+simulation_objects = $(simulation_plain) $(simulation_common) \
+	$(simulation_out)/workloads.o $(simulation_out)/library.o
 
 EXTRA_DIST += bench/simulation/backoff.h bench/simulation/caches.c bench/simulation/machine.h \
 	bench/simulation/main.c bench/simulation/modelled.txt bench/simulation/system.c \
@@ -18,10 +20,12 @@ simulation_cc = $(MKDIR_P) $(@D) && $(CC) -std=gnu11 -O2 -g -fno-pie -U_FORTIFY_
 simulation_instrument = -fsanitize=thread -fno-builtin -fno-optimize-sibling-calls $< && \
 	$(OBJCOPY) --redefine-syms=$(simulation_dir)/modelled.txt $@
 
-$(simulation_objects): $(wildcard $(top_srcdir)/include/*.h) \
+$(simulation_objects): $(wildcard $(top_srcdir)/include/*.h) $(filter %.h,$(COMMON_FILES)) \
 	$(addprefix $(simulation_dir)/,backoff.h local.mk machine.h modelled.txt workloads.h)
 
 $(simulation_plain): $(simulation_out)/%.o: $(simulation_dir)/%.c
+	$(AM_V_CC)$(simulation_cc) $<
+$(simulation_common): $(simulation_out)/%.o: $(top_srcdir)/tests/common/%.c
 	$(AM_V_CC)$(simulation_cc) $<
 $(simulation_out)/workloads.o: $(simulation_dir)/workloads.c
 	$(AM_V_CC)$(simulation_cc) $(simulation_instrument)

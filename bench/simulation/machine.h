@@ -6,11 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../../tests/common/fail.h"
+
 #define LINE 64U
 /* The workload's, and a few for the library's threads. */
 #define MOST_PROCESSORS 320U
-
-_Noreturn void fail(const char *reason);
 
 /* ---- system.c ---- */
 

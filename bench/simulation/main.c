@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../tests/common/children.h"
 #include "machine.h"
 #include "workloads.h"
 
@@ -29,12 +29,6 @@ struct result {
 	double lines;	/* likewise */
 	double busiest; /* one line's moves, for an operation on every processor */
 };
-
-void fail(const char *reason)
-{
-	fprintf(stderr, "simulate: %s\n", reason);
-	_exit(EXIT_FAILURE);
-}
 
 static struct result measure(const struct workload *workload, unsigned processors, bool explains)
 {
@@ -64,7 +58,6 @@ static void measure_in_child(const struct workload *workload, unsigned processor
 			     struct result *result)
 {
 	pid_t child;
-	int status;
 
 	fflush(stdout);
 	child = fork();
@@ -74,10 +67,8 @@ static void measure_in_child(const struct workload *workload, unsigned processor
 		fflush(stdout);
 		_exit(EXIT_SUCCESS);
 	}
-	if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0) {
-		fprintf(stderr, "simulate: %s, on %u processors\n", workload->name, processors);
-		fail("that run did not finish");
-	}
+	if (wait_for_child(child) != 0)
+		fail("%s did not finish on %u processors", workload->name, processors);
 }
 
 static bool has_grown(double first, double later, double slack)

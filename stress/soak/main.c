@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../tests/common/children.h"
+
 enum {
 	DEADLINE_SECONDS = 600, /* for each scenario, so that a hang fails */
 	DEFAULT_LIMIT = 65536,	/* of a backlog */
@@ -106,18 +108,16 @@ static const struct scenario {
 /* A process of its own, so that no scenario can use what another has left in the allocator. */
 static bool passes(const struct scenario *scenario, const struct sizes *sizes)
 {
-	int status;
-
 	printf("%s\n", scenario->name);
 	pid_t child = fork();
 
-	require(child >= 0);
 	if (child == 0) {
 		alarm(DEADLINE_SECONDS);
 		scenario->run(sizes, &scenario->variant);
 		exit(any_limit_passed() ? EXIT_FAILURE : EXIT_SUCCESS);
 	}
-	require(waitpid(child, &status, 0) == child);
+	int status = wait_for_child(child);
+
 	if (WIFSIGNALED(status))
 		printf("  FAIL: %s\n", strsignal(WTERMSIG(status)));
 	return status == 0;

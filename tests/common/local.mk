@@ -4,6 +4,7 @@ check_LIBRARIES += tests/common/libcommon.a
 
 tests_common_libcommon_a_SOURCES = \
 	tests/common/callbacks.c tests/common/callbacks.h \
+	tests/common/children.c tests/common/children.h \
 	tests/common/clock.c tests/common/clock.h \
 	tests/common/fail.c tests/common/fail.h \
 	tests/common/length.h \

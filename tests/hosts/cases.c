@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/length.h"
+
 enum {
 	MOST_CASES = 64,
 	SKIPPED = 77,
@@ -19,23 +21,13 @@ void skip_case(const char *reason)
 	_exit(SKIPPED);
 }
 
-void require_child_succeeds(pid_t child)
+void skip_without_glibc(const char *reason)
 {
-	int status;
-
-	require(child > 0 && waitpid(child, &status, 0) == child);
-	require(status == 0);
-}
-
-void run_in_child(void (*run)(void))
-{
-	pid_t child = fork();
-
-	if (child == 0) {
-		run();
-		_exit(EXIT_SUCCESS);
-	}
-	require_child_succeeds(child);
+#ifdef __GLIBC__
+	(void)reason;
+#else
+	skip_case(reason);
+#endif
 }
 
 /* In a process group of its own, so that a timeout ends its children too. */
@@ -87,18 +79,23 @@ static int run_all(const char *program, const struct host_case *cases, size_t co
 	return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int run_cases(char **argv, const struct host_case *const *lists)
+/* Runs the case that the argument names, or else all at once. */
+int main(int argc, char **argv)
 {
+	static const struct host_case *const lists[] = {
+		main_exit_cases,    scheduling_cases, stack_cases,   workers_cases,   reserve_cases,
+		small_tables_cases, exiting_cases,    forking_cases, fork_locks_cases
+	};
 	struct host_case cases[MOST_CASES];
 	size_t count = 0;
 
-	for (; *lists; lists++) {
-		for (const struct host_case *next = *lists; next->name; next++) {
+	for (size_t i = 0; i < LENGTH(lists); i++) {
+		for (const struct host_case *next = lists[i]; next->name; next++) {
 			require(count < MOST_CASES);
 			cases[count++] = *next;
 		}
 	}
-	if (!argv[1])
+	if (argc < 2)
 		return run_all(argv[0], cases, count);
 	for (size_t i = 0; i < count; i++) {
 		if (strcmp(cases[i].name, argv[1]) == 0) {
@@ -107,13 +104,4 @@ int run_cases(char **argv, const struct host_case *const *lists)
 		}
 	}
 	fail("no case is named %s", argv[1]);
-}
-
-void skip_without_glibc(const char *reason)
-{
-#ifdef __GLIBC__
-	(void)reason;
-#else
-	skip_case(reason);
-#endif
 }

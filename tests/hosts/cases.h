@@ -5,10 +5,10 @@
 #ifndef HOSTS_CASES_H
 #define HOSTS_CASES_H
 
-#include <sys/types.h>
-
 #include <hantab.h>
 
+#include "../common/callbacks.h"
+#include "../common/children.h"
 #include "../common/clock.h"
 #include "../common/require.h"
 #include "../common/threads.h"
@@ -23,14 +23,9 @@ struct host_case {
 #define CASE(function) { #function, function }
 /* clang-format on */
 
-/* Runs the case that the argument names, or else all at once. The lists end with NULL. */
-int run_cases(char **argv, const struct host_case *const *lists);
 __attribute__((noreturn)) void skip_case(const char *reason);
 /* Skips the case with any other C library. */
 void skip_without_glibc(const char *reason);
-void require_child_succeeds(pid_t child);
-/* The child succeeds if the function returns. */
-void run_in_child(void (*run)(void));
 
 /* Each is in the file of the same name. */
 extern const struct host_case exiting_cases[];

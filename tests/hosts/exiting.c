@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../common/callbacks.h"
 #include "cases.h"
 
 enum {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 #include <urcu/urcu-bp.h>
 
-#include "../common/callbacks.h"
 #include "cases.h"
 #include "observe.h"
 

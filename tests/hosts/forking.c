@@ -1,10 +1,8 @@
 /* A child uses its tables with no call beforehand, and repeats none of its parent's destructors. */
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "../common/callbacks.h"
 #include "../common/reader.h"
 #include "cases.h"
 
@@ -175,14 +173,12 @@ static void fork_first_lets_destructors_run(void)
 	open_with((hantab_options){ 0 });
 	for (unsigned i = 1; i <= TRIES; i++) {
 		pid_t child;
-		int status;
 
 		remove_new(RECORDS);
 		child = fork();
 		if (child == 0)
 			_exit(destructions != i * RECORDS);
-		require(waitpid(child, &status, 0) == child);
-		in_time += status == 0;
+		in_time += wait_for_child(child) == 0;
 	}
 	require(in_time >= TRIES / 5);
 }

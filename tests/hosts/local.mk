@@ -29,7 +29,6 @@ tests_hosts_hosts_SOURCES = \
 	tests/hosts/exiting.c \
 	tests/hosts/fork_locks.c \
 	tests/hosts/forking.c \
-	tests/hosts/main.c \
 	tests/hosts/main_exit.c \
 	tests/hosts/observe.c tests/hosts/observe.h \
 	tests/hosts/reserve.c \

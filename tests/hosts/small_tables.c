@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "../../src/core/invariants.h"
-#include "../common/callbacks.h"
 #include "../common/length.h"
 #include "cases.h"
 #include "observe.h"

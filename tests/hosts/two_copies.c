@@ -1,10 +1,10 @@
 /* Copies of the library that share a thread's way into sections wait for each other's readers. */
 #include <dlfcn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <hantab.h>
 
+#include "../common/children.h"
 #include "../common/reader.h"
 #include "../common/require.h"
 
@@ -24,7 +24,6 @@ int main(void)
 {
 	void *plugin = dlopen("tests/hosts/.libs/second_copy.so", RTLD_NOW);
 	pid_t child;
-	int status;
 
 	require(plugin);
 	ask = (hantab_status(*)(bool))dlsym(plugin, "plugin_remove_and_ask");
@@ -38,6 +37,7 @@ int main(void)
 	hantab_read_unlock();
 	require(ask(false) == HANTAB_OK);
 	check_against_a_reader();
-	require(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
+	if (child != 0)
+		require_child_succeeds(child);
 	return 0;
 }

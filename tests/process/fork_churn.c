@@ -5,9 +5,9 @@
 #include <hantab.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/children.h"
 #include "../common/clock.h"
 #include "../common/random.h"
 #include "../common/require.h"
@@ -89,20 +89,11 @@ static size_t count_usable_slots(void)
 }
 
 /* Each writer may have had one slot in transit, which the child loses. */
-static void check_in_a_child(void)
+static void check_childs_slots(void)
 {
-	pid_t child = fork();
-	int status;
-
-	require(child >= 0);
-	if (child == 0) {
-		alarm(TIMEOUT_SECONDS);
-		require(count_usable_slots() >= SLOTS - WRITERS);
-		require(count_usable_slots() >= SLOTS - WRITERS);
-		_exit(EXIT_SUCCESS);
-	}
-	require(waitpid(child, &status, 0) == child);
-	require(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS);
+	alarm(TIMEOUT_SECONDS);
+	require(count_usable_slots() >= SLOTS - WRITERS);
+	require(count_usable_slots() >= SLOTS - WRITERS);
 }
 
 static void fork_under_churn(hantab_options options)
@@ -119,7 +110,7 @@ static void fork_under_churn(hantab_options options)
 	wait_until(writers_started == WRITERS);
 	for (int i = 0; i < FORKS; i++) {
 		sleep_nanoseconds(random_below(&random, LONGEST_PAUSE_US) * NS_PER_US);
-		check_in_a_child();
+		run_in_child(check_childs_slots);
 	}
 	must_stop = true;
 	for (size_t i = 0; i < WRITERS; i++)

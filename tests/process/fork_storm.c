@@ -6,10 +6,10 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "../common/callbacks.h"
+#include "../common/children.h"
 #include "../common/length.h"
 #include "../common/parse.h"
 #include "../common/require.h"
@@ -113,7 +113,7 @@ int main(int argc, char **argv)
 				use_the_table();
 			exit(EXIT_SUCCESS);
 		}
-		require(child > 0 && waitpid(child, &status, 0) == child);
+		status = wait_for_child(child);
 		if (status != 0)
 			fail("child %u ended with status %d", i, status);
 	}

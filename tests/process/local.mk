@@ -50,7 +50,6 @@ tests_process_portable_LDFLAGS = -no-install
 tests_process_native_SOURCES = \
 	$(process_support) \
 	tests/process/addr2line.c \
-	tests/process/child.c \
 	tests/process/denied_calls.c \
 	tests/process/exit.c \
 	tests/process/fork.c \

@@ -76,9 +76,4 @@ void run_beside_frozen_loop(void (*step)(void), void (*meanwhile)(void));
 void start_workload(void);
 void stop_workload(void);
 
-/* ---- child.c ---- */
-
-/* The child exits with 0 if the function returns. It must assert: expect does not reach back. */
-void assert_child_exits_with(int expected, void (*run)(void));
-
 #endif

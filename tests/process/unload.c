@@ -3,9 +3,8 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "../common/children.h"
 #include "../common/threads.h"
 
 #define PLUGIN "tests/process/.libs/plugin.so"
@@ -39,6 +38,12 @@ static void call(const char *name)
 	bool (*function)(void) = (bool (*)(void))dlsym(plugin, name);
 
 	ck_assert_msg(function && function(), "%s failed", name);
+}
+
+static void load_and_use(void)
+{
+	load();
+	call("plugin_use_table");
 }
 
 static void *user_main(void *arg)
@@ -88,8 +93,7 @@ END_TEST
 START_TEST(library_may_be_loaded_again_and_again)
 {
 	for (int i = 0; i < RELOADS; i++) {
-		load();
-		call("plugin_use_table");
+		load_and_use();
 		unload();
 	}
 }
@@ -97,22 +101,9 @@ END_TEST
 
 START_TEST(fork_works_after_the_unload)
 {
-	int status;
-
-	load();
-	call("plugin_use_table");
+	load_and_use();
 	unload();
-
-	pid_t child = fork();
-
-	if (child == 0) {
-		load();
-		call("plugin_use_table");
-		_exit(EXIT_SUCCESS);
-	}
-	ck_assert_int_gt(child, 0);
-	ck_assert_int_eq(waitpid(child, &status, 0), child);
-	ck_assert_int_eq(status, 0);
+	ck_assert_int_eq(status_of_child(load_and_use), 0);
 }
 END_TEST
 

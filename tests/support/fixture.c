@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "../../src/core/invariants.h"
 
@@ -222,4 +223,12 @@ void run_threads(unsigned count, void (*work)(unsigned thread))
 void wait_for(atomic_uint *counter, unsigned target)
 {
 	wait_until(*counter >= target);
+}
+
+void assert_child_exits_with(int expected, void (*run)(void))
+{
+	int status = status_of_child(run);
+
+	ck_assert_msg(WIFEXITED(status), "the child died of signal %d", WTERMSIG(status));
+	ck_assert_int_eq(WEXITSTATUS(status), expected);
 }

@@ -1,4 +1,4 @@
-/* What every suite shares: the fixture, counted values and threads. */
+/* What every suite shares: the fixture, counted values, threads and children. */
 #ifndef TESTS_FIXTURE_H
 #define TESTS_FIXTURE_H
 
@@ -8,6 +8,7 @@
 #include <hantab.h>
 
 #include "../common/callbacks.h"
+#include "../common/children.h"
 #include "../common/clock.h"
 #include "../common/length.h"
 #include "../common/reader.h"
@@ -107,5 +108,10 @@ void run_threads(unsigned count, void (*work)(unsigned thread));
 
 /* Waits until the counter reaches the target. The test's timeout is the deadline. */
 void wait_for(atomic_uint *counter, unsigned target);
+
+/* ---- Children ---- */
+
+/* The child exits with 0 if the function returns. It must assert: expect does not reach back. */
+void assert_child_exits_with(int expected, void (*run)(void));
 
 #endif
