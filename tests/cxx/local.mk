@@ -24,7 +24,8 @@ tests_cxx_cxx_SOURCES = \
 	tests/cxx/main.cpp \
 	tests/cxx/support.cpp tests/cxx/support.hpp \
 	tests/cxx/tables.cpp \
-	tests/cxx/values.cpp
+	tests/cxx/values.cpp \
+	tests/support/runner.h
 tests_cxx_cxx_CXXFLAGS = $(AM_CXXFLAGS) $(CHECK_CFLAGS)
 tests_cxx_cxx_LDADD = $(CHECKED_LIBRARY) $(CHECK_LIBS)
 cxx_wraps = -Wl,--wrap=hantab_count

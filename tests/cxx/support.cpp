@@ -1,6 +1,8 @@
 #include "support.hpp"
 
-#include <cstdlib>
+#include <vector>
+
+#include "../support/runner.h"
 
 Suite *make_suite(const char *name, std::initializer_list<const TTest *> tests)
 {
@@ -16,14 +18,8 @@ Suite *make_suite(const char *name, std::initializer_list<const TTest *> tests)
 
 int run_suites(std::initializer_list<Suite *> suites)
 {
-	SRunner *runner = srunner_create(nullptr);
+	std::vector<Suite *> list(suites);
 
-	for (Suite *suite : suites)
-		srunner_add_suite(runner, suite);
-	srunner_run_all(runner, CK_ENV);
-
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	list.push_back(nullptr);
+	return run_suites(list.data());
 }

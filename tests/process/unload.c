@@ -2,10 +2,10 @@
 #include <check.h>
 #include <dlfcn.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
 #include "../common/children.h"
 #include "../common/threads.h"
+#include "../support/runner.h"
 
 #define PLUGIN "tests/process/.libs/plugin.so"
 
@@ -112,7 +112,6 @@ int main(void)
 {
 	Suite *suite = suite_create("unload");
 	TCase *group = tcase_create("unload");
-	SRunner *runner = srunner_create(suite);
 
 	tcase_set_timeout(group, TIMEOUT_SECONDS);
 	tcase_add_test(group, thread_exits_after_the_unload);
@@ -120,10 +119,5 @@ int main(void)
 	tcase_add_test(group, library_may_be_loaded_again_and_again);
 	tcase_add_test(group, fork_works_after_the_unload);
 	suite_add_tcase(suite, group);
-	srunner_run_all(runner, CK_ENV);
-
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run_suites((Suite *const[]){ suite, NULL });
 }

@@ -91,20 +91,6 @@ Suite *suite_of(const char *name, const TTest *const *tests)
 	return suite;
 }
 
-int run_suites(Suite *const *suites)
-{
-	SRunner *runner = srunner_create(NULL);
-
-	for (; *suites; suites++)
-		srunner_add_suite(runner, *suites);
-	srunner_run_all(runner, CK_ENV);
-
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
 void count_destruction(void *value, hantab_handle handle, void *context)
 {
 	struct value *counted = value;

@@ -13,6 +13,7 @@
 #include "../common/length.h"
 #include "../common/reader.h"
 #include "../common/threads.h"
+#include "runner.h"
 
 /* ---- Suites ---- */
 
@@ -20,9 +21,6 @@
 Suite *suite_of(const char *name, const TTest *const *tests);
 /* An empty group, whose tests will have the fixture. */
 TCase *add_group(Suite *suite, const char *name);
-
-/* Runs a list that ends with NULL, and returns the program's exit status. */
-int run_suites(Suite *const *suites);
 
 /* ---- Assertions ---- */
 

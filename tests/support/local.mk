@@ -15,6 +15,7 @@ tests_support_libsupport_a_SOURCES = \
 	tests/support/insides.h \
 	tests/support/ready_values.c tests/support/ready_values.h \
 	tests/support/reports.c tests/support/reports.h \
+	tests/support/runner.h \
 	tests/support/text.c tests/support/text.h \
 	tests/support/wait_cases.c tests/support/wait_cases.h \
 	tests/support/waits.c tests/support/waits.h
