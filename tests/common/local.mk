@@ -4,11 +4,14 @@ check_LIBRARIES += tests/common/libcommon.a
 
 tests_common_libcommon_a_SOURCES = \
 	tests/common/callbacks.c tests/common/callbacks.h \
+	tests/common/children.c tests/common/children.h \
 	tests/common/clock.c tests/common/clock.h \
 	tests/common/fail.c tests/common/fail.h \
 	tests/common/length.h \
 	tests/common/memory.c tests/common/memory.h \
+	tests/common/parse.h \
 	tests/common/random.h \
+	tests/common/reader.c tests/common/reader.h \
 	tests/common/require.h \
 	tests/common/threads.c tests/common/threads.h
 

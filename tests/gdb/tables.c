@@ -5,12 +5,13 @@
 #include <hantab.h>
 #include <hantab_typed.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "../common/callbacks.h"
+#include "../common/reader.h"
 
 #define REQUIRE(condition) require(condition, #condition)
 #define FEW 12
@@ -25,7 +26,6 @@ struct script {
 static struct script public;
 static struct script private;
 static FILE *hidden_tables;
-static sem_t is_reading;
 
 HANTAB_TYPED(number, int);
 
@@ -47,13 +47,6 @@ static FILE *create_file(const char *name)
 
 	REQUIRE(file != NULL);
 	return file;
-}
-
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
 }
 
 static bool is_hidden(const hantab_options *options)
@@ -189,28 +182,16 @@ static void check_chosen(void)
 	ask(table, &options, handles, 4);
 }
 
-static void *read_for_ever(void *unused)
-{
-	hantab_read_lock();
-	sem_post(&is_reading);
-	for (;;)
-		pause();
-	return unused;
-}
-
 static void stall_a_grace_period(void)
 {
+	static struct reader reader; /* never stopped */
 	const hantab_options options = { .destructor = ignore_value };
 	FILE *expected = create_file("readers.expected");
 	char lines[512];
-	pthread_t reader;
 	hantab *table;
 
 	REQUIRE(hantab_create(&options, &table) == HANTAB_OK);
-	REQUIRE(sem_init(&is_reading, 0, 0) == 0);
-	REQUIRE(pthread_create(&reader, NULL, read_for_ever, NULL) == 0);
-	while (sem_wait(&is_reading) != 0)
-		continue;
+	start_inline_reader(&reader);
 	REQUIRE(hantab_remove(table, insert(table, 0)) == HANTAB_OK);
 	while (hantab_describe_readers(lines, sizeof lines) == 0)
 		usleep(10000);

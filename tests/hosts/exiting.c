@@ -11,7 +11,6 @@ enum {
 
 static hantab *tables[2];
 static hantab_handle handles[VALUES];
-static atomic_uint destructions;
 static uint64_t destructor_time = NS_PER_MS / 10;
 
 /* A value is the place of its handle, or null if it does not count. */

@@ -1,11 +1,10 @@
 /* A child uses its tables with no call beforehand, and repeats none of its parent's destructors. */
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/reader.h"
 #include "cases.h"
-#include "reader.h"
 
 enum {
 	RECORDS = 100,
@@ -13,21 +12,12 @@ enum {
 };
 
 static hantab *table;
-static atomic_uint destructions;
 static atomic_bool is_inside, may_leave;
 static hantab_ref refs[2];
 
-static void count_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-	destructions++;
-}
-
 static void open_with(hantab_options options)
 {
-	options.destructor = options.destructor ? options.destructor : count_value;
+	options.destructor = options.destructor ? options.destructor : count_call;
 	require_ok(hantab_create(&options, &table));
 }
 
@@ -88,8 +78,9 @@ static void fork_once_more(void)
 
 static void fork_with_values_pending(uint32_t flags)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .flags = flags });
 	remove_new(RECORDS);
 	for (size_t i = 0; i < 2; i++)
@@ -98,7 +89,7 @@ static void fork_with_values_pending(uint32_t flags)
 	require_ok(hantab_replace(table, refs[1].handle, &refs[0]));
 	require_ok(hantab_replace(table, refs[1].handle, &refs[1]));
 	run_in_child(fork_once_more);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	hantab_release(&refs[0]);
 	hantab_release(&refs[1]);
 	wait_until(destructions == RECORDS + 3);
@@ -121,18 +112,19 @@ static void poll_them_all(void)
 
 static void child_that_polls_destroys_pending_values_too(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .flags = HANTAB_MANUAL_COLLECT });
 	remove_new(RECORDS);
 	run_in_child(poll_them_all);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static void release_and_count(void *value, hantab_handle handle, void *context)
 {
 	hantab_release(&refs[0]);
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 static void wait_for_the_held_one(void)
@@ -142,15 +134,16 @@ static void wait_for_the_held_one(void)
 
 static void childs_wait_reaches_a_destructor_that_releases(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .destructor = release_and_count,
 				    .flags = HANTAB_MANUAL_COLLECT });
 	require_ok(hantab_acquire(table, insert_one(), &refs[0]));
 	require_ok(hantab_remove(table, refs[0].handle));
 	remove_new(1);
 	run_in_child(wait_for_the_held_one);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static void retry_until_there_is_room(void)
@@ -163,12 +156,13 @@ static void retry_until_there_is_room(void)
 
 static void child_gets_room_in_a_table_full_of_dead_slots(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .max_capacity = RECORDS });
 	remove_new(RECORDS);
 	run_in_child(retry_until_there_is_room);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 /* Several tries, since a busy machine may keep the library's thread from running in time. */
@@ -179,14 +173,12 @@ static void fork_first_lets_destructors_run(void)
 	open_with((hantab_options){ 0 });
 	for (unsigned i = 1; i <= TRIES; i++) {
 		pid_t child;
-		int status;
 
 		remove_new(RECORDS);
 		child = fork();
 		if (child == 0)
 			_exit(destructions != i * RECORDS);
-		require(waitpid(child, &status, 0) == child);
-		in_time += status == 0;
+		in_time += wait_for_child(child) == 0;
 	}
 	require(in_time >= TRIES / 5);
 }
@@ -222,26 +214,33 @@ static void section_that_forks_protects_in_the_child(void)
 	wait_until(destructions == RECORDS);
 }
 
+static struct reader childs_reader;
+
+static void let_reader_leave(void)
+{
+	childs_reader.may_leave = true;
+}
+
 static void read_on_a_new_thread(void)
 {
 	for (int i = 0; i < 2; i++) {
-		pthread_t reader = stall_reader();
-
+		start_inline_reader(&childs_reader);
 		destructions = 0;
 		require_held_up_until(let_reader_leave);
-		join_thread(reader);
+		stop_reader(&childs_reader);
 	}
 }
 
 static void childs_new_threads_are_waited_for(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ 0 });
 	remove_new(1);
 	sleep_nanoseconds(50 * NS_PER_MS);
 	run_in_child(read_on_a_new_thread);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 }
 
 static _Atomic pid_t forked;
@@ -265,17 +264,18 @@ static void fork_in_the_first(void *value, hantab_handle handle, void *context)
 		sleep_nanoseconds(20 * NS_PER_MS);
 		require(destructions == 0);
 	}
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 /* The child returns from the destructor, on what was the library's thread. */
 static void destructor_may_fork(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	open_with((hantab_options){ .destructor = fork_in_the_first });
 	remove_new(RECORDS);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	wait_until(destructions == RECORDS);
 	require_child_succeeds(forked);
 }
@@ -286,7 +286,7 @@ static void stop_in_the_first(void *value, hantab_handle handle, void *context)
 		is_inside = true;
 		wait_until(may_leave);
 	}
-	count_value(value, handle, context);
+	count_call(value, handle, context);
 }
 
 static void *remove_one(void *unused)

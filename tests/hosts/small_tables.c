@@ -13,13 +13,6 @@ enum {
 	LARGEST_VALUE = 1000
 };
 
-static void ignore_value(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
-}
-
 static const hantab_options kinds[] = {
 	{ .name = "pointers" },
 	{ .name = "destructor", .destructor = ignore_value },

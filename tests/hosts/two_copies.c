@@ -1,23 +1,22 @@
 /* Copies of the library that share a thread's way into sections wait for each other's readers. */
 #include <dlfcn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <hantab.h>
 
-#include "../common/clock.h"
+#include "../common/children.h"
+#include "../common/reader.h"
 #include "../common/require.h"
-#include "../common/threads.h"
-#include "reader.h"
 
 static hantab_status (*ask)(bool must_remove);
 
 static void check_against_a_reader(void)
 {
-	pthread_t reader = stall_reader();
+	struct reader reader;
 
+	start_inline_reader(&reader);
 	require(ask(true) == HANTAB_ETIMEDOUT);
-	end_stalled_reader(reader);
+	stop_reader(&reader);
 	require(ask(false) == HANTAB_OK);
 }
 
@@ -25,7 +24,6 @@ int main(void)
 {
 	void *plugin = dlopen("tests/hosts/.libs/second_copy.so", RTLD_NOW);
 	pid_t child;
-	int status;
 
 	require(plugin);
 	ask = (hantab_status(*)(bool))dlsym(plugin, "plugin_remove_and_ask");
@@ -39,6 +37,7 @@ int main(void)
 	hantab_read_unlock();
 	require(ask(false) == HANTAB_OK);
 	check_against_a_reader();
-	require(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
+	if (child != 0)
+		require_child_succeeds(child);
 	return 0;
 }

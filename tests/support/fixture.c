@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "../../src/core/invariants.h"
 
@@ -11,7 +12,6 @@ enum {
 
 hantab *table;
 struct value values[VALUE_COUNT];
-atomic_uint destructions;
 atomic_uint successes;
 
 static const char *_Atomic first_unmet;
@@ -91,20 +91,6 @@ Suite *suite_of(const char *name, const TTest *const *tests)
 	return suite;
 }
 
-int run_suites(Suite *const *suites)
-{
-	SRunner *runner = srunner_create(NULL);
-
-	for (; *suites; suites++)
-		srunner_add_suite(runner, *suites);
-	srunner_run_all(runner, CK_ENV);
-
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
 void count_destruction(void *value, hantab_handle handle, void *context)
 {
 	struct value *counted = value;
@@ -112,14 +98,6 @@ void count_destruction(void *value, hantab_handle handle, void *context)
 	(void)handle;
 	(void)context;
 	expect(atomic_fetch_add(&counted->destructions, 1) == 0);
-	destructions++;
-}
-
-void count_call(void *value, hantab_handle handle, void *context)
-{
-	(void)value;
-	(void)handle;
-	(void)context;
 	destructions++;
 }
 
@@ -233,31 +211,10 @@ void wait_for(atomic_uint *counter, unsigned target)
 	wait_until(*counter >= target);
 }
 
-static void *reader_main(void *arg)
+void assert_child_exits_with(int expected, void (*run)(void))
 {
-	struct reader *reader = arg;
+	int status = status_of_child(run);
 
-	reader->enter();
-	reader->entered = 1;
-	wait_for(&reader->may_leave, 1);
-	reader->leave();
-	return NULL;
-}
-
-void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void))
-{
-	*reader = (struct reader){ .enter = enter, .leave = leave };
-	reader->thread = start_thread(reader_main, reader);
-	wait_for(&reader->entered, 1);
-}
-
-void start_reader(struct reader *reader)
-{
-	start_reader_with(reader, hantab_read_lock, hantab_read_unlock);
-}
-
-void stop_reader(struct reader *reader)
-{
-	reader->may_leave = 1;
-	join_thread(reader->thread);
+	ck_assert_msg(WIFEXITED(status), "the child died of signal %d", WTERMSIG(status));
+	ck_assert_int_eq(WEXITSTATUS(status), expected);
 }

@@ -1,4 +1,4 @@
-/* What every suite shares: the fixture, counted values and threads. */
+/* What every suite shares: the fixture, counted values, threads and children. */
 #ifndef TESTS_FIXTURE_H
 #define TESTS_FIXTURE_H
 
@@ -7,9 +7,13 @@
 
 #include <hantab.h>
 
+#include "../common/callbacks.h"
+#include "../common/children.h"
 #include "../common/clock.h"
 #include "../common/length.h"
+#include "../common/reader.h"
 #include "../common/threads.h"
+#include "runner.h"
 
 /* ---- Suites ---- */
 
@@ -17,9 +21,6 @@
 Suite *suite_of(const char *name, const TTest *const *tests);
 /* An empty group, whose tests will have the fixture. */
 TCase *add_group(Suite *suite, const char *name);
-
-/* Runs a list that ends with NULL, and returns the program's exit status. */
-int run_suites(Suite *const *suites);
 
 /* ---- Assertions ---- */
 
@@ -56,13 +57,10 @@ enum {
 	VALUE_COUNT = 4096
 };
 extern struct value values[VALUE_COUNT];
-extern atomic_uint destructions;
 
-/* A destructor for values[]. The fixture fails the test if it runs twice for one of them. */
+/* As count_call, for values[]. The fixture fails the test if it runs twice for one of them. */
 void count_destruction(void *value, hantab_handle handle, void *context);
 
-/* A destructor for any value: it only adds to destructions. */
-void count_call(void *value, hantab_handle handle, void *context);
 unsigned destructions_after_collect(void);
 
 hantab_handle insert_value(size_t index);
@@ -109,18 +107,9 @@ void run_threads(unsigned count, void (*work)(unsigned thread));
 /* Waits until the counter reaches the target. The test's timeout is the deadline. */
 void wait_for(atomic_uint *counter, unsigned target);
 
-/* Another thread, which stays inside a read section from start to stop. */
-struct reader {
-	pthread_t thread;
-	void (*enter)(void);
-	void (*leave)(void);
-	atomic_uint entered;
-	atomic_uint may_leave;
-};
+/* ---- Children ---- */
 
-void start_reader(struct reader *reader);
-/* The same, with the caller's way into and out of the section. */
-void start_reader_with(struct reader *reader, void (*enter)(void), void (*leave)(void));
-void stop_reader(struct reader *reader);
+/* The child exits with 0 if the function returns. It must assert: expect does not reach back. */
+void assert_child_exits_with(int expected, void (*run)(void));
 
 #endif
