@@ -1,8 +1,9 @@
 /*
  * libhantab: a lock-free generational handle table.
- * Every function may be called from any thread at any time, unless it says otherwise; hantab(7)
- * lists the few that a signal handler may call. A table belongs to one process, and to the copy of
- * the library that made it.
+ *
+ * These comments are a summary: each call has a man page, and hantab(7) has the rules that they
+ * share. Any thread may call any function at any time, unless it says otherwise. A table belongs to
+ * one process, and to the copy of the library that made it.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -40,11 +41,7 @@ const char *hantab_version(void);
 
 typedef struct hantab hantab;
 
-/*
- * From the low bit up: | index | generation | tag | zeros |, by default 32 + 32 + 0 bits.
- * Generation 0 is never issued, so 0 is never a handle. Every 64-bit value is safe to pass.
- * Handles can be guessed: they catch mistakes and are no secret.
- */
+/* Every 64-bit value is safe to pass, and 0 is never a handle. Handles can be guessed. */
 typedef uint64_t hantab_handle;
 #define HANTAB_NONE UINT64_C(0)
 
@@ -82,49 +79,26 @@ typedef enum hantab_reuse {
 	HANTAB_REUSE_INT_SIZED_ = 0x7fffffff
 } hantab_reuse;
 
-/* Flags. A heapless table has NO_THREAD, so a flag that excludes NO_THREAD gets EINVAL there. */
+/* Flags. hantab_create(3) says which exclude each other. */
 enum {
-	/* Destructors run only in collect, poll, wait and destroy. */
+	/* Destructors run only in the caller's polls, collects and waits, and at the end. */
 	HANTAB_MANUAL_COLLECT = 1 << 0,
-	/* No library thread: only collect, wait and destroy reclaim. */
+	/* As MANUAL_COLLECT, with no library thread, so that poll does nothing. */
 	HANTAB_NO_THREAD = 1 << 1,
 	/* Remembers who inserted and removed, and reports misuse. */
 	HANTAB_DEBUG = 1 << 2,
 	/*
-	 * Calls that add an entry run the destructors of values whose readers have left, a few
-	 * each, on the calling thread, so destructors scale with the writers. Those calls are then
-	 * not lock-free; destructors may run at the same time and in any order, and must not need a
-	 * lock that is held around an insert. A call inside a section or a callback runs none. The
-	 * library's thread runs what is left. EINVAL with MANUAL_COLLECT or NO_THREAD.
+	 * Inserts run a few destructors each. Those may then overlap, and must not need a lock that
+	 * is held around an insert.
 	 */
 	HANTAB_COLLECT_IN_INSERT = 1 << 3,
-	/*
-	 * A library thread for this table alone, scheduled as its creator is: for destructors that
-	 * must never wait for another table's. EINVAL with NO_THREAD.
-	 */
+	/* A library thread for this table alone, scheduled as its creator is. */
 	HANTAB_OWN_THREAD = 1 << 4,
-	/*
-	 * The caller chooses the handles, until hantab_start_issuing. Give it the layout, reuse
-	 * policy and first_generation of the table that issued them. EINVAL without
-	 * first_generation, and without max_capacity, which bounds what a high index can cost.
-	 */
+	/* For hantab_insert_at. Needs max_capacity, and the issuing table's first_generation. */
 	HANTAB_CHOSEN_HANDLES = 1 << 5,
 	/*
-	 * A value's destructor runs in whichever call last lets go of it, on that thread, and its
-	 * slot is free when that call returns. The table has no library thread and no backlog, and
-	 * no reader delays its destructors.
-	 *
-	 * In return, sections do not reach its values. A get gives NULL, which debug mode reports,
-	 * and a walk gives handles with null values. Use a reference, a key or modify.
-	 *
-	 * Its destructors may overlap. They run under the caller's locks and cancellation state,
-	 * and inside the caller's section or modify, with the limits of those. A value that is
-	 * ended while a destructor of its table is running on this thread is destroyed after that
-	 * one returns, so a chain needs no stack.
-	 *
-	 * Take does not wait, and is allowed anywhere. Wait ignores readers. Poll returns 0.
-	 * Destroy waits for running destructors. EINVAL with MANUAL_COLLECT, OWN_THREAD or
-	 * COLLECT_IN_INSERT.
+	 * A destructor runs in whichever call last lets go of its value, under that caller's locks,
+	 * so destructors may overlap. A get gives NULL: use a reference, a key or modify.
 	 */
 	HANTAB_DESTROY_AT_ONCE = 1 << 7
 };
@@ -143,46 +117,29 @@ typedef struct hantab_options {
 	hantab_reuse reuse;
 	uint32_t index_bits, generation_bits; /* both or neither; index <= 32 */
 	uint32_t tag_bits, tag; /* generation + tag <= 32; alone, taken from generation */
-	/*
-	 * Where each slot starts counting; it gets every non-zero generation all the same. The
-	 * default differs from table to table, also among forked processes, and from slot to slot.
-	 * So another table's handles almost surely miss, as do those that a double has rounded.
-	 */
+	/* Where each slot starts counting. The default differs from table to table. */
 	uint64_t first_generation;
-	/*
-	 * Heapless: the table lives here, at any alignment. Needs max_capacity; has NO_THREAD. Even
-	 * in shared memory, it serves only one process.
-	 */
+	/* Heapless: the table lives here. Needs max_capacity; implies NO_THREAD. */
 	void *memory;
 	size_t memory_size;
 	void *(*allocate)(size_t size, size_t align, void *context); /* both or neither */
 	void (*deallocate)(void *block, size_t size, void *context);
 	void (*report)(const char *message, void *context); /* HANTAB_DEBUG; default: stderr */
-	/*
-	 * Inserts and replaces pause while destructors are behind. Outside sections they also do
-	 * once this many values wait for readers or destructors. The default is 65,536 or an eighth
-	 * of the capacity, whichever is more, but at most 32 MiB of copies.
-	 */
+	/* Writers pause once about this many values wait for readers or destructors. */
 	uint64_t backlog_limit;
 } hantab_options;
 
-/*
- * Enough memory for a heapless table, in every release of this major version. A constant expression
- * if its arguments are; it evaluates them more than once. SIZE_MAX if no memory could be enough.
- */
+/* Enough for a heapless table, or SIZE_MAX. Evaluates its arguments more than once. */
 #define HANTAB_MEMORY_SIZE(max_capacity, value_size, value_align)    \
 	HANTAB_MEMORY_SIZE_(HANTAB_CONVERT_(uint64_t, max_capacity), \
 			    HANTAB_CONVERT_(uint64_t, value_size),   \
 			    HANTAB_CONVERT_(uint64_t, value_align))
 
 /*
- * options may be NULL. The size lets the struct grow (missing fields are zero); language bindings
- * call this one. Starts the library's thread if the table needs it. The allocator and report
- * callbacks must not call this library; they may run on several threads at once, the library's too.
- * ENOSYS if a filter has denied membarrier(2) since the library was loaded.
+ * For language bindings; size is that of their hantab_options. options may be NULL. Its allocator
+ * and report functions must be thread-safe, and must not call this library.
  */
 hantab_status hantab_create_sized(const hantab_options *options, size_t size, hantab **table);
-/* hantab_create_sized with the size that the caller was compiled with, so not a symbol. */
 static inline hantab_status hantab_create(const hantab_options *options, hantab **table)
 {
 	return hantab_create_sized(options, sizeof *options, table);
@@ -191,71 +148,38 @@ static inline hantab_status hantab_create(const hantab_options *options, hantab 
 /* ---- Calls that wait for readers. EDEADLK inside a read section or a callback. ---- */
 
 /*
- * Destroys every remaining value and frees the table; NULL is OK. EBUSY, with the table intact,
- * while references are held (or less intact, if its own destructors take one and keep it).
- * Keys end with the table. Only these calls on it may overlap the destroy: releases, calls from its
- * destructors, calls inside a section that began before it, and calls that already hold their
- * entry. The one wait that a destructor may make is to destroy another table.
+ * Destroys every remaining value and frees the table; EBUSY while references are held. Few calls
+ * may overlap it: see hantab_destroy(3). A destructor may destroy or close another table.
  */
 hantab_status hantab_destroy(hantab *table);
-/*
- * As destroy, but references and keys may outlive it, so it never gets EBUSY. It removes every
- * entry that has no key, and destroys the values that have no reference. Whatever the flags, each
- * of the rest is then destroyed by the call that ends its last reference or key, with no wait for
- * readers, and the last of those calls frees the table. A key that is never ended leaks it.
- *
- * From the start of this call, the only calls allowed are those whose argument is a reference or a
- * key, and those that may overlap a destroy. Destructors that did not overlap before still do not:
- * of overlapping calls, either may run the other's, and the table's memory and context are in use
- * until all have returned. What a destructor inserts may be removed at any time, at the latest with
- * the table.
- */
+/* As destroy, but references and keys may outlive it. The last of them frees the table. */
 hantab_status hantab_close(hantab *table);
-/*
- * Waits for every read section that has begun. On return, each value whose remove and last
- * release had returned before the call is destroyed, and its slot is free. What those
- * destructors remove may need another collect.
- */
+/* Destroys each value whose remove and last release have returned, and frees its slot. */
 hantab_status hantab_collect(hantab *table);
-/* Removes the entry and hands its value over, with no destructor; the slot is free on return. */
-hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
 /*
- * Gives unused memory back, reserved slots included, while other threads keep working. Dead handles
- * stay dead. It runs no destructor, so collect first if removed values are waiting. Small pages go
- * back to malloc, which may keep them from the system.
+ * Removes the entry and hands its value over, with no destructor; the slot is free on return. With
+ * HANTAB_DESTROY_AT_ONCE it does not wait, and is allowed anywhere.
  */
+hantab_status hantab_take(hantab *table, hantab_handle handle, void *out, size_t size);
+/* Gives unused memory back while other threads keep working. Collect first. */
 hantab_status hantab_shrink(hantab *table);
 
-/*
- * A timeout of 0 only asks: it runs nothing, and is allowed anywhere. No timeout cuts short a
- * destructor that runs in the call, nor with NO_THREAD the wait for readers.
- */
+/* A timeout of 0 only asks, and is allowed anywhere. */
 #define HANTAB_FOREVER UINT64_MAX
 
 /*
- * Returns once a removed entry's references and readers are gone and its destructor has returned;
- * at once for one that ended long ago. The caller's own reference blocks it too, and so may another
- * destructor of the table that is running. A table that is collected by hand runs destructors here,
- * as in collect. It says nothing of a replaced or detached value. EBUSY for a live or prepared
- * entry; EUNKNOWN as status_of. EINVAL in a pointer table with no destructor, which does not follow
- * its values' readers: use take or collect.
+ * Until a removed entry's destructor has returned. The caller's own reference blocks it too. EINVAL
+ * in a pointer table with neither a destructor nor HANTAB_DESTROY_AT_ONCE.
  */
 hantab_status hantab_wait(hantab *table, hantab_handle handle, uint64_t timeout_ns);
-/*
- * Until no removed or replaced value is left, in any kind of table, and no reader can see one that
- * had no destructor or was detached. To shut down: end the keys, clear, wait_all, destroy.
- */
+/* Until no removed or replaced value is left, and no reader can see a detached one. */
 hantab_status hantab_wait_all(hantab *table, uint64_t timeout_ns);
 
 /* ---- Insert and remove: in or out of a read section ---- */
 
 /*
- * Lock-free, with two exceptions. An insert that finds no free slot grows the table: it allocates,
- * and may wait for another grower or a shrink. And while destructors are behind, an insert pauses
- * for about as long as two of them take; in a table with a max_capacity and no backlog_limit, only
- * if it finds no free slot. What the caller wrote before an insert is visible to whoever resolves
- * the handle. None of these calls runs a destructor, except with
- * HANTAB_COLLECT_IN_INSERT or HANTAB_DESTROY_AT_ONCE.
+ * An insert is lock-free, unless it grows the table, pauses for destructors that are behind, or
+ * runs them for HANTAB_COLLECT_IN_INSERT.
  *
  * Wherever a call has a size, it must be value_size, or sizeof(void *) in a pointer table, where
  * the bytes are the pointer itself.
@@ -269,60 +193,36 @@ HANTAB_HOT_ hantab_status hantab_insert_copy(hantab *table, const void *bytes, s
 /* Both kinds: count values side by side. All are inserted, or none. The arrays must not overlap. */
 hantab_status hantab_insert_many(hantab *table, const void *values, size_t size, size_t count,
 				 hantab_handle *handles);
-/* Allocates until the table has this many slots. EFULL if it never can. ENOMEM keeps nothing. */
+/* Allocates until the table has this many slots. */
 hantab_status hantab_reserve(hantab *table, uint64_t capacity);
 
 /*
- * The handle is dead on return; of racing removers exactly one gets OK. Outside debug mode it never
- * allocates or waits.
- *
- * The destructor runs once, after the last reader and reference: on the library's thread, with no
- * further call needed, or in collect, poll, wait or destroy. Destructors of one table never run at
- * the same time, and the unreferenced values that one thread removes are destroyed in that order.
- * HANTAB_COLLECT_IN_INSERT and HANTAB_DESTROY_AT_ONCE run them elsewhere, and let them overlap.
- * Destructors may insert, remove and look up, in their own table too. The library's thread gives
- * them at least 1 MiB of stack.
- *
- * In a pointer table with no destructor, an unreferenced slot is free on return.
+ * The handle is dead on return; of racing removers exactly one gets OK. The destructor runs once,
+ * after the last reader and reference, by default on the library's thread.
  */
 HANTAB_HOT_ hantab_status hantab_remove(hantab *table, hantab_handle handle);
-/*
- * As take, without the wait: readers may still see the value. If there can be any, call collect
- * before freeing it. Both get EBUSY while the entry is referenced or being modified.
- */
+/* As take, without the wait: readers may still see the value, so collect before freeing it. */
 hantab_status hantab_detach(hantab *table, hantab_handle handle, void *out, size_t size);
-/*
- * Pointer tables: same handle, new value; may allocate, and pause for destructors to catch up. The
- * old value is destroyed after its readers, and after the references and modify calls that were
- * given it. The same pointer again does nothing. A heapless table with a destructor needs a spare
- * slot for each replace.
- */
+/* Pointer tables: same handle, new value. The old one is destroyed after its last user. */
 hantab_status hantab_replace(hantab *table, hantab_handle handle, void *pointer);
 /*
- * As replace, if the entry's value is expected; otherwise ECHANGED. For read, copy, update: keep
- * the section or reference that gave you expected until this returns.
+ * As replace, if the entry's value is expected; otherwise ECHANGED. Keep the section or reference
+ * that gave you expected until this returns.
  */
 hantab_status hantab_replace_if(hantab *table, hantab_handle handle, void *expected, void *pointer);
-/*
- * Removes, one by one, every entry that has no key, and returns how many. Keeps storage and
- * generations.
- */
+/* Removes, one by one, every entry that has no key, and returns how many. */
 uint64_t hantab_clear(hantab *table);
 
 /*
- * Runs at most limit destructors whose readers have left, here and now; never waits for readers.
- * Returns how many: 0 inside a read section or a callback, with HANTAB_NO_THREAD, and while another
- * thread is reclaiming the table. For a frame loop or an event loop.
+ * Runs at most limit destructors whose readers have left, and returns how many; never waits for
+ * readers. Returns 0 inside a section or a callback, while another thread is reclaiming the table,
+ * and always with HANTAB_NO_THREAD or HANTAB_DESTROY_AT_ONCE.
  */
 size_t hantab_poll(hantab *table, size_t limit);
 
 /* ---- Read sections: wait-free after a thread's first call; they write no shared memory ---- */
 
-/*
- * One section covers all tables. Sections nest. Threads need no registration. A section belongs to
- * its thread: it must not span a switch of fibers, and one that is still open when the thread's
- * exit hooks run may end early.
- */
+/* A section covers all tables, and sections nest. It must not span a switch of fibers. */
 void hantab_read_lock(void);
 void hantab_read_unlock(void);
 
@@ -333,8 +233,8 @@ size_t hantab_get_many(const hantab *table, const hantab_handle *handles, size_t
 		       void **values);
 
 /*
- * Inside a section; a walk may span several. Start from {0}. Slot order. An entry that is live
- * throughout is seen exactly once. The walk ends with the slots that existed at its first step.
+ * Start from {0}. Each step must be inside a section, but a walk may span several. An entry that is
+ * live throughout is seen exactly once, in slot order.
  */
 typedef struct hantab_cursor {
 	hantab_handle handle;
@@ -345,10 +245,7 @@ HANTAB_HOT_ bool hantab_next(const hantab *table, hantab_cursor *cursor);
 
 struct hantab_inline_slot;
 
-/*
- * As hantab_cursor and hantab_next, and faster, for a walk that stays inside one section. Zero the
- * scan again before using it in another section or on another table.
- */
+/* A faster cursor, for one table inside one section. Zero it again before any other use. */
 typedef struct hantab_scan {
 	hantab_handle handle;
 	void *value;
@@ -358,18 +255,14 @@ typedef struct hantab_scan {
 } hantab_scan;
 HANTAB_HOT_ bool hantab_scan_next(const hantab *table, hantab_scan *scan);
 
-/*
- * In place of {0}: a walk over the indexes from first up to, and not including, end. It finds
- * nothing unless first < end, and may reach slots that are added meanwhile. To share a table among
- * threads, read HANTAB_STAT_INDEX_LIMIT once and give each a range below it.
- */
+/* In place of {0}: a walk over the indexes from first up to, and not including, end. */
 hantab_scan hantab_scan_range(uint64_t first, uint64_t end);
 hantab_cursor hantab_cursor_range(uint64_t first, uint64_t end);
 
 /* ---- Access that needs no read section ---- */
 
 HANTAB_HOT_ bool hantab_contains(const hantab *table, hantab_handle handle);
-/* OK if live. Else why not: a removed handle of this table gets ESTALE; others may get either. */
+/* OK if live, or else why not. */
 hantab_status hantab_status_of(const hantab *table, hantab_handle handle);
 /* The live handle at an index, or HANTAB_NONE. */
 hantab_handle hantab_at(const hantab *table, uint64_t index);
@@ -394,27 +287,20 @@ HANTAB_HOT_ hantab_status hantab_acquire(hantab *table, hantab_handle handle, ha
 hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy);
 /* Zeroes it; a zeroed reference does nothing. */
 HANTAB_HOT_ void hantab_release(hantab_ref *ref);
-/*
- * From now on the entry is removed when its last reference is released, so that references act as
- * shared pointers and handles as weak ones. References to its replaced values count. A remove still
- * ends it sooner; own, take and detach get EBUSY. OK if it is shared already; ESTALE if it has been
- * removed; EPENDING if it is only prepared; EOWNED if it has a key.
- */
+/* From now on the entry is removed when its last reference is released. */
 hantab_status hantab_share(const hantab_ref *ref);
 
 /*
- * Insert in two steps, for a value that holds its own handle, is built in place, or loads later.
- * ref->handle is final; in a value table ref->value is zeroed storage. Until it is published the
- * entry does not resolve, count or show in a walk. Release, remove and clear cancel it, with no
- * destructor. Publish uses the reference up; if it was cancelled, publish gets ESTALE and the
- * caller, who still owns the value, releases. pointer is NULL in a value table.
+ * Insert in two steps. ref->handle is final; in a value table ref->value is zeroed storage, and
+ * pointer is NULL. Publish uses the reference up. If the entry was removed meanwhile, it gets
+ * ESTALE instead: the caller still owns the value, and releases the reference.
  */
 hantab_status hantab_prepare(hantab *table, hantab_ref *ref);
 hantab_status hantab_publish(hantab_ref *ref, void *pointer);
 
 /*
- * A lock per entry, which excludes other modify and copy_out calls only: reading through
- * hantab_get what change writes is a data race. Inside change, both get EDEADLK on any entry.
+ * A lock per entry. Reading through hantab_get what change writes is a data race. Inside change,
+ * these calls get EDEADLK on any entry.
  */
 hantab_status hantab_modify(hantab *table, hantab_handle handle,
 			    void (*change)(void *value, void *arg), void *arg);
@@ -422,33 +308,15 @@ hantab_status hantab_copy_out(hantab *table, hantab_handle handle, void *out, si
 
 #define HANTAB_MODIFY_MAX 64
 
-/*
- * As modify, with all the entries locked at once; values[i] belongs to handles[i]. All were live at
- * one instant after the last was locked; as in modify, a remove is not excluded. Callers who name
- * the same entries in any order do not deadlock. EINVAL if a handle comes twice, or count is over
- * HANTAB_MODIFY_MAX. If modify would refuse one of the entries, the call returns that status, and
- * change does not run.
- */
+/* As modify, with all the entries locked at once, in an order that cannot deadlock. */
 hantab_status hantab_modify_many(hantab *table, const hantab_handle *handles, size_t count,
 				 void (*change)(void *const *values, void *arg), void *arg);
 
 /* ---- Chosen handles: load a saved table, mirror another, or keep data under its handles ---- */
 
 /*
- * These three need HANTAB_CHOSEN_HANDLES. While a table has it, calls that pick a slot get EINVAL.
- * A slot that has had no handle takes any. Any other takes its latest again, which undoes a
- * removal, or a later one. With WRAP, later means less than half of the generations ahead.
- *
- * The refusals are, in this order:
- *
- *   EUNKNOWN   such a table cannot have issued it, or its index is not below max_capacity
- *   ESTALE     the slot has had a later handle
- *   EBUSY      this handle has an entry
- *   EOWNED     an earlier handle has an entry with a key
- *
- * An earlier entry with no key is dead where it was issued, so it is removed, even if the call then
- * fails. The call waits for the slot to be free as hantab_wait would, and with a timeout of 0 is
- * allowed anywhere. It is lock-free if the slot is free, its page exists and no shrink is running.
+ * These three need HANTAB_CHOSEN_HANDLES. A slot takes its latest handle again, or a later one.
+ * They remove any earlier entry, even if they then fail, and wait for the slot as hantab_wait does.
  */
 
 /* As insert_many of one value. */
@@ -458,21 +326,9 @@ hantab_status hantab_prepare_at(hantab *table, hantab_handle handle, hantab_ref 
 				uint64_t timeout_ns);
 /* Makes this the slot's latest handle, with no entry. */
 hantab_status hantab_set_latest(hantab *table, hantab_handle handle, uint64_t timeout_ns);
-/*
- * Ends HANTAB_CHOSEN_HANDLES for good: the table is then like any other, and as fast, and each slot
- * goes on from its latest handle. Only lookups may run meanwhile: not even a release. OK if it
- * already issues. EDEADLK inside a section or a callback.
- */
+/* Makes the table an ordinary one. Only lookups may run meanwhile: not even a release. */
 hantab_status hantab_start_issuing(hantab *table);
-/*
- * The latest handle at an index, live or not, or HANTAB_NONE if it has had none. After a shrink it
- * may be a later one that was never issued. The call takes a lock if the index has no page.
- *
- * To save a table, with no writer active: store HANTAB_STAT_FIRST_GENERATION, this for each index
- * below HANTAB_STAT_INDEX_LIMIT, and the live values. To load it: insert_at the live handles,
- * set_latest the dead ones, start_issuing, and shrink. Live handles resolve, and dead ones stay
- * dead. Handles that were issued after the save will be issued again.
- */
+/* The latest handle at an index, live or not, or HANTAB_NONE. For saving a table. */
 hantab_handle hantab_latest(const hantab *table, uint64_t index);
 
 /* ---- Owner keys: lend the handle for reading; only the key modifies or removes ---- */
@@ -484,18 +340,11 @@ typedef struct hantab_key {
 	uint64_t reserved; /* the library's */
 } hantab_key;
 
-/*
- * From then on remove, take, detach, replace, modify and own get EOWNED through the handle. EBUSY
- * if it is shared, during a modify or copy_out, and from a replace until the entry has next had no
- * reference.
- */
+/* From then on, calls that would change or end the entry through its handle get EOWNED. */
 hantab_status hantab_own(hantab *table, hantab_handle handle, hantab_key *key);
 hantab_status hantab_key_modify(const hantab_key *key, void (*change)(void *value, void *arg),
 				void *arg);
-/*
- * On success these zero the key. A zeroed key gets EINVAL. A leftover copy gets ESTALE, unless its
- * handle has been inserted and owned again.
- */
+/* On success these zero the key. */
 hantab_status hantab_key_remove(hantab_key *key);
 hantab_status hantab_key_take(hantab_key *key, void *out, size_t size);
 
@@ -524,24 +373,14 @@ uint64_t hantab_stat(const hantab *table, hantab_statistic which);
 int hantab_describe(const hantab *table, char *buffer, size_t size);
 /* As snprintf. One line on a handle, and why it does not resolve. */
 int hantab_explain(const hantab *table, hantab_handle handle, char *buffer, size_t size);
-/*
- * As snprintf. One line for each thread that has held up the library's wait for readers for 100 ms
- * or more: its ID as gettid gives it, its name, and how long it has been waited for. Empty if none.
- * It knows only threads that have called this library.
- */
+/* As snprintf. One line for each thread whose section has stalled reclaiming. */
 int hantab_describe_readers(char *buffer, size_t size);
-/*
- * As snprintf. One line for each entry that has references, removed or not: its handle and how
- * many.
- */
+/* As snprintf. One line for each entry that has references, removed or not. */
 int hantab_describe_references(const hantab *table, char *buffer, size_t size);
 
 /* ---- The process ---- */
 
-/*
- * A forked child may use every table, with no call beforehand. This only reports whether the fork
- * handlers could be installed when the library was loaded: ENOMEM if not.
- */
+/* A forked child needs no call. This only reports whether the fork handlers were installed. */
 hantab_status hantab_support_fork(void);
 
 /* ---- Names that end in an underscore serve the macros above, and are not for direct use ---- */
