@@ -81,10 +81,13 @@ namespace detail
 /* Throws unless the status only tells of the state of an entry. */
 inline bool succeeded(hantab_status status)
 {
-	if (status == HANTAB_EFULL || status == HANTAB_EAGAIN || status == HANTAB_ENOMEM ||
-	    status == HANTAB_EDEADLK || status == HANTAB_EINVAL)
+	if (status == HANTAB_OK)
+		return true;
+	if (status != HANTAB_ESTALE && status != HANTAB_EUNKNOWN && status != HANTAB_EPENDING &&
+	    status != HANTAB_EBUSY && status != HANTAB_EOWNED && status != HANTAB_ECHANGED &&
+	    status != HANTAB_ETIMEDOUT)
 		throw_error(status);
-	return status == HANTAB_OK;
+	return false;
 }
 
 /* Runs a function for the C library, and keeps what it throws until the library has returned. */

@@ -13,6 +13,7 @@ tests_common_libcommon_a_SOURCES = \
 	tests/common/random.h \
 	tests/common/reader.c tests/common/reader.h \
 	tests/common/require.h \
+	tests/common/seccomp.h \
 	tests/common/threads.c tests/common/threads.h
 
 # For programs that compile the helpers into themselves, as the sanitizer builds do.

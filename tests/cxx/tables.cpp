@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "../common/seccomp.h"
 #include "support.hpp"
 
 using namespace std::chrono_literals;
@@ -51,6 +52,15 @@ START_TEST(bad_options_throw_a_system_error)
 			  error.code().category() == ht::category());
 		ck_assert_str_eq(error.what(), hantab_strerror(HANTAB_EINVAL));
 	}
+}
+END_TEST
+
+START_TEST(a_constructor_throws_once_membarrier_is_denied)
+{
+	int expected = has_membarrier() ? HANTAB_ENOSYS : HANTAB_OK;
+
+	ck_assert(deny_membarrier());
+	ck_assert_int_eq(thrown_by([] { ht::table<int> table; }), expected);
 }
 END_TEST
 
@@ -200,6 +210,7 @@ END_TEST
 Suite *tables_suite()
 {
 	return make_suite("tables", { options_reach_the_library, bad_options_throw_a_system_error,
+ a_constructor_throws_once_membarrier_is_denied,
 				      a_full_table_throws_unless_it_is_only_tried,
 				      a_heapless_table_fits_its_memory_size,
 				      clear_poll_and_collect_count_as_in_c, waits_take_any_duration,
