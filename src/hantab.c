@@ -2,6 +2,8 @@
  * The library as one translation unit, so that the compiler can inline across files at plain -O2,
  * and a static link sees only the public names. Each file also compiles by itself.
  *
+ * Read core/table.h, slot.h and stripe.h first: they define the words that the rest uses.
+ *
  * The folders are layers, and each uses only those below it:
  *
  *   api/      the public calls

@@ -41,8 +41,6 @@ INTERNAL void text_add_stalled_readers(struct text *text, const char *ending);
 /* Adds the table's destructor that has been running for this long, if any, after the beginning. */
 INTERNAL bool text_add_blocked_destructor(struct text *text, const char *beginning,
 					  const hantab *table, uint64_t shortest);
-/* Adds why no pause can help the table, if that is so. */
-INTERNAL void text_add_trouble(struct text *text, const hantab *table);
 /* Adds "handle 0x...: 2 references, removed" for the entry in this state. */
 INTERNAL void text_add_holds(struct text *text, hantab_handle handle, uint64_t state);
 

@@ -211,10 +211,7 @@ static void list_free_slots(hantab *table)
 	struct chain unused = { 0 };
 
 	for_each_page(number, directory, PAGE_PRESENT) {
-		struct slot_ref at = directory_first_slot(directory, number);
-
-		for (uint32_t end = directory_page_end(directory, at.index); at.index < end;
-		     at.index++, at.slot++) {
+		for_each_slot(at, directory, number) {
 			uint64_t state = slot_peek(at.slot);
 			uint32_t stamp = state_stamp(state);
 

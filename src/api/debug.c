@@ -98,11 +98,6 @@ SLOW_PATH void debug_note_insert(hantab *table, struct slot_ref at, const void *
 	mutex_unlock(&table->debug.lock);
 }
 
-SLOW_PATH void debug_begin_remove(hantab *table)
-{
-	mutex_lock(&table->debug.lock);
-}
-
 SLOW_PATH void debug_note_remove(const hantab *table, struct slot_ref at, uint32_t stamp,
 				 const void *caller)
 {
@@ -110,11 +105,6 @@ SLOW_PATH void debug_note_remove(const hantab *table, struct slot_ref at, uint32
 
 	if (history)
 		history->removal = (struct removal){ history->inserted_at, caller, stamp, !caller };
-}
-
-SLOW_PATH void debug_end_remove(hantab *table)
-{
-	mutex_unlock(&table->debug.lock);
 }
 
 /* What is known of the entry's removal, which from now on counts as reported. */

@@ -22,13 +22,11 @@ INTERNAL void debug_report_options(const hantab_options *options, const char *fa
 INTERNAL void debug_note_insert(hantab *table, struct slot_ref at, const void *caller);
 
 /*
- * These surround the step that kills an entry, so that the loser of a race finds the winner's note.
- * A null caller means that the library removed the entry; removing it again is then not reported.
+ * Hold the debug lock from before the step that kills the entry, so that the loser of a race finds
+ * the winner's note. A null caller is the library; removing the entry again is then not reported.
  */
-INTERNAL void debug_begin_remove(hantab *table);
 INTERNAL void debug_note_remove(const hantab *table, struct slot_ref at, uint32_t stamp,
 				const void *caller);
-INTERNAL void debug_end_remove(hantab *table);
 
 INTERNAL void debug_report_double_remove(hantab *table, hantab_handle handle, const void *caller);
 INTERNAL void debug_expect_section(const hantab *table, const char *call, const void *caller);

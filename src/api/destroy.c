@@ -28,7 +28,7 @@ static bool reclaim_all(hantab *table)
 {
 	reclaim_catch_up(table, KEEP_LOCK);
 	if (table->destroys_at_once)
-		return wait_for_other_threads_destructors(table);
+		return table->destructor && wait_for_other_threads_destructors(table);
 	return reclaim_drain(table, SIZE_MAX, UNLIMITED_SLICE) > 0;
 }
 

@@ -30,40 +30,37 @@ static void forget_queues(hantab *table)
 	}
 }
 
-static void free_now(hantab *table, struct stripe *stripe, struct slot_ref dead)
-{
-	if (free_slot(table, dead, state_stamp(slot_peek(dead.slot)), GENERAL_PATH))
-		free_list_push(table, stripe, chain_of(dead));
-}
-
-/* Returns how many it has put on the stripe, if there is one. */
-static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
+/*
+ * Marks DEAD slots as inherited, and lists those with no hold if a stripe is given. With
+ * HANTAB_DESTROY_AT_ONCE it frees those instead. Returns how many count as uncollected now.
+ */
+static size_t sweep_dead_slots(hantab *table, struct stripe_ref destination)
 {
 	const struct directory *directory = &table->directory;
-	size_t listed = 0;
+	size_t uncollected = 0;
 
 	for_each_page(number, directory, PAGE_PRESENT) {
-		struct slot_ref at = directory_first_slot(directory, number);
-
-		for (uint32_t end = directory_page_end(directory, at.index); at.index < end;
-		     at.index++, at.slot++) {
+		for_each_slot(at, directory, number) {
 			uint64_t state = slot_peek(at.slot);
 
 			if (state_phase(state) != PHASE_DEAD)
 				continue;
-			if (!table->destroys_at_once)
-				store_relaxed(&at.slot->state, state | STATE_INHERITED);
-			if (!destination.stripe || state_is_held(state))
-				continue;
 			if (table->destroys_at_once) {
-				free_now(table, destination.stripe, at);
-			} else {
+				if (state_is_held(state))
+					uncollected++;
+				else
+					dispose_now(table, destination, at, state_stamp(state),
+						    GENERAL_PATH);
+				continue;
+			}
+			store_relaxed(&at.slot->state, state | STATE_INHERITED);
+			if (destination.stripe && !state_is_held(state)) {
 				dispose_later(table, destination, at);
-				listed++;
+				uncollected++;
 			}
 		}
 	}
-	return listed;
+	return uncollected;
 }
 
 static void leave_to_parent(hantab *table)
@@ -74,10 +71,10 @@ static void leave_to_parent(hantab *table)
 
 	/* A destructor that has forked may yet return to its drain, which needs the queues. */
 	if (thread_in_destructor_of(table)) {
-		mark_dead_slots(table, (struct stripe_ref){ 0 });
+		sweep_dead_slots(table, (struct stripe_ref){ 0 });
 	} else {
 		forget_queues(table);
-		uncounted = count_uncollected_slots(table) - mark_dead_slots(table, first);
+		uncounted = count_uncollected_slots(table) - sweep_dead_slots(table, first);
 	}
 	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)uncounted);
 	held_add(first, -held);
@@ -85,17 +82,21 @@ static void leave_to_parent(hantab *table)
 	store_relaxed(&table->old_values.held, 0);
 }
 
-/* With HANTAB_DESTROY_AT_ONCE, frees the slots whose destructors the fork has cut short. */
+/*
+ * With HANTAB_DESTROY_AT_ONCE, frees the slots whose destructors the fork has cut short. It trusts
+ * no count, since a thread may have been between a step on a slot and the counting of that step.
+ */
 static void free_interrupted(hantab *table)
 {
 	struct stripe_ref first = { table->stripes.array, true };
 	struct old_values *old = &table->old_values;
+	size_t held;
 
-	if (count_backlog(table) == 0 || thread_in_destructor_of(table))
+	if (count_uncollected(table) == 0 || thread_in_destructor_of(table))
 		return;
-	mark_dead_slots(table, first);
-	counter_add(first, COUNTER_RECLAIMED,
-		    (ptrdiff_t)(count_uncollected_slots(table) - held_sum(&table->stripes)));
+	held = sweep_dead_slots(table, first);
+	held_add(first, (uint32_t)held - held_sum(&table->stripes));
+	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)(count_uncollected_slots(table) - held));
 	store_relaxed(&old->destroyed, load_relaxed(&old->displaced) - load_relaxed(&old->held));
 }
 

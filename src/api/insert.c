@@ -320,6 +320,8 @@ static SLOW_PATH hantab_status settle_overtaken_publish(hantab *table, const str
 {
 	if (!table->handles_are_chosen)
 		return HANTAB_ESTALE;
+	counter_add(own_stripe(&table->stripes), COUNTER_INSERTED, 1);
+	counter_add(own_stripe(&table->stripes), COUNTER_REMOVED, 1);
 	slot_restore_destructor(entry->at.slot);
 	hold_drop(table, entry, HOLD_REFERENCE, TICKET_PLAIN);
 	return HANTAB_OK;

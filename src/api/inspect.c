@@ -84,7 +84,8 @@ bool text_add_blocked_destructor(struct text *text, const char *beginning, const
 	return true;
 }
 
-void text_add_trouble(struct text *text, const hantab *table)
+/* Adds why no pause can help the table, if that is so. */
+static void text_add_trouble(struct text *text, const hantab *table)
 {
 	uint64_t now = os_now();
 	uint64_t start = count_backlog(table) > 0 ? grace_started_at() : 0;

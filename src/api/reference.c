@@ -77,7 +77,7 @@ hantab_status hantab_ref_copy(const hantab_ref *ref, hantab_ref *copy)
 	if (ref && ref->table && entry_locate(ref->table, ref->handle, &entry))
 		status = slot_hold_again(entry.at.slot, entry.stamp, &before);
 	if (state_has(before, STATE_REPLACED) && ref->table->destructor)
-		holders_join_again(ref->table, entry.at, (ticket)ref->reserved);
+		holders_recount(ref->table, entry.at, (ticket)ref->reserved, 1);
 	rcu_leave();
 	*copy = status == HANTAB_OK ? *ref : (hantab_ref){ 0 };
 	msan_note_write(copy, sizeof *copy);

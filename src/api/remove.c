@@ -1,4 +1,7 @@
-/* The calls that end entries. */
+/*
+ * The calls that end entries. hantab_remove is the fast path, and remove_handle the general one.
+ * Both kill the entry (core/slot.h), and then dispose of its slot (reclaim/dispose.h).
+ */
 #include "../alloc/alloc.h"
 #include "../reclaim/dispose.h"
 #include "../reclaim/reclaim.h"
@@ -27,7 +30,7 @@ HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struc
 	epilogue_visit(table);
 	if (debugging(table)) {
 		watchdog_resume();
-		debug_begin_remove(table);
+		mutex_lock(&table->debug.lock);
 	}
 	if (call.kind == END_BY_REMOVE)
 		status = slot_kill(entry->at.slot, entry->stamp, call.access, change);
@@ -37,7 +40,7 @@ HOT_PATH hantab_status end_entry(hantab *table, const struct entry *entry, struc
 	if (debugging(table)) {
 		if (status == HANTAB_OK && state_phase(change->before) == PHASE_LIVE)
 			debug_note_remove(table, entry->at, (uint32_t)entry->stamp, call.caller);
-		debug_end_remove(table);
+		mutex_unlock(&table->debug.lock);
 	}
 	return status;
 }

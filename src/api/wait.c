@@ -107,7 +107,7 @@ static void wait_for_freeing(hantab *table, uint64_t deadline)
 {
 	for (uint32_t i = 0; i < stripes_count(&table->stripes); i++) {
 		_Atomic uint32_t *steps = &table->stripes.array[i].freeing_steps;
-		/* Acquire, for free_slots. */
+		/* Acquire, for free_onto_stripe. */
 		uint32_t first = load_acquire(steps);
 
 		while (first % 2 && os_now() < deadline) {
@@ -240,7 +240,7 @@ hantab_status hantab_collect(hantab *table)
 
 size_t hantab_poll(hantab *table, size_t limit)
 {
-	struct slice slice = { .deadline = NO_DEADLINE, .sharing = SKIP_IF_BUSY };
+	struct slice slice = { .deadline = NO_DEADLINE, .deference = SKIP_IF_BUSY };
 	size_t count = 0;
 	size_t before;
 	int cancel;

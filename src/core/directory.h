@@ -212,6 +212,14 @@ static inline struct slot_ref directory_first_slot(const struct directory *direc
 				  directory_page_start(directory, number) };
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): at is a name to declare */
+#define for_each_slot(at, directory, number)                               \
+	for (struct slot_ref at = directory_first_slot(directory, number); \
+	     at.index - directory_page_start(directory, number) <          \
+	     directory_page_length(directory, number);                     \
+	     at.index++, at.slot++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 static inline bool directory_has_page(const struct directory *directory, uint32_t number)
 {
 	return number < directory->page_count && directory_page(directory, number)->slots;

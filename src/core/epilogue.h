@@ -14,7 +14,7 @@
 
 #include "entry.h"
 
-/* A closed table's word is | visitors:30 | two flags |. */
+/* A table's closing.visits is | visitors:30 | DIRTY | DRAINING |. */
 #define ONE_VISITOR 4U
 
 /* Empty when zeroed. */

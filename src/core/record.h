@@ -1,8 +1,8 @@
 /*
  * The record that a replace makes: the old value, its handle, and four words (reclaim/old_value.h).
  *
- * A heapless table cannot allocate one, and borrows a free slot instead. The slot stays FREE, and
- * the record's parts lie in the page's arrays, with words of 32 bits.
+ * A heapless table cannot allocate one, and borrows a free slot instead, a "spare". It stays FREE,
+ * and the record's parts lie in the page's arrays, with words of 32 bits.
  */
 #ifndef HANTAB_RECORD_H
 #define HANTAB_RECORD_H

@@ -26,11 +26,11 @@ struct chain {
 };
 
 /*
- * Where a table keeps the links of its free slots.
+ * Where a list keeps its links. For dead slots, see dead_links.
  *
- * A link normally takes the place of the slot's value. With HANTAB_REUSE_WRAP it is in an array
- * beside the slots. Otherwise a lookup that slept while the generations wrapped around would see
- * the same state twice, and return the link as a pointer.
+ * A free slot's link normally takes the place of the slot's value. With HANTAB_REUSE_WRAP it is in
+ * an array beside the slots. Otherwise a lookup that slept while the generations wrapped around
+ * would see the same state twice, and return the link as a pointer.
  */
 struct links {
 	const struct directory *directory;

@@ -4,6 +4,7 @@
 
 #define NO_OWNER UINT16_MAX
 #define MOST_REMOVES_IN_A_LOOK 64U
+#define MOST_LOOKS 4U
 #define FEWEST_STRIPES 16U
 #define MOST_STRIPES 256U
 #define STRIPES_PER_PROCESSOR 4U
@@ -127,17 +128,17 @@ size_t counter_sum(const struct stripes *stripes, enum counter counter)
 	return sum;
 }
 
-/* Looks again after a delay between the loads, or every insert meanwhile would count as live. */
+/* It looks again after a delay between the loads, when every insert meanwhile would seem live. */
 static size_t live_in(const _Atomic size_t *counts)
 {
-	size_t removed;
-	size_t inserted;
+	for (unsigned looks = 1;; looks++) {
+		size_t removed = load_relaxed(&counts[COUNTER_REMOVED]);
+		size_t live = load_relaxed(&counts[COUNTER_INSERTED]) - removed;
 
-	do {
-		removed = load_relaxed(&counts[COUNTER_REMOVED]);
-		inserted = load_relaxed(&counts[COUNTER_INSERTED]);
-	} while (load_relaxed(&counts[COUNTER_REMOVED]) - removed > MOST_REMOVES_IN_A_LOOK);
-	return inserted - removed;
+		if (looks == MOST_LOOKS ||
+		    load_relaxed(&counts[COUNTER_REMOVED]) - removed <= MOST_REMOVES_IN_A_LOOK)
+			return live;
+	}
 }
 
 size_t live_sum(const struct stripes *stripes)

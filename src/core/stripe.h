@@ -14,7 +14,7 @@
 #include "slot_cache.h"
 #include "stack.h"
 
-/* These only rise. */
+/* These only rise, except when a forked child corrects them. */
 enum counter {
 	COUNTER_INSERTED,  /* entries that have become live */
 	COUNTER_REMOVED,   /* of those, the ones that have ended */
@@ -24,7 +24,7 @@ enum counter {
 	COUNTERS
 };
 
-/* Linked from first to last, and ended by a zero. Empty when zeroed. */
+/* Of records, or of dead slots, whose ids are their indexes plus one. Zero ends it, or is empty. */
 struct dead_list {
 	record_id first;
 	record_id last;
@@ -82,7 +82,7 @@ struct stripe {
 	_Atomic uint32_t freeing_steps;
 	_Atomic size_t shared_counts[COUNTERS];
 
-	/* The worker writes this at every destructor, so it shares no line with the words above. */
+	/* The worker writes this at every destructor, so it is off the owner's cache lines. */
 	struct dead_queue dead;
 	struct slot_cache cache;
 };

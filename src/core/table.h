@@ -57,7 +57,7 @@ enum worker_job {
 	WORKER_DESTROYS
 };
 
-/* See alloc/throttle.h. The sizes count the table's destructors, and wrap around. */
+/* See alloc/throttle.h. owed, paid and stalled_at count destructors, and wrap around. */
 struct throttle {
 	/* The range within which the limit on the backlog follows the capacity. */
 	uint64_t lowest_limit;

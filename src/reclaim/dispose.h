@@ -1,7 +1,7 @@
 /*
  * What follows a step that kills an entry or drops a hold. If the step left the slot DEAD with no
- * hold, the thread now owns the slot, and either frees it or pushes it on its stripe's queue of
- * dead slots (reclaim.c).
+ * hold, the thread now owns the slot, and either frees it or pushes it on its stripe's stack of
+ * the newest dead slots (reclaim.c).
  *
  * The step and the disposal must be inside one read section. hantab_destroy waits for sections, and
  * could otherwise free the table between the two.
@@ -16,7 +16,8 @@
 
 /*
  * DEAD -> FREE. Returns whether the slot belongs on the free list. It does not after its last
- * generation, which retires it, nor while handles are chosen, nor if it is avoided.
+ * generation, which retires it, nor while handles are chosen, nor if it is avoided
+ * (alloc/free_list.h).
  */
 HOT_PATH bool free_slot(hantab *table, struct slot_ref dead, uint32_t stamp, enum path path)
 {
@@ -56,7 +57,7 @@ HOT_PATH bool dispose_later(hantab *table, struct stripe_ref mine, struct slot_r
 	bool was_empty;
 
 	ASSERT(table->defers_reuse && state_is_reclaimable(slot_peek(dead.slot)));
-	/* Release, for gather_slots. */
+	/* Release, for dead_head. */
 	do {
 		head = head_make(head_tag(earlier) + 1, dead.index);
 		set_link(dead_links(table), dead, head_top(earlier));
@@ -187,7 +188,12 @@ HOT_PATH enum stop stop_for(const hantab *table, ticket held)
 	return held == TICKET_NONE ? STOP_IF_LAST : STOP_AT_ONCE;
 }
 
-/* Returns the state before the step. Once this returns, the table may have been destroyed. */
+/*
+ * Returns the state before the step. Once this returns, the table may have been destroyed.
+ *
+ * A drop may stop to remove a shared entry, to leave its value's count, and to end the era
+ * (old_value.h). The hold is kept until the last pass.
+ */
 HOT_PATH uint64_t hold_drop(hantab *table, const struct entry *entry, enum hold hold, ticket held)
 {
 	struct change change = { 0, 0 };

@@ -256,7 +256,7 @@ static record_id add_holders(hantab *table, record_id id, enum record_word word,
 	}
 }
 
-/* Returns how many they were. */
+/* Closes a record's HEIRS by storing its successor there. Returns the holders that they counted. */
 static int32_t close_heirs(const hantab *table, record_id id, record_id successor)
 {
 	record_id count;
@@ -294,7 +294,11 @@ static void end_look(const hantab *table, _Atomic uint64_t *head, struct look lo
 		set_head(table, head, look.latest, 0);
 }
 
-static void recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
+/*
+ * Changes the count that includes this ticket. PLAIN ones are in the LINK of the era's first
+ * record. HEIRS that have closed name the record whose LINK took them over.
+ */
+void holders_recount(hantab *table, struct slot_ref at, ticket held, int32_t change)
 {
 	record_id id = held & ~(record_id)1;
 
@@ -334,15 +338,10 @@ SLOW_PATH void *holders_join(hantab *table, struct slot_ref at, ticket *held)
 			is_open(add_holders(table, latest, is_old ? RECORD_LINK : RECORD_HEIRS, 1));
 		end_look(table, head, look);
 	} while (!has_joined);
-	recount(table, at, *held, -1);
+	holders_recount(table, at, *held, -1);
 	rcu_leave();
 	*held = latest + is_old;
 	return value;
-}
-
-void holders_join_again(hantab *table, struct slot_ref at, ticket held)
-{
-	recount(table, at, held, 1);
 }
 
 SLOW_PATH ticket holders_leave(hantab *table, struct slot_ref at, ticket held)
@@ -351,7 +350,7 @@ SLOW_PATH ticket holders_leave(hantab *table, struct slot_ref at, ticket held)
 	record_id latest;
 
 	if (held != TICKET_NONE) {
-		recount(table, at, held, -1);
+		holders_recount(table, at, held, -1);
 		return TICKET_NONE;
 	}
 	/* The caller has ended the era. Another may have begun, and then counts it as PLAIN. */
@@ -413,6 +412,7 @@ bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
 		add_relaxed(&table->old_values.displaced, 1);
 		if (uses_spare_slots(table))
 			add_relaxed(&table->old_values.borrowed, 1);
+		/* Step 3. */
 		slot_set_value(slot, (uintptr_t)replacement->pointer);
 		/* A spare slot's head is in use as soon as a detach has freed the slot. */
 		is_holding = previous || uses_spare_slots(table) ||
@@ -424,6 +424,7 @@ bool holders_replace(hantab *table, const struct entry *entry, ticket *held,
 		old_value_submit(table, id);
 	} else if (holders >= 0) {
 		add_relaxed(&table->old_values.held, 1);
+		/* Step 4. */
 		add_holders(table, id, RECORD_LINK, holders - BIAS);
 	}
 	if (unlikely(latest != previous))

@@ -11,7 +11,8 @@
  * A record's LINK counts the holders of the value that it displaced, and its HEIRS count those of
  * the value that it stored. Each hold has a ticket, which names the count that includes it.
  *
- * A replace holds the entry, and a lock in its head which only replaces wait for. Its steps:
+ * The head is a word for each slot that names its latest record. It has a lock, which holders take
+ * only in the cases below. A replace holds both the entry and that lock. Its steps:
  *
  *   1. Make a record whose LINK has a large bias, and publish it as the latest.
  *   2. Learn who has the old value. If there is no era, set STATE_REPLACED: it is everyone whom
@@ -64,8 +65,8 @@ HOT_PATH ticket ticket_for(uint64_t state)
 /* ---- For a thread that holds an entry, during an era ---- */
 
 INTERNAL void *holders_join(hantab *table, struct slot_ref at, ticket *held);
-/* Inside a section. For a copy of a reference. */
-INTERNAL void holders_join_again(hantab *table, struct slot_ref at, ticket held);
+/* Inside a section. Adds holders to those that have this ticket, or takes them away. */
+INTERNAL void holders_recount(hantab *table, struct slot_ref at, ticket held, int32_t change);
 /* Inside a section, where slot_drop_hold has stopped. Returns the ticket to go on with. */
 INTERNAL ticket holders_leave(hantab *table, struct slot_ref at, ticket held);
 

@@ -4,16 +4,18 @@
  * A remove makes its entry DEAD with one compare-and-swap. If the entry has a hold, nothing more
  * happens until the last one is dropped. The thread whose step leaves the slot DEAD with no hold
  * owns the slot, and disposes of it (dispose.h). It frees the slot at once if no reader can need
- * it, as in a pointer table with no destructor. Otherwise it pushes the slot on the queue of its
- * own stripe, and wakes the worker. This file has the remaining steps:
+ * it, as in a pointer table with no destructor. Otherwise it pushes the slot on its stripe's stack
+ * of the newest dead slots, and wakes the worker. This file has the remaining steps:
  *
- *   newest --gather--> waiting --a grace period, then promote--> ready --drain--> free
+ *   newest --gather--> waiting --a grace period, then promote--> ready --drain--> spent --> free
  *
- * Draining runs the destructor and pushes the slot on the stripe's free stack. The values that
- * replaces displace (old_value.h) take the same steps, in one more queue. The steps are run by the
- * library's thread (worker.c), by collect, poll, wait and destroy, and by busy inserts. With
- * HANTAB_DESTROY_AT_ONCE no reader can need a slot. It is then ready at once, in a queue of the
- * calling thread's (core/epilogue.h), which drains it before the call returns.
+ * A drain runs destructors, and then pushes their slots on the stripe's free stack. A value is
+ * "spent" from the start of its destructor until then. The values that replaces displace
+ * (old_value.h) take the same steps, in one more queue.
+ *
+ * The steps are run by the library's thread (worker.c), by collect, poll, wait and destroy, and by
+ * busy inserts. With HANTAB_DESTROY_AT_ONCE no reader can need a slot. It is then ready at once, in
+ * a queue of the calling thread's (core/epilogue.h), which drains it before the call returns.
  *
  * A value is destroyed only once, because only one step can leave its slot DEAD with no hold, and
  * only that step's thread puts the slot in a queue.
@@ -65,8 +67,8 @@
 /* ---- Following a list of dead slots ---- */
 
 /*
- * Each step waits for the one before, so the cursor remembers its block, to keep them short. Starts
- * out zeroed, and needs no section.
+ * Each link must be loaded before the next slot can be found. The cursor remembers its block, so
+ * that most moves skip the directory. It starts out zeroed, and needs no section.
  */
 struct cursor {
 	struct slot_ref at;
@@ -94,7 +96,7 @@ HOT_PATH void cursor_seek(const hantab *table, struct cursor *cursor, uint32_t i
 }
 
 /* Moves to a slot, and returns its successor. */
-HOT_PATH record_id cursor_visit(const hantab *table, struct cursor *cursor, record_id id)
+HOT_PATH record_id cursor_follow(const hantab *table, struct cursor *cursor, record_id id)
 {
 	uint32_t index = (uint32_t)id - 1;
 
@@ -144,7 +146,7 @@ static struct dead_list reversed(const hantab *table, record_id id, uint32_t cou
 	struct cursor cursor = { 0 };
 
 	for (; count > 0; count--) {
-		record_id next = cursor_visit(table, &cursor, id);
+		record_id next = cursor_follow(table, &cursor, id);
 
 		cursor_prefetch_link(&cursor, -LINKS_AHEAD);
 		cursor_set_link(&cursor, list.first);
@@ -191,13 +193,13 @@ static void gather(hantab *table, struct stripe *stripe)
 		uint64_t shared = dead_head(&stripe->newest, true);
 		uint64_t own = dead_head(&stripe->newest, false);
 
-		dead_list_append(table, stripe, &queue->waiting,
+		dead_list_append(table, true, &queue->waiting,
 				 gather_slots(table, &stripe->newest, false, own));
 		last = gather_slots(table, &stripe->newest, true, shared);
 	} else {
 		last = old_value_gather(table);
 	}
-	dead_list_append(table, stripe, &queue->waiting, last);
+	dead_list_append(table, stripe != NULL, &queue->waiting, last);
 	queue->target = grace_target();
 }
 
@@ -209,7 +211,7 @@ static void promote(hantab *table, struct stripe *stripe)
 
 	if (turns && !queue->ready.first)
 		turns->promoted_at = os_now();
-	dead_list_append(table, stripe, &queue->ready, queue->waiting);
+	dead_list_append(table, stripe != NULL, &queue->ready, queue->waiting);
 	queue->waiting = (struct dead_list){ 0 };
 }
 
@@ -260,7 +262,7 @@ HOT_PATH bool sorter_add(struct sorter *sorter, uint32_t index)
 /* The handle is zero if the value has no destructor to run. */
 HOT_PATH struct record read_dead_slot(const hantab *table, struct cursor *cursor, record_id id)
 {
-	struct record record = { .next = cursor_visit(table, cursor, id) };
+	struct record record = { .next = cursor_follow(table, cursor, id) };
 	struct slot_ref dead = cursor->at;
 	uint64_t state = slot_peek(dead.slot);
 
@@ -274,7 +276,7 @@ HOT_PATH struct record read_dead_slot(const hantab *table, struct cursor *cursor
 /* The removers wrote these last, most likely on another processor. Most destructors free them. */
 HOT_PATH record_id prefetch_value(const hantab *table, struct cursor *cursor, record_id id)
 {
-	record_id next = cursor_visit(table, cursor, id);
+	record_id next = cursor_follow(table, cursor, id);
 
 	cursor_prefetch_link(cursor, LINKS_AHEAD);
 	prefetch_to_write(cursor->at.slot);
@@ -371,7 +373,7 @@ HOT_PATH size_t free_and_chain(hantab *table, record_id *id, record_id end, size
 	size_t count = 0;
 
 	for (; *id && *id != end && count < limit; count++) {
-		*id = cursor_visit(table, &cursor, *id);
+		*id = cursor_follow(table, &cursor, *id);
 		free_and_append(table, cursor.at, chain);
 	}
 	return count;
@@ -400,8 +402,8 @@ HOT_PATH size_t free_and_chain_sorted(hantab *table, struct sorter *sorter, stru
  * Frees a list's slots up to end onto the stripe's free stack, and leaves in *first what is over
  * the limit. If there is a sorter, it has those same slots.
  */
-HOT_PATH size_t free_slots(hantab *table, struct stripe *stripe, record_id *first, record_id end,
-			   size_t limit, struct sorter *sorter)
+HOT_PATH size_t free_onto_stripe(hantab *table, struct stripe *stripe, record_id *first,
+				 record_id end, size_t limit, struct sorter *sorter)
 {
 	uint32_t steps = load_relaxed(&stripe->freeing_steps) + 1;
 	struct chain chain = { 0 };
@@ -459,7 +461,7 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 	if (!queue->spent && !queue->ready.first)
 		return 0;
 	if (table->destructor && !queue->spent) {
-		run_destructors(table, queue, stripe, limit, slice);
+		run_destructors(table, queue, stripe != NULL, limit, slice);
 		sorter = slice ? slice->sorter : NULL;
 	}
 	if (!stripe) {
@@ -467,10 +469,11 @@ static SLOW_PATH size_t drain(hantab *table, struct stripe *stripe, size_t limit
 	} else {
 		fork_block();
 		if (queue->spent)
-			count = free_slots(table, stripe, &queue->spent, queue->ready.first,
-					   (size_t)max_u64(limit, LARGEST_DRAIN), sorter);
+			count = free_onto_stripe(table, stripe, &queue->spent, queue->ready.first,
+						 (size_t)max_u64(limit, LARGEST_DRAIN), sorter);
 		else
-			count = free_slots(table, stripe, &queue->ready.first, 0, limit, NULL);
+			count = free_onto_stripe(table, stripe, &queue->ready.first, 0, limit,
+						 NULL);
 		fork_unblock();
 	}
 	PROBE(drain, table, count);
@@ -583,9 +586,9 @@ static struct stripe *stripe_numbered(const hantab *table, uint32_t number, uint
 	return number < stripes ? &table->stripes.array[number] : NULL;
 }
 
-static bool lock_queue(struct turns *turns, enum sharing sharing)
+static bool lock_queue(struct turns *turns, enum deference deference)
 {
-	if (turns && sharing != WAIT_FOR_INSERTS)
+	if (turns && deference != WAIT_FOR_INSERTS)
 		return mutex_try_lock(&turns->lock);
 	if (turns)
 		mutex_lock(&turns->lock);
@@ -603,13 +606,13 @@ static bool is_within(uint64_t span, uint64_t since)
 	return os_now() < since + span;
 }
 
-static bool is_left_to_inserts(const struct turns *turns, enum sharing sharing)
+static bool is_left_to_inserts(const struct turns *turns, enum deference deference)
 {
-	return turns && sharing == SKIP_IF_SERVED && is_within(LONGEST_GAP, turns->looked_at) &&
+	return turns && deference == SKIP_IF_SERVED && is_within(LONGEST_GAP, turns->looked_at) &&
 	       is_within(LONGEST_LAG, turns->promoted_at);
 }
 
-struct outstanding reclaim_advance(hantab *table, enum sharing sharing, bool may_gather)
+struct outstanding reclaim_advance(hantab *table, enum deference deference, bool may_gather)
 {
 	uint32_t stripes = stripes_count(&table->stripes);
 	struct outstanding left = { 0 };
@@ -619,16 +622,16 @@ struct outstanding reclaim_advance(hantab *table, enum sharing sharing, bool may
 		const struct dead_queue *queue = queue_of(table, stripe);
 		struct turns *turns = turns_of(table, stripe);
 
-		if (!lock_queue(turns, sharing)) {
+		if (!lock_queue(turns, deference)) {
 			left.is_with_inserts = true;
 			continue;
 		}
-		if (is_left_to_inserts(turns, sharing) &&
+		if (is_left_to_inserts(turns, deference) &&
 		    is_within(LONGEST_GAP, turns->gathered_at)) {
 			left.is_with_inserts = true;
 		} else {
 			advance_queue(table, stripe,
-				      !queue->ready.first || !is_left_to_inserts(turns, sharing),
+				      !queue->ready.first || !is_left_to_inserts(turns, deference),
 				      may_gather);
 			if (queue->waiting.first)
 				left.target = max_u64(left.target, queue->target);
@@ -672,9 +675,9 @@ static size_t drain_unless_served(hantab *table, struct stripe *stripe, size_t l
 	size_t count = 0;
 	size_t drained;
 
-	if (!lock_queue(turns, slice->sharing))
+	if (!lock_queue(turns, slice->deference))
 		return 0;
-	while (count < limit && !slice->is_over && !is_left_to_inserts(turns, slice->sharing) &&
+	while (count < limit && !slice->is_over && !is_left_to_inserts(turns, slice->deference) &&
 	       (drained = drain(table, stripe, (size_t)min_u64(limit - count, most), slice)) > 0) {
 		count += drained;
 		slice->is_over = slice->deadline != NO_DEADLINE && os_now() >= slice->deadline;
@@ -752,7 +755,7 @@ static void drain_first(struct epilogue *work, bool has_slots)
 	struct stripe_ref mine;
 	struct slot_ref dead;
 
-	list->first = has_slots ? cursor_visit(table, &(struct cursor){ 0 }, list->first)
+	list->first = has_slots ? cursor_follow(table, &(struct cursor){ 0 }, list->first)
 				: record_load(table, list->first, RECORD_LINK);
 	dead = run_destructors(table, &queue, has_slots, 1, NULL);
 	rcu_enter();

@@ -51,7 +51,7 @@ HOT_PATH void reclaim_before_fast_insert(hantab *table, struct stripe *stripe)
 /* ---- Under the table's reclaim lock ---- */
 
 /* What to do about a stripe whose inserts are taking turns. */
-enum sharing {
+enum deference {
 	WAIT_FOR_INSERTS,
 	SKIP_IF_BUSY,
 	SKIP_IF_SERVED /* also leave the ready slots to its inserts, while they keep up */
@@ -63,7 +63,8 @@ struct outstanding {
 };
 
 /* Makes ready the values that have had their grace period, and gathers new ones if it may. */
-INTERNAL struct outstanding reclaim_advance(hantab *table, enum sharing sharing, bool may_gather);
+INTERNAL struct outstanding reclaim_advance(hantab *table, enum deference deference,
+					    bool may_gather);
 
 /* What to do with the reclaim lock during a wait for readers. */
 enum lock_use {
@@ -102,7 +103,7 @@ struct slice {
 	/* If set, the deadline counts only once this event has changed. That saves clock reads. */
 	const struct event *event;
 	uint32_t seen;
-	enum sharing sharing;
+	enum deference deference;
 	struct sorter *sorter; /* the worker's */
 	uint64_t began;
 	bool is_slow;

@@ -86,13 +86,13 @@ static void accept_requests(struct worker *worker)
 }
 
 /* Returns false if the time ran out first. */
-static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing sharing)
+static bool drain_for_a_slice(hantab *table, struct round *round, enum deference deference)
 {
 	struct wakeup *wakeup = &round->worker->wakeup;
 	struct slice slice = { .deadline = os_now() + TIME_SLICE,
 			       .event = round->has_several_tables ? NULL : &wakeup->work,
 			       .seen = round->work_seen,
-			       .sharing = sharing,
+			       .deference = deference,
 			       .sorter = round->sorter };
 
 	round->drained += reclaim_drain(table, SIZE_MAX, &slice);
@@ -106,13 +106,13 @@ static bool drain_for_a_slice(hantab *table, struct round *round, enum sharing s
 /* Does the table need another visit? */
 static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 {
-	enum sharing sharing = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED;
+	enum deference deference = round->is_hurried ? SKIP_IF_BUSY : SKIP_IF_SERVED;
 	struct outstanding left;
 	bool is_behind;
 
-	reclaim_advance(table, sharing, false);
+	reclaim_advance(table, deference, false);
 	do
-		is_behind = worker_destroys(table) && !drain_for_a_slice(table, round, sharing);
+		is_behind = worker_destroys(table) && !drain_for_a_slice(table, round, deference);
 	while (is_behind && load_relaxed(&table->work.keeps_its_thread) &&
 	       !table->inserts_per_turn);
 	round->has_ready |= is_behind;
@@ -122,7 +122,7 @@ static bool visit(hantab *table, struct round *round, bool *is_owed_answer)
 	if (*is_owed_answer)
 		wakeup_answer(table);
 	*is_owed_answer = false;
-	left = reclaim_advance(table, sharing, true);
+	left = reclaim_advance(table, deference, true);
 	round->target = max_u64(round->target, left.target);
 	return is_behind || left.target || left.is_with_inserts;
 }

@@ -45,9 +45,6 @@ __extension__ _Static_assert(__atomic_always_lock_free(sizeof(uint64_t), 0),
 	acquiring(word, atomic_fetch_add_explicit(word, value, memory_order_acquire))
 #define add_release(word, value) \
 	releasing(word, atomic_fetch_add_explicit(word, value, memory_order_release))
-#define add_acq_rel(word, value) \
-	acquiring(word,          \
-		  releasing(word, atomic_fetch_add_explicit(word, value, memory_order_acq_rel)))
 #define or_relaxed(word, bits) atomic_fetch_or_explicit(word, bits, memory_order_relaxed)
 #define and_relaxed(word, bits) atomic_fetch_and_explicit(word, bits, memory_order_relaxed)
 #define or_release(word, bits) \

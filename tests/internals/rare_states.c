@@ -1,6 +1,10 @@
 /* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
 #include "../../src/core/table.h"
 
+#include <signal.h>
+#include <unistd.h>
+
+#include "../common/children.h"
 #include "../support/background.h"
 #include "../support/chosen.h"
 #include "suites.h"
@@ -151,10 +155,53 @@ START_TEST(run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing)
 }
 END_TEST
 
+static void destroy_in_time(void)
+{
+	signal(SIGALRM, SIG_DFL);
+	alarm(2);
+	_exit(hantab_destroy(table));
+}
+
+/* The child finds a last release that has changed the state word, and perhaps one count. */
+static void fork_in_last_release(hantab_options options, bool is_off_the_held_count)
+{
+	options.flags = HANTAB_DESTROY_AT_ONCE;
+	open_table(&options);
+	hantab_handle handle = insert_value(0);
+	_Atomic uint32_t *held = &table->stripes.array->held[false];
+	hantab_ref ref;
+
+	assert_ok(hantab_acquire(table, handle, &ref));
+	assert_ok(hantab_remove(table, handle));
+	slot_of(handle)->state--;
+	*held -= is_off_the_held_count;
+	ck_assert_int_eq(status_of_child(destroy_in_time), 0);
+	*held += is_off_the_held_count;
+	slot_of(handle)->state++;
+	hantab_release(&ref);
+	close_table();
+}
+
+START_TEST(release_that_a_fork_cut_short_holds_up_no_destroy)
+{
+	fork_in_last_release((hantab_options){ .destructor = count_call }, false);
+	fork_in_last_release((hantab_options){ .destructor = count_call }, true);
+}
+END_TEST
+
+START_TEST(release_that_a_fork_cut_short_holds_up_no_plain_destroy)
+{
+	fork_in_last_release((hantab_options){ 0 }, false);
+	fork_in_last_release((hantab_options){ 0 }, true);
+}
+END_TEST
+
 Suite *rare_states_suite(void)
 {
 	return SUITE_OF("rare_states", abandoned_claim_blocks_its_slot_only_until_the_table_issues,
 			shrink_takes_the_slots_of_a_cache,
+			release_that_a_fork_cut_short_holds_up_no_destroy,
+			release_that_a_fork_cut_short_holds_up_no_plain_destroy,
 			run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing,
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,

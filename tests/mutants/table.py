@@ -142,7 +142,7 @@ ORDERINGS: dict[str, Check] = {
     "count_uncollected_slots:load-borrowed:acquire": Scenario("heapless-full-during-collect"),
     "directory_add_record_heads:store-heads:release": Scenario("replace-neighbours"),
     "directory_record_heads:load-published_array:acquire": Scenario("replace-neighbours"),
-    "free_slots:store-freeing_steps:release": Scenario("wait-thread"),
+    "free_onto_stripe:store-freeing_steps:release": Scenario("wait-thread"),
     "wait_for_freeing:load-steps:acquire": Scenario("wait-thread"),
     "wait_for_freeing:load-steps-2:acquire": Scenario("wait-thread"),
     "event_read:load-word:acquire": Scenario("shared-grace-period"),
@@ -245,7 +245,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
         Survives("the model: it matters only if a pointer comes back, as another value")),
     "joins-closed-holders": (never("add_holders", "!is_open(count)"), Scenario("replace-join")),
     "copy-joins-nothing": (
-        Edit("holders_join_again", "held, 1", "held, 0"), Scenario("replace-acquire-copy")),
+        Edit("hantab_ref_copy", "reserved, 1", "reserved, 0"), Scenario("replace-acquire-copy")),
     "replaces-share-no-lock": (
         never("try_lock_head", "(seen & HEAD_LOCK) == own_lock()"), Scenario("replace-replace")),
     "last-holder-clears-the-next-era": (
@@ -295,7 +295,7 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "shrink-ignores-caches": (
         Edit("mark_cache", "cache_steal(cache)", "NO_INDEX"), Suite("rare_states")),
     "collect-passes-a-busy-stripe": (
-        always("lock_queue", "sharing != WAIT_FOR_INSERTS"), Scenario("turn-collect")),
+        always("lock_queue", "deference != WAIT_FOR_INSERTS"), Scenario("turn-collect")),
     "worker-forgets-what-inserts-leave": (
         never("visit", "left.is_with_inserts"), Scenario("turn-worker")),
     "poll-runs-no-first-fence": (always("start", "heavy_fence()"), quick("polled-get-take-listed")),

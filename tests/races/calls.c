@@ -43,6 +43,12 @@ static void note_handover(struct payload *payload, hantab_status status)
 		free_payload(payload);
 }
 
+static void note_insert(struct payload *payload, hantab_status status)
+{
+	run.inserted += status == HANTAB_OK;
+	note_handover(payload, status);
+}
+
 /* Destructors that must not overlap all write one word, so that an overlap is a data race. */
 static void take_turn(void)
 {
@@ -95,7 +101,7 @@ hantab_status try_insert(model_value value, hantab_handle *handle)
 		CALL(INSERT, .values = { value });
 		status = hantab_insert(run.table, payload, handle);
 	}
-	note_handover(payload, status);
+	note_insert(payload, status);
 	return RETURN(.status = status, .handles = { *handle });
 }
 
@@ -115,8 +121,8 @@ hantab_status insert_two(model_value first)
 
 	CALL(INSERT_MANY, .number = 2, .values = { first, first + 1 });
 	status = hantab_insert_many(run.table, (void *)payloads, sizeof(void *), 2, handles);
-	note_handover(payloads[0], status);
-	note_handover(payloads[1], status);
+	note_insert(payloads[0], status);
+	note_insert(payloads[1], status);
 	return RETURN(.status = status, .handles = { handles[0], handles[1] });
 }
 
@@ -139,7 +145,7 @@ hantab_status publish(hantab_ref *ref, model_value value)
 		*(struct payload *)ref->value = *payload;
 	CALL(PUBLISH, .handle = ref->handle, .values = { value }, .prepared = true);
 	status = hantab_publish(ref, stores_copies() ? NULL : payload);
-	note_handover(payload, status);
+	note_insert(payload, status);
 	return RETURN(.status = status);
 }
 
@@ -159,7 +165,7 @@ hantab_status insert_at(hantab_handle handle, model_value value, uint64_t timeou
 
 	CALL(INSERT_AT, .handle = handle, .number = timeout, .values = { value });
 	status = hantab_insert_at(run.table, handle, bytes, stored_size(), timeout);
-	note_handover(payload, status);
+	note_insert(payload, status);
 	return RETURN(.status = status);
 }
 

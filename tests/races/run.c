@@ -67,7 +67,8 @@ static void observe(void)
 		else
 			get(issued[i]);
 	}
-	count_entries();
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_INSERTED) == run.inserted);
+	EXPECT(hantab_stat(run.table, HANTAB_STAT_REMOVED) == run.inserted - count_entries());
 	EXPECT(collect() == HANTAB_OK);
 }
 

@@ -10,6 +10,7 @@ struct run {
 	hantab *table;	   /* null once destroyed or closed */
 	unsigned payloads; /* allocated and not freed */
 	unsigned owed;	   /* values that the table has been given and has not handed back */
+	unsigned inserted;
 	unsigned destroyed;
 	bool signal; /* for scenarios */
 };
