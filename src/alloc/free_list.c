@@ -105,7 +105,7 @@ struct snapshot free_list_snapshot(const hantab *table)
 		if (table->caches_slots)
 			snapshot.any_usable |=
 				cache_has_slot(&table->stripes.array[i].cache, &snapshot.pops);
-		if (rotates(table))
+		if (table->rotates)
 			snapshot.any_resting |= has_slot(&stacks[!usable], &snapshot);
 	}
 	snapshot.any_usable |= has_slot(&table->reserve, &snapshot);

@@ -49,7 +49,7 @@ HOT_PATH struct stack *free_list_usable(const hantab *table, struct stripe *stri
 /* Where freed slots go. In a table that does not rotate, that is the usable stack. */
 HOT_PATH struct stack *free_list_resting(const hantab *table, struct stripe *stripe)
 {
-	return &stripe->free[(load_relaxed(&table->rotation) + rotates(table)) & 1];
+	return &stripe->free[(load_relaxed(&table->rotation) + table->rotates) & 1];
 }
 
 /* The stack to steal from. Victims are numbered by stripe, and the next number is the reserve. */

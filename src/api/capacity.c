@@ -50,7 +50,7 @@ static struct span span_of(const struct shrink *shrink, uint32_t number)
 	 * at once, so shrinking and regrowing could run a slot through its generations early. Keep
 	 * such a page for SHORTEST_ROTATION pops.
 	 */
-	span.must_stay = rotates(table) && page->was_restored &&
+	span.must_stay = table->rotates && page->was_restored &&
 			 !free_list_is_rotation_apart(page->restored_at, shrink->pops);
 	return span;
 }
@@ -122,7 +122,7 @@ static void mark_free_slots(hantab *table)
 	for (uint32_t i = 0; i < stripes; i++) {
 		mark_cache(table, &table->stripes.array[i].cache);
 		mark_stack(table, free_list_usable(table, &table->stripes.array[i]), MARK_USABLE);
-		if (rotates(table))
+		if (table->rotates)
 			mark_stack(table, free_list_resting(table, &table->stripes.array[i]),
 				   MARK_RESTING);
 	}
@@ -177,7 +177,7 @@ static uint64_t room_to_keep(const hantab *table)
 {
 	uint64_t used = (uint64_t)count_live(table) + count_uncollected(table);
 
-	return rotates(table) ? NO_INDEX : max_u64(ROOM_PER_ENTRY * used, LEAST_ROOM);
+	return table->rotates ? NO_INDEX : max_u64(ROOM_PER_ENTRY * used, LEAST_ROOM);
 }
 
 static void drop_unused_pages(struct shrink *shrink)

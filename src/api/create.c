@@ -189,7 +189,7 @@ static void copy_name(char *name, const char *given)
 /* A cache pays where a remove frees the slot that the next insert will use. */
 static bool wants_slot_cache(const hantab *table)
 {
-	return MAY_CACHE_SLOTS && !rotates(table) && !memory_is_heapless(&table->memory) &&
+	return MAY_CACHE_SLOTS && !table->rotates && !memory_is_heapless(&table->memory) &&
 	       (!table->defers_reuse || table->destroys_at_once);
 }
 
@@ -232,10 +232,11 @@ static void apply_options(hantab *table, const hantab_options *options)
 	table->value_size = options->value_size;
 	table->destructor = options->destructor;
 	table->context = options->context;
+	table->rotates = layout_wraps(&table->layout);
 	table->defers_reuse = must_defer_reuse(options);
 	table->worker_job = choose_worker_job(options);
 	table->handles_are_chosen = options->flags & HANTAB_CHOSEN_HANDLES;
-	if (debugging(table) || rotates(table) || poisons_copies(table))
+	if (debugging(table) || table->rotates || poisons_copies(table))
 		store_relaxed(&table->detours, DETOUR_ALWAYS);
 	table->inserts_per_turn = choose_inserts_per_turn(options);
 	table->caches_slots = wants_slot_cache(table) && has_heavy_fence();

@@ -319,7 +319,7 @@ static const char *check_queue(struct audit *audit, const struct dead_queue *que
 
 static const char *check_stripe(struct audit *audit, const struct stripe *stripe)
 {
-	REQUIRE(rotates(audit->table) || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
+	REQUIRE(audit->table->rotates || head_top(stack_head(&stripe->free[1])) == NO_INDEX,
 		"a slot rests in a table that does not rotate");
 	CHECK(check_cache(audit, &stripe->cache));
 	CHECK(check_stack(audit, &stripe->free[0]));

@@ -90,21 +90,23 @@ struct hantab {
 	/* Constant, or written once for a batch of inserts. */
 	struct directory directory;
 	struct layout layout;
-	struct stripes stripes;
-	_Alignas(8) _Atomic uint64_t rotation; /* see alloc/free_list.h */
-	size_t value_size;
-	void (*destructor)(void *value, hantab_handle handle, void *context);
-	void *context;
 	void (*report)(const char *message, void *context); /* null unless debugging */
+	/* On 64-bit targets, the fields from here to is_closed share a cache line. */
+	struct stripes stripes;
+	size_t value_size;
+	_Alignas(8) _Atomic uint64_t rotation; /* see alloc/free_list.h */
 	uint32_t inserts_per_turn;	/* zero unless inserts reclaim: see reclaim/reclaim.c */
 	_Atomic uint32_t first_avoided; /* an index: see alloc/free_list.h */
 	_Atomic uint32_t detours;	/* see alloc/alloc.h */
 	enum worker_job worker_job;
 	bool caches_slots;	 /* see slot_cache.h */
+	bool rotates;		 /* HANTAB_REUSE_WRAP: see alloc/free_list.h */
 	bool defers_reuse;	 /* dead slots go through a queue */
 	bool destroys_at_once;	 /* and that queue is the calling thread's: see epilogue.h */
 	bool handles_are_chosen; /* until hantab_start_issuing: see api/chosen.c */
 	_Atomic bool is_closed;
+	void (*destructor)(void *value, hantab_handle handle, void *context);
+	void *context;
 	char name[NAME_SIZE];
 
 	/* Slots that were reserved ahead of need. They are used after every freed one. */
@@ -186,15 +188,9 @@ HOT_PATH bool worker_destroys(const hantab *table)
 	return table->worker_job == WORKER_DESTROYS;
 }
 
-/* With HANTAB_REUSE_WRAP, free slots are used in rotations: see alloc/free_list.h. */
-HOT_PATH bool rotates(const hantab *table)
-{
-	return layout_wraps(&table->layout);
-}
-
 HOT_PATH struct links free_links_on(const hantab *table, enum path path)
 {
-	return (struct links){ &table->directory, path == GENERAL_PATH && rotates(table) };
+	return (struct links){ &table->directory, path == GENERAL_PATH && table->rotates };
 }
 
 HOT_PATH struct links free_links(const hantab *table)

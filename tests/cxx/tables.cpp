@@ -210,7 +210,7 @@ END_TEST
 Suite *tables_suite()
 {
 	return make_suite("tables", { options_reach_the_library, bad_options_throw_a_system_error,
- a_constructor_throws_once_membarrier_is_denied,
+				      a_constructor_throws_once_membarrier_is_denied,
 				      a_full_table_throws_unless_it_is_only_tried,
 				      a_heapless_table_fits_its_memory_size,
 				      clear_poll_and_collect_count_as_in_c, waits_take_any_duration,

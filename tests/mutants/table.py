@@ -448,7 +448,8 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
     "run-is-claimed-before-walks-find-the-page": (
         Edit("directory_open_page", "set_flags(",
              "if (page->is_left_in_run) set_page_base(directory, number, page->slots),"
-             "generations_restore(&page->saved, layout, directory_first_slot(directory, number), length),"
+             "generations_restore(&page->saved, layout,"
+             "directory_first_slot(directory, number), length),"
              "page->is_left_in_run = false, page->saved.floor = page->saved.bits = 0; set_flags("),
         Scenario("run-reopen-claim-scan")),
     "run-is-scanned-in-the-placeholder": (
@@ -501,9 +502,9 @@ FAULTS: dict[str, tuple[Edit, Check]] = {
 
     "fast-path-null-table": (Edit("hantab_remove", "!table ||", ""), Suite("bad_input")),
     "fast-path-in-debug-mode": (
-        Edit("apply_options", "debugging(table) || rotates(table)", "rotates(table)"),
+        Edit("apply_options", "debugging(table) || table->rotates", "table->rotates"),
         Suite("debug")),
-    "fast-path-with-wrapping": (Edit("apply_options", " || rotates(table)", ""), Suite("layouts")),
+    "fast-path-with-wrapping": (Edit("apply_options", " || table->rotates", ""), Suite("layouts")),
     "fast-path-on-shared-stripes": (
         Edit("fast_stripe", "find_owned_stripe(&table->stripes, mine)",
              "(find_owned_stripe(&table->stripes, mine) || stripes_count(&table->stripes))"),
