@@ -281,7 +281,9 @@ hantab_status hantab_insert_many(hantab *table, const void *values, size_t size,
 	return HANTAB_OK;
 }
 
-void insert_pending(hantab *table, const struct entry *entry, hantab_ref *ref, const void *caller)
+/* Inlined, because a call here makes a C++ emplace a third slower. */
+__attribute__((always_inline)) inline void insert_pending(hantab *table, const struct entry *entry,
+							  hantab_ref *ref, const void *caller)
 {
 	if (debugging(table))
 		debug_note_insert(table, entry->at, caller);

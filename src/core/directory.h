@@ -187,10 +187,11 @@ INTERNAL struct record_heads *directory_record_heads(const struct directory *dir
 INTERNAL uint32_t directory_find_page(const struct directory *directory, uint32_t number,
 				      enum page_flag flag);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): number is a name to declare */
+/* NOLINTBEGIN(bugprone-macro-parentheses): number is a name to declare */
 #define for_each_page(number, directory, flag) \
 	for (uint32_t number = 0;              \
 	     (number = directory_find_page(directory, number, flag)) != NO_INDEX; number++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For an index below the limit: the first from there on whose page is present, or NO_INDEX. */
 INTERNAL uint32_t directory_skip_absent(const struct directory *directory, uint32_t index);

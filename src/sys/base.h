@@ -78,9 +78,10 @@ struct list {
 		&(list), &(list) \
 	}
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): node is a name to declare */
+/* NOLINTBEGIN(bugprone-macro-parentheses): node is a name to declare */
 #define list_for_each(node, head) \
 	for (struct list *node = (head)->next; node != (head); node = node->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void list_init(struct list *node)
 {
