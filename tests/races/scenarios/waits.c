@@ -189,6 +189,12 @@ const struct scenario wait_races[] = {
 	  1,
 	  .racers = { take_first, collect_once, get_first },
 	  .extent = DEEP },
+	/* Missing the end of the other's grace period takes three stale reads in a row. */
+	{ "shared-grace-period-sleeper",
+	  { PLAIN(1) },
+	  1,
+	  .racers = { take_first, collect_once },
+	  .extent = STALE },
 	{ "collect-collect-get",
 	  { COLLECTED(1) },
 	  1,
