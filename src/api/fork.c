@@ -135,6 +135,7 @@ static void before_fork(void)
 
 	while (workers_hurry(measure_backlog, deadline).sum > 0 && os_now() < deadline)
 		os_sleep(TIME_FOR_DESTRUCTORS / 100);
+	rcu_before_fork();
 	locks_before_fork();
 }
 

@@ -39,6 +39,7 @@ static FAST_THREAD_LOCAL uint32_t own_late_sections;
 static FAST_THREAD_LOCAL struct known_reader *own_place;
 /* Null until the thread has registered. */
 static FAST_THREAD_LOCAL unsigned long *listed_counter;
+static FAST_THREAD_LOCAL bool forks_alone;
 
 /*
  * The thread-local that points to the thread's counter, until the thread exits. liburcu's struct
@@ -375,6 +376,11 @@ void rcu_synchronize(void)
 		urcu_bp_synchronize_rcu();
 }
 
+void rcu_before_fork(void)
+{
+	forks_alone = &__libc_single_threaded ? __libc_single_threaded : os_thread_count() == 1;
+}
+
 /*
  * liburcu's locks may be held by a thread that is gone. Its own fork handlers are no help, since a
  * second set of them deadlocks, and the host may have installed one. So the child leaves liburcu
@@ -384,7 +390,7 @@ void rcu_after_fork_in_child(void)
 {
 	struct hantab_readers *readers = all_readers();
 
-	if (!&__libc_single_threaded || !__libc_single_threaded) {
+	if (!forks_alone) {
 		hantab_inline_self.own_counter = own_counter();
 		readers->avoids_liburcu = true;
 		store_relaxed(&readers->is_incomplete,

@@ -78,6 +78,7 @@ INTERNAL bool rcu_is_registered(void);
 /* False if liburcu would abort in its next wait, because a filter has denied membarrier(2). */
 INTERNAL bool rcu_is_usable(void);
 
+INTERNAL void rcu_before_fork(void);
 INTERNAL void rcu_after_fork_in_child(void);
 
 /* ---- The list of readers ---- */

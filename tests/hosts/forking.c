@@ -272,6 +272,7 @@ static void destructor_may_fork(void)
 {
 	struct reader reader;
 
+	skip_without_glibc("with musl 1.2.3, a child hangs once the thread that forked has ended");
 	start_inline_reader(&reader);
 	open_with((hantab_options){ .destructor = fork_in_the_first });
 	remove_new(RECORDS);
