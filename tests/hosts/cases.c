@@ -23,11 +23,8 @@ void skip_case(const char *reason)
 
 void skip_without_glibc(const char *reason)
 {
-#ifdef __GLIBC__
-	(void)reason;
-#else
-	skip_case(reason);
-#endif
+	if (!HAS_GLIBC)
+		skip_case(reason);
 }
 
 /* In a process group of its own, so that a timeout ends its children too. */
@@ -82,10 +79,11 @@ static int run_all(const char *program, const struct host_case *cases, size_t co
 /* Runs the case that the argument names, or else all at once. */
 int main(int argc, char **argv)
 {
-	static const struct host_case *const lists[] = {
-		main_exit_cases,    scheduling_cases, stack_cases,   workers_cases,   reserve_cases,
-		small_tables_cases, exiting_cases,    forking_cases, fork_locks_cases
-	};
+	static const struct host_case *const lists[] = { main_exit_cases,  scheduling_cases,
+							 stack_cases,	   workers_cases,
+							 reserve_cases,	   small_tables_cases,
+							 exiting_cases,	   forking_cases,
+							 fork_locks_cases, sandbox_cases };
 	struct host_case cases[MOST_CASES];
 	size_t count = 0;
 

@@ -13,6 +13,12 @@
 #include "../common/require.h"
 #include "../common/threads.h"
 
+#ifdef __GLIBC__
+#define HAS_GLIBC true
+#else
+#define HAS_GLIBC false
+#endif
+
 /* It passes if its process ends with status 0. A list of cases ends with a zeroed one. */
 struct host_case {
 	const char *name;
@@ -33,6 +39,7 @@ extern const struct host_case fork_locks_cases[];
 extern const struct host_case forking_cases[];
 extern const struct host_case main_exit_cases[];
 extern const struct host_case reserve_cases[];
+extern const struct host_case sandbox_cases[];
 extern const struct host_case scheduling_cases[];
 extern const struct host_case small_tables_cases[];
 extern const struct host_case stack_cases[];

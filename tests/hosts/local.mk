@@ -32,6 +32,7 @@ tests_hosts_hosts_SOURCES = \
 	tests/hosts/main_exit.c \
 	tests/hosts/observe.c tests/hosts/observe.h \
 	tests/hosts/reserve.c \
+	tests/hosts/sandbox.c \
 	tests/hosts/scheduling.c \
 	tests/hosts/small_tables.c \
 	tests/hosts/stack.c \

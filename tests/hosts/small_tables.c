@@ -68,16 +68,14 @@ static void small_tables_take_at_most_16_kb(void)
 	prepare_to_measure();
 	for (const hantab_options *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
 		uint64_t before = address_space_bytes();
-		uint64_t each = 0;
+		uint64_t each;
 
 		for (size_t i = 0; i < TABLES; i++)
-			each = hantab_stat(create_with_one_entry(kind), HANTAB_STAT_BYTES);
-#ifdef __GLIBC__ /* musl's malloc rounds blocks up by more than is left. */
+			require(hantab_stat(create_with_one_entry(kind), HANTAB_STAT_BYTES) <=
+				SMALL_TABLE_BYTES);
 		each = (address_space_bytes() - before) / TABLES;
-#else
-		(void)before;
-#endif
-		if (each > SMALL_TABLE_BYTES)
+		/* musl's malloc rounds blocks up by more than is left. */
+		if (HAS_GLIBC && each > SMALL_TABLE_BYTES)
 			fail("%s: a table takes %" PRIu64 " bytes", kind->name, each);
 	}
 }
