@@ -30,37 +30,25 @@ static void forget_queues(hantab *table)
 	}
 }
 
-/*
- * Marks DEAD slots as inherited, and lists those with no hold if a stripe is given. With
- * HANTAB_DESTROY_AT_ONCE it frees those instead. Returns how many count as uncollected now.
- */
-static size_t sweep_dead_slots(hantab *table, struct stripe_ref destination)
+/* Marks DEAD slots as inherited. Given a stripe, it lists and counts those with no hold. */
+static size_t mark_dead_slots(hantab *table, struct stripe_ref destination)
 {
-	const struct directory *directory = &table->directory;
-	size_t uncollected = 0;
+	size_t listed = 0;
 
-	for_each_page(number, directory, PAGE_PRESENT) {
-		for_each_slot(at, directory, number) {
+	for_each_page(number, &table->directory, PAGE_PRESENT) {
+		for_each_slot(at, &table->directory, number) {
 			uint64_t state = slot_peek(at.slot);
 
 			if (state_phase(state) != PHASE_DEAD)
 				continue;
-			if (table->destroys_at_once) {
-				if (state_is_held(state))
-					uncollected++;
-				else
-					dispose_now(table, destination, at, state_stamp(state),
-						    GENERAL_PATH);
-				continue;
-			}
 			store_relaxed(&at.slot->state, state | STATE_INHERITED);
 			if (destination.stripe && !state_is_held(state)) {
 				dispose_later(table, destination, at);
-				uncollected++;
+				listed++;
 			}
 		}
 	}
-	return uncollected;
+	return listed;
 }
 
 static void leave_to_parent(hantab *table)
@@ -71,10 +59,10 @@ static void leave_to_parent(hantab *table)
 
 	/* A destructor that has forked may yet return to its drain, which needs the queues. */
 	if (thread_in_destructor_of(table)) {
-		sweep_dead_slots(table, (struct stripe_ref){ 0 });
+		mark_dead_slots(table, (struct stripe_ref){ 0 });
 	} else {
 		forget_queues(table);
-		uncounted = count_uncollected_slots(table) - sweep_dead_slots(table, first);
+		uncounted = count_uncollected_slots(table) - mark_dead_slots(table, first);
 	}
 	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)uncounted);
 	held_add(first, -held);
@@ -90,11 +78,20 @@ static void free_interrupted(hantab *table)
 {
 	struct stripe_ref first = { table->stripes.array, true };
 	struct old_values *old = &table->old_values;
-	size_t held;
+	size_t held = 0;
 
 	if (count_uncollected(table) == 0 || thread_in_destructor_of(table))
 		return;
-	held = sweep_dead_slots(table, first);
+	for_each_page(number, &table->directory, PAGE_PRESENT) {
+		for_each_slot(at, &table->directory, number) {
+			uint64_t state = slot_peek(at.slot);
+
+			if (state_is_reclaimable(state))
+				dispose_now(table, first, at, state_stamp(state), GENERAL_PATH);
+			else if (state_phase(state) == PHASE_DEAD)
+				held++;
+		}
+	}
 	held_add(first, (uint32_t)held - held_sum(&table->stripes));
 	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)(count_uncollected_slots(table) - held));
 	store_relaxed(&old->destroyed, load_relaxed(&old->displaced) - load_relaxed(&old->held));

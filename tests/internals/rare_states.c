@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "../common/children.h"
 #include "../support/background.h"
 #include "../support/chosen.h"
 #include "suites.h"
@@ -175,7 +174,7 @@ static void fork_in_last_release(hantab_options options, bool is_off_the_held_co
 	assert_ok(hantab_remove(table, handle));
 	slot_of(handle)->state--;
 	*held -= is_off_the_held_count;
-	ck_assert_int_eq(status_of_child(destroy_in_time), 0);
+	assert_child_exits_with(HANTAB_OK, destroy_in_time);
 	*held += is_off_the_held_count;
 	slot_of(handle)->state++;
 	hantab_release(&ref);
