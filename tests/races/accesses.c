@@ -8,6 +8,7 @@
 #include "explore.h"
 #include "hooks.h"
 #include "memory.h"
+#include "states.h"
 #include "system.h"
 #include "trace.h"
 #include "urcu.h"
@@ -53,11 +54,6 @@ static void set_latest(struct step step, uint64_t value)
 		*(uint8_t *)step.address = (uint8_t)value;
 }
 
-static bool is_on_own_stack(const void *address)
-{
-	return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < STACK_SIZE;
-}
-
 static bool was_racing;
 
 void assertion_begin(void)
@@ -78,10 +74,24 @@ static struct word *begin(struct step step, enum access access, int order)
 {
 	if (order > __ATOMIC_ACQ_REL)
 		fail("sequential consistency is not modelled");
-	if (!memory_is_shared(step.address) && is_on_own_stack(step.address))
+	if (!memory_is_shared(step.address) && memory_is_on_own_stack(step.address))
 		return NULL;
 	memory_step(step.address, step.size, access, step.site);
 	return is_racing ? memory_word(step.address, latest(step)) : NULL;
+}
+
+static uint64_t read_store(struct word *word, unsigned behind, int order)
+{
+	unsigned index = stores_load(word->stores, behind, acquires(order));
+
+	trail_add(word->origins[index]);
+	return word->values[index];
+}
+
+static void keep_store(struct word *word, unsigned index, uint64_t value)
+{
+	word->values[index] = value;
+	word->origins[index] = word->latest_origin = trail_add(word->latest_origin);
 }
 
 static uint64_t load(struct step step, int order)
@@ -96,7 +106,7 @@ static uint64_t load(struct step step, int order)
 	if (!word)
 		return latest(step);
 	behind = explore_staleness(stores_unseen(word->stores));
-	value = word->values[stores_load(word->stores, behind, acquires(order))];
+	value = read_store(word, behind, order);
 	trace(step.site, "load %s %p: %" PRIx64 "%s", order_names[order], step.address, value,
 	      behind ? ", STALE" : "");
 	return value;
@@ -110,7 +120,7 @@ static void store(struct step step, uint64_t value, int order)
 	urcu_note_store(step.address, (unsigned long)value, step.site);
 	set_latest(step, value);
 	if (word)
-		word->values[stores_store(word->stores, releases(order))] = value;
+		keep_store(word, stores_store(word->stores, releases(order)), value);
 	if (!urcu_hides(step.address))
 		trace(step.site, "store %s %p: %" PRIx64, order_names[order], step.address, value);
 }
@@ -122,7 +132,8 @@ static uint64_t finish_update(struct step step, struct word *word, uint64_t valu
 
 	set_latest(step, value);
 	if (word)
-		word->values[stores_update(word->stores, acquires(order), releases(order))] = value;
+		keep_store(word, stores_update(word->stores, acquires(order), releases(order)),
+			   value);
 	trace(step.site, "update %s %p: %" PRIx64 " to %" PRIx64, order_names[order], step.address,
 	      before, latest(step));
 	return before;
@@ -137,7 +148,7 @@ static uint64_t compare_and_swap(struct step step, uint64_t expected, uint64_t v
 	if (latest(step) == expected)
 		return finish_update(step, word, value, success);
 	if (word)
-		stores_load(word->stores, 0, acquires(failure));
+		read_store(word, 0, failure);
 	trace(step.site, "failed update %p: %" PRIx64, step.address, latest(step));
 	return latest(step);
 }

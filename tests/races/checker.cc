@@ -40,17 +40,47 @@ struct execution : rl::test_suite<execution, 1> {
 	}
 };
 
-/* Relacy takes parking for a yield, and would hold the thread back until all others have run. */
 struct scheduler : rl::context_bound_scheduler<MOST_THREADS> {
 	using context_bound_scheduler::context_bound_scheduler;
 
+	static inline scheduler *active;
+	unsigned preemptions = 0;
+	size_t choices_kept = SIZE_MAX;
+
+	rl::thread_id_t iteration_begin(rl::iteration_t iteration)
+	{
+		active = this;
+		preemptions = 0;
+		choices_kept = SIZE_MAX;
+		return context_bound_scheduler::iteration_begin(iteration);
+	}
+
+	/* Relacy takes parking for a yield, and would hold the thread back until all others ran. */
 	rl::thread_id_t schedule(rl::unpark_reason &reason, unsigned /* yield */)
 	{
-		return context_bound_scheduler::schedule(reason, 0);
+		const auto &before = *thread_;
+		rl::thread_id_t next = context_bound_scheduler::schedule(reason, 0);
+
+		preemptions += before.state_ == rl::thread_state_running && next != before.index_;
+		return next;
+	}
+
+	bool is_retracing() const
+	{
+		return stree_depth_ < stree_.size();
+	}
+
+	void prune()
+	{
+		choices_kept = stree_depth_;
 	}
 
 	bool iteration_end()
 	{
+		if (choices_kept != SIZE_MAX) {
+			stree_.resize(choices_kept);
+			stree_depth_ = choices_kept;
+		}
 		return current->replay || context_bound_scheduler::iteration_end();
 	}
 };
@@ -119,6 +149,21 @@ unsigned checker_choose(unsigned count)
 void checker_allow_preemption(void)
 {
 	rl::ctx().sched();
+}
+
+unsigned checker_preemptions_left(void)
+{
+	return current->preemptions - scheduler::active->preemptions;
+}
+
+bool checker_is_retracing(void)
+{
+	return scheduler::active->is_retracing();
+}
+
+void checker_prune(void)
+{
+	scheduler::active->prune();
 }
 
 unsigned checker_thread(void)

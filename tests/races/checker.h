@@ -34,6 +34,12 @@ __attribute__((noreturn)) void checker_abandon(void);
 /* The search tries every answer below count. */
 unsigned checker_choose(unsigned count);
 void checker_allow_preemption(void);
+unsigned checker_preemptions_left(void);
+
+/* True while this execution only repeats the choices of the one before. */
+bool checker_is_retracing(void);
+/* The search will try no other answer to this execution's later choices. */
+void checker_prune(void);
 
 unsigned checker_thread(void);
 /* Threads are numbered in the order of their creation. Each execution must create them all. */

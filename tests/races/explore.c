@@ -1,11 +1,15 @@
 #include "explore.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "endings.h"
 #include "memory.h"
+#include "run.h"
+#include "states.h"
 #include "system.h"
 #include "threads.h"
 #include "urcu.h"
@@ -24,13 +28,15 @@ static void (*current_program)(void);
 static unsigned most_stale_reads;
 static bool was_contended[MOST_STEPS]; /* given, in a replay */
 static char failure[2048];
-static bool starts_over;
+static bool starts_over, prunes, audits;
 
 static struct {
 	unsigned steps;
 	unsigned stale_reads;
 	uint32_t now;
 	uint32_t *starts[MOST_THREADS];
+	uint64_t calls_ended;		    /* a byte for each thread */
+	uint64_t precedences[MOST_THREADS]; /* a hash of that, at each of a thread's starts */
 } execution;
 
 void fail(const char *format, ...)
@@ -42,6 +48,35 @@ void fail(const char *format, ...)
 	vsnprintf(failure, sizeof failure, format, arguments);
 	va_end(arguments);
 	checker_abandon();
+}
+
+static uint64_t hash_models(void)
+{
+	uint64_t hash = mix_bytes(0, &run, sizeof run);
+
+	/* After a stale read, the history is judged without real time. */
+	if (!explore_has_read_stale())
+		hash = mix_bytes(hash, execution.precedences, sizeof execution.precedences);
+	return threads_mix_state(system_mix_state(urcu_mix_state(hash)));
+}
+
+static void prune_if_repeated(void)
+{
+	if (!prunes || checker_is_retracing())
+		return;
+	if (states_visit(hash_models(), checker_preemptions_left(),
+			 most_stale_reads - execution.stale_reads))
+		return;
+	checker_prune();
+	threads_quit();
+}
+
+static void note_start(uint32_t *start)
+{
+	uint64_t *precedence = &execution.precedences[thread_self];
+
+	*start = ++execution.now;
+	*precedence = mix(*precedence, execution.calls_ended);
 }
 
 void explore_step(bool is_contended)
@@ -56,9 +91,14 @@ void explore_step(bool is_contended)
 		was_contended[execution.steps] = is_contended;
 	if (!was_contended[execution.steps++])
 		return;
-	threads_allow_preemption();
+	/* A thread that has come to a step differs from one that has not. */
+	trail_add(0);
+	if (threads_may_preempt()) {
+		prune_if_repeated();
+		threads_allow_preemption();
+	}
 	if (*start)
-		**start = ++execution.now;
+		note_start(*start);
 	*start = NULL;
 }
 
@@ -80,13 +120,14 @@ bool explore_has_read_stale(void)
 
 void explore_note_start(uint32_t *start)
 {
-	*start = ++execution.now;
+	note_start(start);
 	execution.starts[thread_self] = start;
 }
 
 uint32_t explore_note_end(void)
 {
 	execution.starts[thread_self] = NULL;
+	execution.calls_ended += UINT64_C(1) << 8 * thread_self;
 	return ++execution.now;
 }
 
@@ -97,6 +138,12 @@ void explore_start_over_if_due(void)
 		checker_abandon();
 }
 
+void explore_note_ending(void)
+{
+	if (audits)
+		endings_note();
+}
+
 static void execute(void)
 {
 	memset(&execution, 0, sizeof execution);
@@ -105,8 +152,7 @@ static void execute(void)
 	threads_reset();
 	system_reset();
 	urcu_reset();
-	current_program();
-	threads_finish();
+	threads_run(current_program);
 	explore_start_over_if_due();
 }
 
@@ -154,13 +200,16 @@ static struct outcome search_until_settled(void)
 		starts_over = false;
 		strcpy(failure, "deadlock"); /* NOLINT(*insecureAPI.strcpy): it fits */
 		memory_adopt_contention();
+		states_forget();
+		endings_forget();
 		if (checker_search(&search))
-			return (struct outcome){ .executions = search.executions };
+			return (struct outcome){ .executions = search.executions,
+						 .endings = endings_count() };
 	} while (starts_over);
-	return (struct outcome){ search.executions, failure, describe_schedule() };
+	return (struct outcome){ .failure = failure, .schedule = describe_schedule() };
 }
 
-struct outcome explore(void (*program)(void), struct bounds bounds)
+static struct outcome deepen(void (*program)(void), struct bounds bounds)
 {
 	struct outcome outcome = { 0 };
 
@@ -176,15 +225,41 @@ struct outcome explore(void (*program)(void), struct bounds bounds)
 	return outcome;
 }
 
+struct outcome explore(void (*program)(void), struct bounds bounds)
+{
+	prunes = true;
+	audits = false;
+	return deepen(program, bounds);
+}
+
+struct outcome explore_audit(void (*program)(void), struct bounds bounds)
+{
+	struct outcome whole;
+	struct outcome pruned;
+
+	audits = true;
+	prunes = false;
+	whole = deepen(program, bounds);
+	if (whole.failure)
+		return whole;
+	prunes = true;
+	pruned = deepen(program, bounds);
+	if (!pruned.failure && pruned.endings != whole.endings) {
+		snprintf(failure, sizeof failure,
+			 "pruning leaves %" PRIu64 " of %" PRIu64 " endings", pruned.endings,
+			 whole.endings);
+		pruned.failure = failure;
+	}
+	return pruned;
+}
+
 struct outcome explore_replay(void (*program)(void), const char *schedule)
 {
-	struct outcome outcome = { .failure = "that is not a schedule" };
-
 	if (!parse_schedule(schedule))
-		return outcome;
+		return (struct outcome){ .failure = "that is not a schedule" };
 	current_program = program;
-	outcome = search_until_settled();
-	return outcome;
+	prunes = audits = false;
+	return search_until_settled();
 }
 
 static void on_crash(int number)

@@ -5,6 +5,8 @@
  * conflicted with another thread's step without happening before or after it. Any other step
  * commutes with what could come between. The search starts over whenever it finds a new contended
  * step, so the pass that completes has been preempted at all of them.
+ *
+ * An execution is pruned at a state that the search has been through: see states.h.
  */
 #ifndef RACES_EXPLORE_H
 #define RACES_EXPLORE_H
@@ -17,14 +19,17 @@ struct bounds {
 };
 
 struct outcome {
-	uint64_t executions;  /* of the last pass */
+	uint64_t executions;  /* of the last pass, with those that were pruned */
+	uint64_t endings;     /* of an audit */
 	const char *failure;  /* null if there was none */
-	const char *schedule; /* for explore_replay */
+	const char *schedule; /* for explore_replay; null if the failure is of no one schedule */
 };
 
 /* Once, before anything else has run. */
 void explore_init(void);
 struct outcome explore(void (*program)(void), struct bounds bounds);
+/* Explores with and without pruning. Also fails unless the race ends in as many ways in both. */
+struct outcome explore_audit(void (*program)(void), struct bounds bounds);
 /* The failure is also set if the schedule is malformed. */
 struct outcome explore_replay(void (*program)(void), const char *schedule);
 
@@ -49,5 +54,7 @@ void explore_note_start(uint32_t *start);
 uint32_t explore_note_end(void);
 /* Those times hold only if no step has turned out to be contended after all. This sees to that. */
 void explore_start_over_if_due(void);
+
+void explore_note_ending(void);
 
 #endif

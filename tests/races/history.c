@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "explore.h"
+#include "states.h"
 #include "threads.h"
 #include "trace.h"
 
@@ -96,20 +97,13 @@ void history_destruct(hantab_handle handle, model_value value)
 		(int)thread_self;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
 static uint64_t hash_event(uint64_t hash, const struct history_event *event)
 {
 	const struct model_call *call = &event->call;
 	const struct model_result *result = &event->result;
 
-	hash = mix(hash, (uint64_t)event->predecessors << 32 | call->operation << 16 |
-				 result->status << 8 | event->is_destructor);
-	hash = mix(mix(hash, call->handle), (uint32_t)event->inside);
+	hash = mix(hash, call->operation << 16 | result->status << 8 | event->is_destructor);
+	hash = mix(hash, call->handle);
 	hash = mix(mix(hash, call->number), result->number);
 	hash = mix(mix(hash, call->first), call->ranged);
 	for (size_t i = 0; i < MODEL_BATCH; i++) {
@@ -139,8 +133,12 @@ void history_check(void)
 	order_events();
 	for (size_t i = 0; i < offsetof(struct model, slots); i++)
 		hash = mix(hash, ((const unsigned char *)&start)[i]);
-	for (uint32_t i = 0; i < history.count; i++)
-		hash = hash_event(hash, &history.events[i]);
+	for (uint32_t i = 0; i < history.count; i++) {
+		const struct history_event *event = &history.events[i];
+
+		hash = mix(mix(hash, event->predecessors), (uint32_t)event->inside);
+		hash = hash_event(hash, event);
+	}
 	if (passed[hash % VERDICTS_KEPT] == hash)
 		return;
 	if (!history_is_linearizable(&start, &history)) {
@@ -149,6 +147,24 @@ void history_check(void)
 		fail("the history is not linearizable");
 	}
 	passed[hash % VERDICTS_KEPT] = hash;
+}
+
+uint64_t history_mix_state(uint64_t hash)
+{
+	uint64_t threads[MOST_THREADS] = { 0 };
+
+	order_events();
+	for (uint32_t i = 0; i < history.count; i++) {
+		const struct history_event *event = &history.events[i];
+		uint64_t predecessors = 0; /* a byte for each thread */
+
+		for (uint32_t j = 0; j < history.count; j++)
+			predecessors += (uint64_t)(event->predecessors >> j & 1)
+					<< 8 * history.events[j].thread;
+		threads[event->thread] =
+			hash_event(mix(threads[event->thread], predecessors), event);
+	}
+	return mix_bytes(hash, threads, sizeof threads);
 }
 
 size_t history_issued(hantab_handle handles[MOST_ISSUED])

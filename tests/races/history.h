@@ -24,6 +24,9 @@ void history_call(struct model_call call);
 hantab_status history_return(struct model_result result);
 void history_destruct(hantab_handle handle, model_value value);
 
+/* The same for histories that differ only in the order in which events were entered. */
+uint64_t history_mix_state(uint64_t hash);
+
 size_t history_issued(hantab_handle handles[MOST_ISSUED]);
 bool history_has_issued(hantab_handle handle);
 

@@ -8,12 +8,12 @@ races_tree = $(or $(RACES_TREE),$(top_srcdir))
 races_out = $(if $(RACES_TREE),$(RACES_TREE)/races-build,$(races_common))
 races_program = $(races_out)/races
 
-races_engine = accesses explore history main memory run system threads trace urcu
+races_engine = accesses endings explore history main memory run states system threads trace urcu
 races_groups = allocation at_once caches chosen close collectors controls grace lookup modify \
 	prepare reclaim references replace resize runs share stripes teardown waits
-races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h explore.h history.h \
-	inside.h memory.h run.h scenario.h scenarios/steps.h system.h threads.h trace.h urcu.h \
-	../common/parse.h ../model/linearize.h ../model/model.h)
+races_headers = $(addprefix $(races_dir)/,hooks.h calls.h checker.h endings.h explore.h history.h \
+	inside.h memory.h run.h scenario.h scenarios/steps.h states.h system.h threads.h trace.h \
+	urcu.h ../common/parse.h ../model/linearize.h ../model/model.h)
 
 EXTRA_DIST += tests/races/calls.c tests/races/checker.cc tests/races/inside.c \
 	tests/races/modelled.txt \

@@ -27,13 +27,14 @@ static const char usage[] =
 	"  --long             use the thorough bounds\n"
 	"  --preemptions=N    use this bound instead\n"
 	"  --stale-reads=N    and this one, on the stale reads of an execution\n"
+	"  --audit            also search without pruning, and compare the ways that each race ends\n"
 	"  --fail-fast        stop at the first scenario that fails\n"
 	"  --replay=SCHEDULE  run one scenario once, and print each step\n"
 	"  --list             print the scenarios' names\n"
 	"The exit status is 1 if a scenario failed, and 2 for bad usage.\n";
 
 static struct {
-	bool is_thorough, fails_fast, lists;
+	bool is_thorough, audits, fails_fast, lists;
 	int preemptions, stale_reads; /* negative unless given */
 	const char *schedule;
 } settings = { .preemptions = -1, .stale_reads = -1 };
@@ -59,6 +60,7 @@ static void parse_options(int argc, char **argv)
 		{ "long", no_argument, NULL, 'l' },
 		{ "preemptions", required_argument, NULL, 'p' },
 		{ "stale-reads", required_argument, NULL, 's' },
+		{ "audit", no_argument, NULL, 'a' },
 		{ "fail-fast", no_argument, NULL, 'f' },
 		{ "replay", required_argument, NULL, 'r' },
 		{ "list", no_argument, NULL, 'n' },
@@ -75,6 +77,7 @@ static void parse_options(int argc, char **argv)
 			exit(EXIT_SUCCESS);
 		}
 		settings.is_thorough |= option == 'l';
+		settings.audits |= option == 'a';
 		settings.fails_fast |= option == 'f';
 		settings.lists |= option == 'n';
 		if (option == 'p')
@@ -149,33 +152,37 @@ static bool judge_control(const struct scenario *control, struct outcome outcome
 	static char schedule[3 * MOST_CHOICES];
 	bool is_caught = has_fault(control, outcome);
 
-	if (is_caught) {
+	if (is_caught && outcome.schedule) {
 		snprintf(schedule, sizeof schedule, "%s", outcome.schedule);
 		is_caught = has_fault(control, explore_replay(run_execute, schedule));
 	}
-	printf("%s %-32s %s found and replayed\n", is_caught ? "PASS" : "FAIL", control->name,
-	       is_caught ? "its fault was" : "its fault was not");
+	printf("%s %-32s its fault was %sfound%s\n", is_caught ? "PASS" : "FAIL", control->name,
+	       is_caught ? "" : "not ", outcome.schedule ? " and replayed" : "");
 	return is_caught;
 }
 
 static bool search(const struct scenario *scenario, const char *program, uint64_t *executions)
 {
 	struct bounds bounds = bounds_of(scenario);
+	bool audits = scenario->fault ? scenario->needs_audit : settings.audits;
 	clock_t start = clock();
 	struct outcome outcome;
 
 	run.scenario = scenario;
-	outcome = explore(run_execute, bounds);
+	outcome = (audits ? explore_audit : explore)(run_execute, bounds);
 	if (scenario->fault)
 		return judge_control(scenario, outcome);
 	*executions += outcome.executions;
 	if (outcome.failure) {
-		printf("FAIL %s: %s\nTo see each step: %s %s --replay=%s\n", scenario->name,
-		       outcome.failure, program, scenario->name, outcome.schedule);
+		printf("FAIL %s: %s\n", scenario->name, outcome.failure);
+		if (outcome.schedule)
+			printf("To see each step: %s %s --replay=%s\n", program, scenario->name,
+			       outcome.schedule);
 		return false;
 	}
-	printf("PASS %-32s %2u preemptions %2u stale reads %9" PRIu64 " executions %6.1f s\n",
-	       scenario->name, bounds.preemptions, bounds.stale_reads, outcome.executions,
+	printf("PASS %-32s %2u preemptions %2u stale reads %9" PRIu64 " %s %6.1f s\n",
+	       scenario->name, bounds.preemptions, bounds.stale_reads,
+	       audits ? outcome.endings : outcome.executions, audits ? "endings" : "executions",
 	       (double)(clock() - start) / CLOCKS_PER_SEC);
 	return true;
 }

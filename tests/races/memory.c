@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "explore.h"
+#include "states.h"
 #include "threads.h"
 #include "trace.h"
 
@@ -91,6 +92,11 @@ bool memory_is_shared(const void *address)
 	return offset_of(address) != NOT_SHARED;
 }
 
+bool memory_is_on_own_stack(const void *address)
+{
+	return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < STACK_SIZE;
+}
+
 static size_t round_up(size_t size, size_t align)
 {
 	return (size + align - 1) / align * align;
@@ -127,6 +133,16 @@ void memory_free(void *block, const void *site)
 size_t memory_blocks_in_use(void)
 {
 	return counts.blocks;
+}
+
+uint64_t memory_mix_contents(uint64_t hash)
+{
+	for (size_t granule = 0; granule < sizeof is_allocated; granule++) {
+		if (is_allocated[granule])
+			hash = mix_bytes(mix(hash, granule),
+					 (const unsigned char *)heaps + granule * GRANULE, GRANULE);
+	}
+	return mix_bytes(hash, __start_statics, statics_size);
 }
 
 static struct granule *granule_at(size_t offset)
@@ -173,32 +189,37 @@ static void note_conflict(size_t offset, const struct record *earlier, const str
 	fail("data race");
 }
 
-static void record_access(size_t offset, struct record access)
+/* The calling thread's record of this kind, which is made if there is none. */
+static struct record *own_record(struct granule *granule, uint8_t bytes, enum access access)
+{
+	struct record *own = granule->records;
+
+	while (own && (own->thread != thread_self || own->bytes != bytes || own->access != access))
+		own = own->next;
+	if (own)
+		return own;
+	if (counts.records == MOST_RECORDS)
+		fail("too many accesses to keep");
+	own = &records[counts.records++];
+	*own = (struct record){ granule->records, NULL, 0, (uint8_t)thread_self, bytes, access };
+	return granule->records = own;
+}
+
+static void record_access(size_t offset, uint8_t bytes, enum access access, const void *site)
 {
 	struct granule *granule = granule_at(offset);
-	struct record *own = NULL;
+	struct record *own = own_record(granule, bytes, access);
 
+	own->site = site;
+	own->time = clock_tick();
 	for (struct record *other = granule->records; other; other = other->next) {
-		if (other->thread == access.thread) {
-			if (other->bytes == access.bytes && other->access == access.access)
-				own = other;
-		} else if (other->bytes & access.bytes &&
-			   (writes(other->access) || writes(access.access)) &&
-			   !clock_has_seen(other->thread, other->time)) {
-			note_conflict(offset, other, &access);
-		}
+		if (other->thread != thread_self && other->bytes & bytes &&
+		    (writes(other->access) || writes(access)) &&
+		    !clock_has_seen(other->thread, other->time))
+			note_conflict(offset, other, own);
 	}
-	if (own) {
-		access.next = own->next;
-	} else {
-		if (counts.records == MOST_RECORDS)
-			fail("too many accesses to keep");
-		access.next = granule->records;
-		granule->records = own = &records[counts.records++];
-	}
-	*own = access;
-	for (unsigned byte = 0; access.access == PLAIN_WRITE && byte < GRANULE; byte++) {
-		if (access.bytes >> byte & 1)
+	for (unsigned byte = 0; access == PLAIN_WRITE && byte < GRANULE; byte++) {
+		if (bytes >> byte & 1)
 			granule->words[byte] = NULL;
 	}
 }
@@ -215,8 +236,12 @@ void memory_access(const void *address, size_t size, enum access access, const v
 {
 	size_t offset = offset_of(address);
 
-	if (offset == NOT_SHARED)
+	if (offset == NOT_SHARED) {
+		/* Nothing checks for a race here, so the value may depend on the schedule. */
+		if (is_racing && access == PLAIN_READ && !memory_is_on_own_stack(address))
+			trail_add(mix_bytes(0, address, size));
 		return;
+	}
 	if (++counts.accesses > MOST_ACCESSES)
 		fail("livelock: %d accesses", MOST_ACCESSES);
 	while (size > 0) {
@@ -227,9 +252,7 @@ void memory_access(const void *address, size_t size, enum access access, const v
 		if (offset < sizeof heaps && !is_allocated[offset / GRANULE])
 			fail_at(site, address, "use after free, or outside a block");
 		if (is_racing)
-			record_access(offset,
-				      (struct record){ NULL, site, clock_tick(),
-						       (uint8_t)thread_self, bytes, access });
+			record_access(offset, bytes, access, site);
 		offset += part;
 		size -= part;
 	}
@@ -257,7 +280,7 @@ struct word *memory_word(const void *address, uint64_t present_value)
 			fail("too many atomic words to keep");
 		*word = &words[counts.words++];
 		(*word)->stores = stores_create();
-		(*word)->values[0] = present_value;
+		(*word)->values[0] = (*word)->origins[0] = (*word)->latest_origin = present_value;
 	}
 	return *word;
 }

@@ -26,9 +26,11 @@ void memory_reset(void);
 void *memory_allocate(size_t size, size_t align);
 void memory_free(void *block, const void *site);
 size_t memory_blocks_in_use(void);
+uint64_t memory_mix_contents(uint64_t hash);
 
 /* False for stacks, thread-locals and constants, whose accesses are ignored. */
 bool memory_is_shared(const void *address);
+bool memory_is_on_own_stack(const void *address);
 void memory_access(const void *address, size_t size, enum access access, const void *site);
 /* The same for an atomic step, before which the thread may be preempted. */
 void memory_step(const void *address, size_t size, enum access access, const void *site);
@@ -37,6 +39,8 @@ void memory_step(const void *address, size_t size, enum access access, const voi
 struct word {
 	struct stores *stores;
 	uint64_t values[STORES_KEPT];
+	uint64_t origins[STORES_KEPT]; /* the writer's trail, which takes in the store before */
+	uint64_t latest_origin;
 };
 
 struct word *memory_word(const void *address, uint64_t present_value);

@@ -94,6 +94,7 @@ void run_execute(void)
 
 	set_up(scenario);
 	race(scenario);
+	explore_note_ending();
 	if (scenario->check)
 		scenario->check();
 	if (run.table)

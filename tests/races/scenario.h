@@ -39,6 +39,7 @@ struct scenario {
 	enum grace_model grace;
 	enum extent extent;
 	const char *fault; /* of a control: part of the failure that must be found, and replay */
+	bool needs_audit;  /* to find that fault */
 };
 
 /* Each list ends with a null name. */

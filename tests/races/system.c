@@ -9,6 +9,7 @@
 
 #include "explore.h"
 #include "memory.h"
+#include "states.h"
 #include "threads.h"
 #include "trace.h"
 
@@ -42,6 +43,11 @@ void system_reset(void)
 	memset(&world, 0, sizeof world);
 	world.now = SECOND;
 	has_loaded = true;
+}
+
+uint64_t system_mix_state(uint64_t hash)
+{
+	return mix_bytes(hash, &world, sizeof world);
 }
 
 /* ---- Mutexes ---- */
@@ -86,6 +92,7 @@ int modelled_pthread_mutex_trylock(struct mutex *mutex)
 {
 	memory_step(mutex, 1, ATOMIC_WRITE, SITE);
 	memory_access(&mutex->unlocking, 1, ATOMIC_WRITE, SITE);
+	trail_add(mutex->is_locked);
 	if (!mutex->is_locked)
 		return take(mutex, SITE);
 	world.was_refused[thread_self] = mutex;
@@ -188,6 +195,7 @@ long modelled_syscall(long number, const uint32_t *word, int operation, uint32_t
 int modelled_clock_gettime(clockid_t clock, struct timespec *now)
 {
 	(void)clock;
+	trail_add((uint64_t)world.now);
 	*now = (struct timespec){ (time_t)(world.now / SECOND), (long)(world.now % SECOND) };
 	return 0;
 }

@@ -3,8 +3,10 @@
 #define RACES_SYSTEM_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 void system_reset(void);
+uint64_t system_mix_state(uint64_t hash);
 
 /* No thread is ever unwound: a cancellation that would take effect fails the execution. */
 void system_cancel(unsigned thread);

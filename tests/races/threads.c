@@ -1,10 +1,12 @@
 #include "threads.h"
 
 #include <link.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "explore.h"
+#include "states.h"
 
 #define LARGEST_LOCALS 256
 
@@ -25,6 +27,7 @@ struct thread {
 	enum patience patience;
 	bool gave_up;
 	bool is_new; /* it has taken no contended step, so a preemption would only undo a choice */
+	bool must_quit;
 	bool has_ended;
 	struct clock end;
 };
@@ -32,6 +35,7 @@ struct thread {
 unsigned thread_self;
 
 static struct thread threads[MOST_THREADS];
+static jmp_buf ends[MOST_THREADS];
 static unsigned thread_count;
 static size_t *own_clock;
 
@@ -66,10 +70,16 @@ void threads_init(void)
 void threads_reset(void)
 {
 	memset(threads, 0, sizeof threads);
+	memset(trails, 0, sizeof trails);
 	memcpy(locals.block, locals.initial, locals.size);
 	thread_count = 1;
 	thread_self = 0;
 	own_clock = checker_clock();
+}
+
+uint64_t threads_mix_state(uint64_t hash)
+{
+	return mix_bytes(mix(hash, thread_self), threads, thread_count * sizeof *threads);
 }
 
 /* After anything that may have switched fibers. */
@@ -81,8 +91,13 @@ static void resume(void)
 		return;
 	memcpy(locals.saved[thread_self], locals.block, locals.size);
 	memcpy(locals.block, locals.saved[thread], locals.size);
+	/* Outside the race no access is followed, so the order of the threads stands for them. */
+	if (!is_racing)
+		trails[thread] = mix(trails[thread], trails[thread_self]);
 	thread_self = thread;
 	own_clock = checker_clock();
+	if (threads[thread].must_quit)
+		_longjmp(ends[thread], 1);
 }
 
 static void wake(struct thread *thread)
@@ -125,15 +140,19 @@ static void park(condition *holds, const void *arg, enum patience patience)
 		checker_park();
 		resume();
 	}
+	/* Or a thread that once waited would differ for good from one that did not. */
+	self->awaited_arg = NULL;
+	self->patience = FOR_A_WHILE;
 }
 
 static void wait_for(condition *holds, const void *arg, enum patience patience)
 {
 	struct thread *self = &threads[thread_self];
 
-	self->gave_up = false;
+	trail_add(patience);
 	while (!self->gave_up && !holds(arg))
 		park(holds, arg, patience);
+	self->gave_up = false;
 }
 
 static bool is_given(const void *arg)
@@ -156,15 +175,20 @@ void wait_until_quiet(void)
 	wait_for(is_given, NULL, UNTIL_QUIET);
 }
 
-void threads_allow_preemption(void)
+bool threads_may_preempt(void)
 {
 	struct thread *self = &threads[thread_self];
 
 	if (self->is_new) {
 		self->is_new = false;
-		return;
+		return false;
 	}
 	wake_those_due();
+	return true;
+}
+
+void threads_allow_preemption(void)
+{
 	checker_allow_preemption();
 	resume();
 }
@@ -180,11 +204,13 @@ static void *run_thread(void *arg)
 {
 	struct thread *self = arg;
 
-	resume();
-	if (self->run)
-		self->run(self->arg);
-	if (self->exit_hook)
-		self->exit_hook(self->exit_arg);
+	if (!_setjmp(ends[self - threads])) {
+		resume();
+		if (self->run)
+			self->run(self->arg);
+		if (self->exit_hook)
+			self->exit_hook(self->exit_arg);
+	}
 	clock_release(&self->end);
 	self->has_ended = true;
 	wake_those_due();
@@ -197,6 +223,7 @@ unsigned thread_start(void *(*run)(void *), void *arg)
 		fail("more than %d threads", MOST_THREADS);
 	threads[thread_count] = (struct thread){ .run = run, .arg = arg, .is_new = true };
 	memcpy(locals.saved[thread_count], locals.initial, locals.size);
+	trails[thread_count] = ~trail_add(thread_count);
 	checker_spawn(run_thread, &threads[thread_count]);
 	return thread_count++;
 }
@@ -218,8 +245,21 @@ void thread_at_exit(void (*hook)(void *), void *arg)
 	threads[thread_self].exit_arg = arg;
 }
 
-void threads_finish(void)
+void threads_quit(void)
 {
+	for (struct thread *thread = threads; thread < threads + thread_count; thread++) {
+		thread->must_quit = true;
+		if (thread->awaited)
+			wake(thread);
+	}
+	_longjmp(ends[thread_self], 1);
+}
+
+void threads_run(void (*program)(void))
+{
+	if (!_setjmp(ends[0]))
+		program();
+	threads[0].must_quit = false;
 	for (unsigned thread = 1; thread < thread_count; thread++)
 		thread_join(thread);
 	/* One by one, or the search would try the unused ones in every order. */
@@ -246,6 +286,7 @@ void clock_acquire(const struct clock *clock)
 	for (unsigned i = 0; i < MOST_THREADS; i++) {
 		if (own_clock[i] < clock->times[i])
 			own_clock[i] = clock->times[i];
+		trail_add(own_clock[i]);
 	}
 }
 

@@ -8,13 +8,18 @@ extern unsigned thread_self;
 
 void threads_init(void);
 void threads_reset(void);
-/* Waits for every thread. */
-void threads_finish(void);
+uint64_t threads_mix_state(uint64_t hash);
+/* Runs the program as thread 0, and waits for every thread. */
+void threads_run(void (*program)(void));
+/* Ends every thread where it stands. */
+__attribute__((noreturn)) void threads_quit(void);
 
 unsigned thread_start(void *(*run)(void *), void *arg);
 void thread_join(unsigned thread);
 void thread_at_exit(void (*hook)(void *), void *arg);
 
+/* At a contended step. False if the search has nothing to choose there. */
+bool threads_may_preempt(void);
 void threads_allow_preemption(void);
 /* Lets the search choose which thread goes first, at no cost in preemptions. */
 void threads_start_together(void);

@@ -4,6 +4,7 @@
 
 #include "explore.h"
 #include "memory.h"
+#include "states.h"
 #include "system.h"
 #include "threads.h"
 #include "trace.h"
@@ -36,6 +37,11 @@ static unsigned long counters[MOST_THREADS] SHARED_STATIC;
 void urcu_reset(void)
 {
 	memset(&rcu, 0, sizeof rcu);
+}
+
+uint64_t urcu_mix_state(uint64_t hash)
+{
+	return mix_bytes(hash, &rcu, sizeof rcu);
 }
 
 bool urcu_hides(const void *address)

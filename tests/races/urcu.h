@@ -9,6 +9,7 @@
 #define RACES_URCU_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* How a scenario's grace periods end. */
 enum grace_model {
@@ -21,6 +22,7 @@ enum grace_model {
 extern enum grace_model scenario_grace;
 
 void urcu_reset(void);
+uint64_t urcu_mix_state(uint64_t hash);
 
 /* Is an access to this word no step of a schedule? */
 bool urcu_hides(const void *address);

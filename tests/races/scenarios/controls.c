@@ -71,6 +71,22 @@ static void remove_off_the_record(void)
 	hantab_remove(run.table, FIRST);
 }
 
+/* The explorer sees none of this, as with a model that leaves a variable out of the state. */
+__attribute__((noinline, no_sanitize("thread"))) static void sign_unseen(uint32_t digit)
+{
+	plain = plain * 10 + digit;
+}
+
+/* The loads of two threads commute, but their signatures do not. */
+static void sign_between_loads(void)
+{
+	for (int i = 0; i < 4; i++) {
+		(void)LOAD(flag);
+		sign_unseen(thread_self + 1);
+	}
+	STORE(flag, 1);
+}
+
 const struct scenario controls[] = {
 	{ "control-data-race",
 	  { PLAIN(1) },
@@ -95,5 +111,10 @@ const struct scenario controls[] = {
 	  1,
 	  .racers = { remove_off_the_record, get_first },
 	  .fault = "not linearizable" },
+	{ "control-unseen-state",
+	  { PLAIN(1) },
+	  .racers = { sign_between_loads, sign_between_loads },
+	  .fault = "pruning leaves",
+	  .needs_audit = true },
 	{ 0 }
 };
