@@ -70,42 +70,70 @@ static void leave_to_parent(hantab *table)
 	store_relaxed(&table->old_values.held, 0);
 }
 
+static struct slot_ref mark_as_own(const hantab *table, record_id id)
+{
+	struct slot_ref at = slot_at(table, (uint32_t)id - 1);
+
+	store_relaxed(&at.slot->state, slot_peek(at.slot) | STATE_INHERITED);
+	return at;
+}
+
+/* A destructor that has forked returns to this work. Marks its slots, and counts its old values. */
+static size_t mark_own_work(const hantab *table, const struct local_queues *own)
+{
+	size_t old_values = !own->slot_in_hand;
+
+	if (own->slot_in_hand)
+		mark_as_own(table, own->slot_in_hand);
+	for (record_id id = own->slots.first; id;)
+		id = (uint32_t)(read_link(dead_links(table), mark_as_own(table, id)) + 1);
+	for (record_id id = own->old_values.first; id; id = record_load(table, id, RECORD_LINK))
+		old_values++;
+	return old_values;
+}
+
 /*
  * With HANTAB_DESTROY_AT_ONCE, frees the slots whose destructors the fork has cut short. It trusts
  * no count, since a thread may have been between a step on a slot and the counting of that step.
  */
 static void free_interrupted(hantab *table)
 {
+	const struct local_queues *own = epilogue_queues_in_use(table);
 	struct stripe_ref first = { table->stripes.array, true };
 	struct old_values *old = &table->old_values;
-	size_t held = 0;
+	size_t old_kept = load_relaxed(&old->held) + (own ? mark_own_work(table, own) : 0);
+	size_t kept = 0;
+	uint32_t held = 0;
 
-	if (count_uncollected(table) == 0 || thread_in_destructor_of(table))
-		return;
 	for_each_page(number, &table->directory, PAGE_PRESENT) {
 		for_each_slot(at, &table->directory, number) {
 			uint64_t state = slot_peek(at.slot);
 
-			if (state_is_reclaimable(state))
+			if (state_phase(state) != PHASE_DEAD)
+				continue;
+			if (!state_is_held(state) && !state_has(state, STATE_INHERITED)) {
 				dispose_now(table, first, at, state_stamp(state), GENERAL_PATH);
-			else if (state_phase(state) == PHASE_DEAD)
-				held++;
+				continue;
+			}
+			store_relaxed(&at.slot->state, state & ~STATE_INHERITED);
+			held += state_is_held(state);
+			kept++;
 		}
 	}
-	held_add(first, (uint32_t)held - held_sum(&table->stripes));
-	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)(count_uncollected_slots(table) - held));
-	store_relaxed(&old->destroyed, load_relaxed(&old->displaced) - load_relaxed(&old->held));
+	held_add(first, held - held_sum(&table->stripes));
+	counter_add(first, COUNTER_RECLAIMED, (ptrdiff_t)(count_uncollected_slots(table) - kept));
+	store_relaxed(&old->destroyed, load_relaxed(&old->displaced) - old_kept);
 }
 
 /* Does that leave work for the table's worker? */
 static bool take_over_values(hantab *table)
 {
+	if (count_uncollected(table) == 0 && !load_relaxed(&table->old_values.newest))
+		return false;
 	if (table->destroys_at_once) {
 		free_interrupted(table);
 		return false;
 	}
-	if (count_uncollected(table) == 0 && !load_relaxed(&table->old_values.newest))
-		return false;
 	if (worker_destroys(table))
 		leave_to_parent(table);
 	reclaim_gather_all(table);

@@ -110,7 +110,7 @@ static SLOW_PATH hantab_status destroy_at_once(hantab *table, struct stripe *str
 {
 	struct stripe_ref mine = { stripe, false };
 	struct destructor_frame frame;
-	struct local_queues more = { 0 };
+	struct local_queues more = { .slot_in_hand = (record_id)dead.index + 1 };
 
 	counter_add(mine, COUNTER_REMOVED, 1);
 	counter_add(mine, COUNTER_DEFERRED, 1);

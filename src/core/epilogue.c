@@ -4,13 +4,22 @@
 
 FAST_THREAD_LOCAL struct epilogue hantab_epilogue;
 
-static struct local_queues *own_queues(hantab *table)
+struct local_queues *epilogue_queues_in_use(const hantab *table)
 {
 	for (const struct destructor_frame *frame = this_thread()->destructors; frame;
 	     frame = frame->outer) {
 		if (frame->table == table && frame->queues)
 			return frame->queues;
 	}
+	return NULL;
+}
+
+static struct local_queues *own_queues(hantab *table)
+{
+	struct local_queues *in_use = epilogue_queues_in_use(table);
+
+	if (in_use)
+		return in_use;
 	ASSERT(!hantab_epilogue.table || hantab_epilogue.table == table);
 	hantab_epilogue.table = table;
 	return &hantab_epilogue.queues;

@@ -21,6 +21,7 @@
 struct local_queues {
 	struct dead_list slots;
 	struct dead_list old_values;
+	record_id slot_in_hand; /* while a destructor runs; zero if that is an old value's */
 };
 
 struct epilogue {
@@ -30,6 +31,9 @@ struct epilogue {
 };
 
 extern FAST_THREAD_LOCAL struct epilogue hantab_epilogue __attribute__((visibility("hidden")));
+
+/* Null unless the calling thread is draining them. */
+INTERNAL struct local_queues *epilogue_queues_in_use(const hantab *table);
 
 INTERNAL void epilogue_add_slot(hantab *table, struct slot_ref dead);
 INTERNAL void epilogue_add_old_value(hantab *table, record_id id);

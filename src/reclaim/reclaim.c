@@ -755,6 +755,7 @@ static void drain_first(struct epilogue *work, bool has_slots)
 	struct stripe_ref mine;
 	struct slot_ref dead;
 
+	work->queues.slot_in_hand = has_slots ? list->first : 0;
 	list->first = has_slots ? cursor_follow(table, &(struct cursor){ 0 }, list->first)
 				: record_load(table, list->first, RECORD_LINK);
 	dead = run_destructors(table, &queue, has_slots, 1, NULL);

@@ -318,6 +318,79 @@ static void child_gets_the_slot_that_another_thread_was_destroying_at_once(void)
 	join_thread(remover);
 }
 
+static hantab_handle replaced;
+
+/* The second one forks, with a slot and an old value in its thread's queues. */
+static void stop_then_fork(void *value, hantab_handle handle, void *context)
+{
+	static bool has_forked;
+
+	if (is_inside && !has_forked) {
+		has_forked = true;
+		remove_new(1);
+		require_ok(hantab_replace(table, replaced, &replaced));
+		forked = fork();
+	}
+	stop_in_the_first(value, handle, context);
+}
+
+static void fork_in_a_destructor_of(void (*end_a_value)(void))
+{
+	pthread_t remover;
+
+	open_with((hantab_options){
+		.destructor = stop_then_fork, .flags = HANTAB_DESTROY_AT_ONCE, .max_capacity = 4 });
+	replaced = insert_one();
+	remover = start_thread(remove_one, NULL);
+	wait_until(is_inside);
+	end_a_value();
+	require(destructions == 3);
+	if (forked == 0) {
+		require_ok(hantab_wait_all(table, 0));
+		for (int i = 0; i < 3; i++)
+			insert_one();
+		require(hantab_count(table) == 4);
+		require_ok(hantab_destroy(table));
+		require(destructions == 3 + 4);
+		_exit(EXIT_SUCCESS);
+	}
+	require_child_succeeds(forked);
+	may_leave = true;
+	join_thread(remover);
+}
+
+static void end_by_remove(void)
+{
+	remove_new(1);
+}
+
+static void end_by_release(void)
+{
+	require_ok(hantab_acquire(table, insert_one(), &refs[0]));
+	require_ok(hantab_remove(table, refs[0].handle));
+	hantab_release(&refs[0]);
+}
+
+static void end_by_replace(void)
+{
+	require_ok(hantab_replace(table, replaced, &table));
+}
+
+static void remove_may_fork_beside_another_destructor(void)
+{
+	fork_in_a_destructor_of(end_by_remove);
+}
+
+static void release_may_fork_beside_another_destructor(void)
+{
+	fork_in_a_destructor_of(end_by_release);
+}
+
+static void replace_may_fork_beside_another_destructor(void)
+{
+	fork_in_a_destructor_of(end_by_replace);
+}
+
 const struct host_case forking_cases[] = {
 	CASE(child_starts_a_thread_only_for_work),
 	CASE(only_the_parent_destroys_what_it_removed_or_replaced),
@@ -330,5 +403,8 @@ const struct host_case forking_cases[] = {
 	CASE(childs_new_threads_are_waited_for),
 	CASE(destructor_may_fork),
 	CASE(child_gets_the_slot_that_another_thread_was_destroying_at_once),
+	CASE(remove_may_fork_beside_another_destructor),
+	CASE(release_may_fork_beside_another_destructor),
+	CASE(replace_may_fork_beside_another_destructor),
 	{ 0 },
 };
