@@ -91,9 +91,8 @@ void explore_step(bool is_contended)
 		was_contended[execution.steps] = is_contended;
 	if (!was_contended[execution.steps++])
 		return;
-	/* A thread that has come to a step differs from one that has not. */
-	trail_add(0);
-	if (threads_may_preempt()) {
+	trail_add(CAME_TO_STEP);
+	if (threads_prepare_preemption()) {
 		prune_if_repeated();
 		threads_allow_preemption();
 	}

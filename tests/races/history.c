@@ -37,6 +37,8 @@ void history_begin(const hantab_options *options)
 
 void history_discard(void)
 {
+	if (is_racing)
+		fail("a history is discarded during the race");
 	history.count = 0;
 	is_recording = false;
 }

@@ -16,7 +16,7 @@ void history_begin(const hantab_options *options);
 /* Later calls are left out. */
 void history_check(void);
 
-/* For what the model cannot follow: the calls of destructors during a destroy. */
+/* For what the model cannot follow: the calls of destructors during a destroy. In set-up. */
 void history_discard(void);
 
 /* Around a call. They nest, for calls from callbacks. */

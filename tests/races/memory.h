@@ -28,7 +28,7 @@ void memory_free(void *block, const void *site);
 size_t memory_blocks_in_use(void);
 uint64_t memory_mix_contents(uint64_t hash);
 
-/* False for stacks, thread-locals and constants, whose accesses are ignored. */
+/* False for stacks, thread-locals and constants, which are not checked for races. */
 bool memory_is_shared(const void *address);
 bool memory_is_on_own_stack(const void *address);
 void memory_access(const void *address, size_t size, enum access access, const void *site);
@@ -39,7 +39,7 @@ void memory_step(const void *address, size_t size, enum access access, const voi
 struct word {
 	struct stores *stores;
 	uint64_t values[STORES_KEPT];
-	uint64_t origins[STORES_KEPT]; /* the writer's trail, which takes in the store before */
+	uint64_t origins[STORES_KEPT]; /* the writer's trail, with the previous origin in it */
 	uint64_t latest_origin;
 };
 

@@ -7,7 +7,7 @@
 /* A state that is pushed out is only explored again. */
 #define STATES_KEPT (1U << 24)
 
-/* Its place in the table and its tag are separate hashes, so that 72 bits must match. */
+/* The tag and the place in the table are separate hashes, since 48 bits alone could collide. */
 struct visit {
 	uint64_t tag : 48;
 	uint64_t preemptions_left : 8;

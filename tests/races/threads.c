@@ -91,7 +91,8 @@ static void resume(void)
 		return;
 	memcpy(locals.saved[thread_self], locals.block, locals.size);
 	memcpy(locals.block, locals.saved[thread], locals.size);
-	/* Outside the race no access is followed, so the order of the threads stands for them. */
+	/* Outside the race, accesses add nothing to trails. So add the order in which threads ran.
+	 */
 	if (!is_racing)
 		trails[thread] = mix(trails[thread], trails[thread_self]);
 	thread_self = thread;
@@ -140,7 +141,7 @@ static void park(condition *holds, const void *arg, enum patience patience)
 		checker_park();
 		resume();
 	}
-	/* Or a thread that once waited would differ for good from one that did not. */
+	/* These are hashed, and a finished wait must leave no difference. */
 	self->awaited_arg = NULL;
 	self->patience = FOR_A_WHILE;
 }
@@ -149,7 +150,7 @@ static void wait_for(condition *holds, const void *arg, enum patience patience)
 {
 	struct thread *self = &threads[thread_self];
 
-	trail_add(patience);
+	trail_add(BEGAN_WAIT);
 	while (!self->gave_up && !holds(arg))
 		park(holds, arg, patience);
 	self->gave_up = false;
@@ -175,7 +176,7 @@ void wait_until_quiet(void)
 	wait_for(is_given, NULL, UNTIL_QUIET);
 }
 
-bool threads_may_preempt(void)
+bool threads_prepare_preemption(void)
 {
 	struct thread *self = &threads[thread_self];
 

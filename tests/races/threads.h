@@ -18,8 +18,8 @@ unsigned thread_start(void *(*run)(void *), void *arg);
 void thread_join(unsigned thread);
 void thread_at_exit(void (*hook)(void *), void *arg);
 
-/* At a contended step. False if the search has nothing to choose there. */
-bool threads_may_preempt(void);
+/* Wakes the threads that are due. False at a new thread's first step, which is never preempted. */
+bool threads_prepare_preemption(void);
 void threads_allow_preemption(void);
 /* Lets the search choose which thread goes first, at no cost in preemptions. */
 void threads_start_together(void);
