@@ -36,10 +36,10 @@ struct scenario {
 	void (*check)(void); /* once the racers have ended and the library's thread sleeps */
 	/* Light fences order nothing without this, or a grace model other than liburcu's. */
 	bool caches_slots; /* if the table is of a kind that can; else its stacks are explored */
+	bool needs_audit;  /* of a control, to find its fault */
 	enum grace_model grace;
 	enum extent extent;
 	const char *fault; /* of a control: part of the failure that must be found, and replay */
-	bool needs_audit;  /* to find that fault */
 };
 
 /* Each list ends with a null name. */
