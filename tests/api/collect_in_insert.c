@@ -388,6 +388,35 @@ START_TEST(inserters_do_not_keep_the_library_thread_from_other_values)
 }
 END_TEST
 
+static atomic_uint destroyed_before_marker;
+
+static void dawdle_until_the_marker(void *value, hantab_handle handle, void *context)
+{
+	if (value == &marker) {
+		destroyed_before_marker = destructions;
+		markers_destroyed++;
+	} else if (!markers_destroyed) {
+		sleep_nanoseconds(NS_PER_MS);
+	}
+	count_call(value, handle, context);
+}
+
+START_TEST(long_queue_does_not_keep_the_library_thread_from_another)
+{
+	hantab_handle handle;
+
+	markers_destroyed = 0;
+	open_with_thread_held((hantab_options){ .destructor = dawdle_until_the_marker });
+	assert_ok(hantab_insert(table, &marker, &handle));
+	remove_values(0, VALUE_COUNT);
+	make_ready();
+	assert_ok(hantab_replace(table, handle, NULL));
+	release_library_thread();
+	wait_for(&markers_destroyed, 1);
+	ck_assert_uint_lt(destroyed_before_marker, VALUE_COUNT / 2);
+}
+END_TEST
+
 static hantab_status create_with_flag(hantab_options options)
 {
 	close_table();
@@ -435,5 +464,6 @@ Suite *collect_in_insert_suite(void)
 		destroy_waits_for_a_destructor_in_an_insert,
 		collect_finishes_what_an_inserter_has_left, collect_does_not_chase_inserters,
 		inserters_do_not_keep_the_library_thread_from_other_values,
+		long_queue_does_not_keep_the_library_thread_from_another,
 		flag_excludes_collecting_by_hand, flag_means_nothing_without_a_destructor);
 }
