@@ -311,7 +311,10 @@ static const char *check_dead_stack(struct audit *audit, const struct dead_stack
 
 static const char *check_queue(struct audit *audit, const struct dead_queue *queue, bool has_slots)
 {
-	REQUIRE(!queue->spent, "a run of destructors is unfinished");
+	/* A drain takes the whole reusable stack, and may leave part of it for the next. */
+	REQUIRE(!queue->spent || (has_slots && audit->table->inserts_per_turn),
+		"a run of destructors is unfinished");
+	CHECK(check_dead_list(audit, (struct dead_list){ queue->spent, 0 }, has_slots));
 	REQUIRE(queue->target || !queue->waiting.first, "values are waiting for no grace period");
 	CHECK(check_dead_list(audit, queue->waiting, has_slots));
 	return check_dead_list(audit, queue->ready, has_slots);

@@ -212,7 +212,7 @@ START_TEST(busy_inserter_reclaims_for_itself_but_never_under_a_reader)
 	hantab_handle handle;
 	hantab *other;
 
-	/* This keeps the library's thread away. */
+	/* This keeps the library's threads away until the standby takes over. */
 	gate_is_closed = true;
 	assert_ok(hantab_create(&options, &other));
 	assert_ok(hantab_insert(other, NULL, &handle));

@@ -1,4 +1,5 @@
 /* Promises that a caller would see broken only in a narrow race, or after billions of calls. */
+#include "../../src/core/invariants.h"
 #include "../../src/core/table.h"
 
 #include <signal.h>
@@ -154,6 +155,29 @@ START_TEST(run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing)
 }
 END_TEST
 
+/* An insert's fast path fills the reusable stack, and a batch then drains only part of it. */
+START_TEST(drain_may_stop_partway_through_the_reusable_slots)
+{
+	static uint64_t numbers[2];
+	hantab_handle handles[LENGTH(numbers)];
+
+	OPEN_TABLE(.value_size = sizeof *numbers, .initial_capacity = 1);
+	const struct stripe *stripe = table->stripes.array;
+
+	/* This keeps the library's thread away. */
+	pthread_mutex_lock(&table->reclaim.lock.native);
+	for (int round = 0; round < ENTRIES && !stripe->dead.spent; round++) {
+		for (int i = 0; i < ENTRIES; i++)
+			assert_ok(hantab_remove(table, insert_number(0)));
+		assert_ok(hantab_insert_many(table, numbers, sizeof *numbers, LENGTH(numbers),
+					     handles));
+	}
+	pthread_mutex_unlock(&table->reclaim.lock.native);
+	ck_assert_pstr_eq(hantab_broken_invariant(table), NULL);
+	wait_until(hantab_stat(table, HANTAB_STAT_UNCOLLECTED) == 0);
+}
+END_TEST
+
 static void destroy_in_time(void)
 {
 	signal(SIGALRM, SIG_DFL);
@@ -202,6 +226,7 @@ Suite *rare_states_suite(void)
 			release_that_a_fork_cut_short_holds_up_no_destroy,
 			release_that_a_fork_cut_short_holds_up_no_plain_destroy,
 			run_that_a_fork_cut_off_before_its_first_destructor_strands_nothing,
+			drain_may_stop_partway_through_the_reusable_slots,
 			ring_that_a_fork_left_full_gives_no_slot_twice,
 			free_slot_of_a_wrapping_table_never_holds_a_link,
 			collect_skips_no_queue_when_the_next_number_is_high,
