@@ -42,6 +42,7 @@ static void replace_repeatedly(size_t count)
 		expect(hantab_replace(table, handle, (void *)++number) == HANTAB_OK);
 }
 
+/* An earlier table's destroy may have slept for readers, which counts as a pause too. */
 static void open_for_blanks(hantab_options options)
 {
 	value_size = options.value_size ? options.value_size : sizeof(void *);
@@ -163,7 +164,7 @@ START_TEST(table_that_is_collected_by_hand_never_pauses)
 	static const uint32_t flags[] = { HANTAB_MANUAL_COLLECT, HANTAB_NO_THREAD };
 
 	for (size_t i = 0; i < LENGTH(flags); i++) {
-		OPEN_TABLE(COUNTED, .backlog_limit = 1, .flags = flags[i]);
+		open_for_blanks((hantab_options){ COUNTED, .backlog_limit = 1, .flags = flags[i] });
 		insert_blank();
 		remove_blanks(LIMIT);
 		replace_repeatedly(LIMIT);
